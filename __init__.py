@@ -1,0 +1,3 @@
+"""PareLab: shrink a training set so that an SVM trains in a fraction of the time."""
+
+__version__ = "0.1.0"

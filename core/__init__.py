@@ -1,0 +1,1 @@
+"""Every algorithm, file format and report. Nothing here imports Qt."""

@@ -1,0 +1,207 @@
+"""The table that everything works on."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Array, Floats, Ints
+from ..errors import InputError, quoted, suggestion
+
+EPOCH = datetime(1970, 1, 1)
+
+
+class Kind(StrEnum):
+    NUMERIC = "numeric"
+    NOMINAL = "nominal"
+    STRING = "string"
+    DATE = "date"
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(value)).removesuffix(".0")
+
+
+def to_moment(milliseconds: float) -> datetime:
+    return EPOCH + timedelta(milliseconds=round(milliseconds))
+
+
+def to_milliseconds(moment: datetime) -> float:
+    """A moment as a stored value. One that names no time zone is taken as UTC."""
+    offset = moment.utcoffset() or timedelta()
+    return float((moment.replace(tzinfo=None) - EPOCH - offset) // timedelta(milliseconds=1))
+
+
+@dataclass(frozen=True)
+class Attribute:
+    """A column's name and meaning.
+
+    Every value is stored as a float: a nominal or string value as its index in `labels`, a date as
+    milliseconds since 1970 (UTC), and a missing value as NaN.
+    """
+
+    name: str
+    kind: Kind = Kind.NUMERIC
+    labels: tuple[str, ...] = ()
+    date_pattern: str = ""
+
+    @property
+    def is_coded(self) -> bool:
+        return self.kind in (Kind.NOMINAL, Kind.STRING)
+
+    def text(self, value: float, missing: str = "?") -> str:
+        if value != value:
+            return missing
+        if self.is_coded:
+            return self.labels[int(value)]
+        if self.kind is Kind.DATE:
+            return to_moment(value).isoformat(" ").removesuffix(" 00:00:00")
+        return number_text(value)
+
+    def code(self, label: str) -> int:
+        if label not in self.labels:
+            raise InputError(
+                f"{quoted(self.name)} has no label {quoted(label)}. {suggestion(label, self.labels)}"
+            )
+        return self.labels.index(label)
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Which attributes are not predictors, by name."""
+
+    outcome: str | None = None
+    positive: str | None = None
+    """The outcome's label that counts as a positive finding."""
+    patient: str | None = None
+    ignored: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """An immutable table with row weights, and row ids that survive subsetting.
+
+    A row's id is its position in the file, counted from 1; a computed row, such as a centroid, has id 0.
+    """
+
+    name: str
+    attributes: tuple[Attribute, ...]
+    values: Floats
+    weights: Floats
+    row_ids: Ints
+    roles: Roles = field(default_factory=Roles)
+    reduced_by: str = ""
+    """The reducer that chose these rows, if any did. Such rows are no sample of the population."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "values", np.asfortranarray(self.values, dtype=np.float64))
+        for array in (self.values, self.weights, self.row_ids):
+            array.flags.writeable = False
+
+    @classmethod
+    def of(
+        cls, name: str, attributes: Iterable[Attribute], values: Array, weights: Array | None = None
+    ) -> Dataset:
+        """A new table whose last attribute is the outcome."""
+        columns, rows = tuple(attributes), len(values)
+        weights = np.ones(rows) if weights is None else np.array(weights, dtype=np.float64)
+        return cls(name, columns, values, weights, np.arange(1, rows + 1), Roles(columns[-1].name))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        return {attribute.name: index for index, attribute in enumerate(self.attributes)}
+
+    def index(self, name: str) -> int:
+        if name not in self.positions:
+            raise InputError(f"There is no attribute {quoted(name)}. {suggestion(name, self.positions)}")
+        return self.positions[name]
+
+    def attribute(self, name: str) -> Attribute:
+        return self.attributes[self.index(name)]
+
+    def column(self, name: str) -> Floats:
+        return self.values[:, self.index(name)]
+
+    @cached_property
+    def predictors(self) -> tuple[Attribute, ...]:
+        """What a model may learn from: everything but free text and the attributes with a role."""
+        excluded = {self.roles.outcome, self.roles.patient, *self.roles.ignored}
+        return tuple(a for a in self.attributes if a.name not in excluded and a.kind is not Kind.STRING)
+
+    @property
+    def has_classes(self) -> bool:
+        return self.roles.outcome is not None and self.attribute(self.roles.outcome).kind is Kind.NOMINAL
+
+    @cached_property
+    def outcome(self) -> Attribute:
+        if self.roles.outcome is None:
+            raise InputError("No outcome is chosen. Choose the attribute that holds the classes.")
+        attribute = self.attribute(self.roles.outcome)
+        if attribute.kind is not Kind.NOMINAL:
+            raise InputError(
+                f"The outcome {quoted(attribute.name)} is {attribute.kind}, not a set of classes. "
+                "Choose another outcome (--class on the command line), or change its type to nominal."
+            )
+        limits.CLASSES.check(len(attribute.labels))
+        return attribute
+
+    @cached_property
+    def classes(self) -> Ints:
+        """Each row's index in `outcome.labels`, or -1 where the outcome is missing."""
+        codes: Ints = np.nan_to_num(self.column(self.outcome.name), nan=-1).astype(np.intp)
+        codes.flags.writeable = False
+        return codes
+
+    def class_counts(self) -> Ints:
+        return np.bincount(self.classes + 1, minlength=len(self.outcome.labels) + 1)[1:]
+
+    def class_weights(self) -> Floats:
+        totals = np.bincount(self.classes + 1, self.weights, len(self.outcome.labels) + 1)
+        return totals[1:].astype(np.float64)
+
+    def labelled(self) -> Dataset:
+        """The rows that can be learned from or scored: those with an outcome and some weight."""
+        usable = (self.classes >= 0) & (self.weights > 0)
+        return self if usable.all() else self.take(np.flatnonzero(usable))
+
+    def take(self, rows: Ints, weights: Floats | None = None) -> Dataset:
+        values = self.values.T.take(rows, axis=1).T
+        weights = self.weights[rows] if weights is None else weights
+        return replace(self, values=values, weights=weights, row_ids=self.row_ids[rows])
+
+    def with_columns(self, columns: Sequence[tuple[Attribute, Floats]]) -> Dataset:
+        """The same rows with other columns. Roles of attributes that are gone lapse."""
+        if not columns:
+            raise InputError("At least one attribute must remain.")
+        names, old = {attribute.name for attribute, _ in columns}, self.roles
+        roles = Roles(
+            old.outcome if old.outcome in names else None,
+            old.positive if old.outcome in names else None,
+            old.patient if old.patient in names else None,
+            tuple(name for name in old.ignored if name in names),
+        )
+        values = np.array([column for _, column in columns], dtype=np.float64).T
+        return replace(self, attributes=tuple(a for a, _ in columns), values=values, roles=roles)
+
+    def columns(self) -> list[tuple[Attribute, Floats]]:
+        return list(zip(self.attributes, self.values.T, strict=True))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A SHA-256 hash of the attributes, values and weights."""
+        schema = [(a.name, a.kind.value, a.labels) for a in self.attributes]
+        digest = hashlib.sha256(ascii(schema).encode())
+        for column in (*self.values.T, self.weights):
+            digest.update(np.where(np.isnan(column), np.nan, column + 0.0).data)  # One NaN, one zero.
+        return digest.hexdigest()

@@ -1,0 +1,25 @@
+"""Sizes beyond which input is refused at once rather than left to exhaust memory."""
+
+from dataclasses import dataclass
+
+from .errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    advice: str
+
+    def check(self, amount: int, where: str = "") -> None:
+        if amount > self.most:
+            raise InputError(f"{where}PareLab takes at most {self.most:,} {self.unit}. {self.advice}")
+
+
+FILE_BYTES = Limit(2**30, "bytes in a file, after decompression", "Split the file or leave out columns.")
+LINE_LENGTH = Limit(10_000_000, "characters on a line", "Check that the file is a table with line ends.")
+ATTRIBUTES = Limit(200_000, "attributes", "Leave out columns.")
+CELLS = Limit(400_000_000, "cells (rows × attributes, zeros of a sparse file too)", "Use part of the data.")
+ENCODED_COLUMNS = Limit(50_000, "columns after encoding labels", "Remove or ignore some attributes.")
+ENCODED_CELLS = Limit(400_000_000, "cells after encoding labels", "Remove or ignore some attributes.")
+CLASSES = Limit(200, "classes", "Is the right attribute chosen as the outcome?")

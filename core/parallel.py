@@ -1,0 +1,112 @@
+"""Threads for work that releases the GIL: compiled loops and BLAS.
+
+Callers cut work into pieces whose results do not depend on who computes them, so a seed gives
+the same result on any number of cores.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORTH_A_THREAD = 4_000_000
+"""Multiply-adds below which waking another thread costs more than it saves."""
+
+_nested = ContextVar("nested", default=False)
+
+
+def cores() -> int:
+    """The threads that the caller may use: one inside parallel work, else PARELAB_THREADS or all."""
+    if _nested.get():
+        return 1
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, int(os.environ.get("PARELAB_THREADS") or available or 1))
+
+
+@cache
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
+    # Keyed by process, because a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(threads, thread_name_prefix="parelab")
+
+
+def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`[function(item) for item in items]` on all cores, the calling thread among them."""
+    threads = cores()
+    if threads == 1 or len(items) < 2:
+        return [function(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+
+    def drain() -> None:
+        _nested.set(True)
+        try:
+            for index in waiting:
+                results[index] = function(items[index])
+        finally:
+            for _ in waiting:  # After a failure, leave nothing for the other threads to start.
+                pass
+
+    pool = _pool(os.getpid(), threads - 1)
+    helpers = [pool.submit(copy_context().run, drain) for _ in range(min(threads, len(items)) - 1)]
+    try:
+        copy_context().run(drain)
+    finally:
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+    return results
+
+
+def parallel_ranges(function: Callable[[int, int], object], count: int, work: float) -> None:
+    """Cover `range(count)` with calls of `function(start, stop)`; `work` is the total in multiply-adds."""
+    threads = cores()
+    pieces = int(min(count, work // WORTH_A_THREAD, 8 * threads)) if threads > 1 else 1
+    if pieces < 2:
+        function(0, count)
+        return
+    edges = [count * piece // pieces for piece in range(pieces + 1)]
+    parallel_map(lambda piece: function(edges[piece], edges[piece + 1]), range(pieces))
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread while any caller needs it so; the setting is global to the process."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._controller: Any = None
+        self._limit: Any = None
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if self._users == 0:
+                self._controller = self._controller or _blas_controller()
+                self._limit = self._controller.limit(limits=1)
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if self._users == 0:
+                    self._limit.restore_original_limits()
+
+
+def _blas_controller() -> Any:
+    import scipy.linalg  # noqa: F401  (brings a second BLAS, which must be loaded to be found)
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+serial_blas = _SerialBlas()
+"""Use around BLAS work: its own threads would spin against ours and make sums depend on the core count."""
