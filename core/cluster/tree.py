@@ -29,7 +29,7 @@ class Tree:
         growth: Growth | None = None,
         seed: int = 0,
     ) -> None:
-        self.matrix = _single_precision(matrix)
+        self.matrix, self._origin = _single_precision(matrix)
         self.weights = np.ones(len(matrix)) if weights is None else np.array(weights, np.float64)
         self.growth = growth or Growth()
         self.leaf_of: Ints = np.zeros(len(matrix), np.int64) if groups is None else groups.astype(np.int64)
@@ -41,6 +41,9 @@ class Tree:
 
     def members(self, leaf: int) -> Ints:
         return self._members.items[self._members.starts[leaf] : self._members.starts[leaf + 1]]
+
+    def centroids(self, nodes: Ints) -> Floats:
+        return self.nodes.vector[nodes] + self._origin
 
     def divisible(self, leaves: Ints) -> Ints:
         return leaves[self.nodes.distortion[leaves] > self.growth.min_distortion]
@@ -128,13 +131,13 @@ class Tree:
         parallel_ranges(lambda start, stop: task(leaves[start:stop]), len(leaves), work)
 
 
-def _single_precision(matrix: Floats) -> Floats:
-    """Rows in float32; wider input is centred first, or a far offset would cost it its digits."""
+def _single_precision(matrix: Floats) -> tuple[Floats, Floats]:
+    """Rows in float32, and their origin: wider input is centred, or a far offset would cost it its digits."""
     if matrix.dtype == np.float32:
-        return np.require(matrix, requirements="CW")
-    centred = np.empty(matrix.shape, np.float32)
-    np.subtract(matrix, matrix[len(matrix) // 2], out=centred, casting="same_kind")
-    return centred
+        return np.require(matrix, requirements="CW"), np.zeros(matrix.shape[1])
+    centred, origin = np.empty(matrix.shape, np.float32), np.median(matrix[:: 1 + len(matrix) // 15], axis=0)
+    np.subtract(matrix, origin, out=centred, casting="same_kind")
+    return centred, origin
 
 
 def _new_nodes(vectors: Floats, parents: Ints, depth: Array | int) -> Nodes:

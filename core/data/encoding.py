@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from .. import limits
 from ..arrays import Floats
 from ..errors import InputError
+from ..parallel import parallel_map
 from .dataset import Attribute, Dataset, Kind
 
 Scale = Literal["standard", "minmax", "none"]
+
+_CELLS_IN_CACHE = 100_000
 
 MOST_LABEL_COLUMNS = 128
 """A nominal attribute with more labels has columns for its commonest only; the rest are all zeros."""
@@ -56,19 +59,27 @@ class Encoder:
         """For each column of the matrix, the attribute that it came from."""
         return [attribute.name for attribute in self.attributes for _ in range(attribute.width)]
 
-    def transform(self, data: Dataset, dtype: type[np.floating[Any]] = np.float64) -> Floats:
+    def transform(self, data: Dataset) -> Floats:
         limits.ENCODED_CELLS.check(len(data) * self.width)
-        matrix = np.empty((len(data), self.width), dtype, order="F")
-        columns = iter(matrix.T)
-        for attribute in self.attributes:
-            values = data.column(attribute.name)
-            if (missing := np.isnan(values)).any():
-                values = np.where(missing, attribute.fill, values)
-            if attribute.codes is None:
-                np.divide(values - attribute.offset, attribute.spread, out=next(columns), casting="same_kind")
-            else:
-                for code in attribute.codes:
-                    np.equal(values, code, out=next(columns), casting="unsafe")
+        matrix = np.empty((len(data), self.width))
+        # One row of these per column of the matrix. A label's column compares with its code instead.
+        plan = [
+            (data.index(a.name), a.fill, a.offset, a.spread, code)
+            for a in self.attributes
+            for code in a.codes or (-1,)
+        ]
+        source, fill, offset, spread, code = (np.array(part)[:, None] for part in zip(*plan, strict=True))
+        numeric, step = code[:, 0] < 0, max(16, _CELLS_IN_CACHE // self.width)
+
+        def encode(start: int) -> None:
+            cells = data.values.T[source[:, 0], start : start + step]
+            np.copyto(cells, fill, where=np.isnan(cells))
+            scaled = (cells[numeric] - offset[numeric]) / spread[numeric]
+            np.equal(cells, code, out=cells, casting="unsafe")
+            cells[numeric] = scaled
+            matrix[start : start + step] = cells.T
+
+        parallel_map(encode, range(0, len(data), step))
         return matrix
 
 

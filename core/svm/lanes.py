@@ -1,0 +1,178 @@
+"""A numba type for as many floats as fill eight SIMD registers, with arithmetic on all of them at once.
+
+The compiler will not keep a Python-level array in registers, and will not vectorise `exp`. With this
+type the kernel and the solver are written once, for both precisions and for any processor.
+The functions here can be called from compiled code only. numba's cache does not notice edits to this
+file: delete `__pycache__` after changing it.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, config, types
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic, models, overload, register_model
+from numpy.polynomial import Chebyshev, Polynomial
+
+Lanes = Any
+_Typed = tuple[Any, Callable[..., Any]]
+
+_features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANE_BYTES: int = 8 * (64 if "+avx512f" in _features else 32 if "+avx" in _features else 16)
+
+_INT32 = ir.IntType(32)
+# numba lets LLVM reorder any arithmetic that has no flags of its own, which would undo exp2's rounding.
+_IN_ORDER = ("contract",)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        self.count = LANE_BYTES * 8 // dtype.bitwidth
+        self.llvm = ir.VectorType(ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType(), self.count)
+        super().__init__(f"Lanes({dtype})")
+
+    def constant(self, value: float) -> Any:
+        return ir.Constant(self.llvm, [float(value)] * self.count)
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, lanes: _LanesType) -> None:
+        super().__init__(manager, lanes, lanes.llvm)
+
+
+def _widened(context: Any, builder: Any, value: Any, kind: Any, lanes: _LanesType) -> Any:
+    """The value itself if it is lanes already, else the scalar in every lane."""
+    if isinstance(kind, _LanesType):
+        return value
+    blank = ir.Constant(lanes.llvm, None)
+    first = builder.insert_element(blank, context.cast(builder, value, kind, lanes.dtype), _INT32(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_INT32, lanes.count), None))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, vector: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
+
+
+def _larger(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@intrinsic
+def load(typing: Any, array: Any, index: Any) -> _Typed:
+    """The lanes that start at a flat index of a contiguous array."""
+    lanes = _LanesType(array.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, *values, lanes.llvm), align=4)
+
+    return lanes(array, types.intp), emit
+
+
+@intrinsic
+def store(typing: Any, array: Any, index: Any, lanes: Any) -> _Typed:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, *values[:2], lanes.llvm), align=4)
+
+    return types.void(array, types.intp, lanes), emit
+
+
+@intrinsic
+def fill(typing: Any, like: Any, value: Any) -> _Typed:
+    """The value in every lane, in the precision of the array `like`."""
+    lanes = _LanesType(like.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _widened(context, builder, values[1], value, lanes)
+
+    return lanes(like, value), emit
+
+
+def _lanewise(operation: Callable[[Any, Any, Any], Any]) -> Any:
+    """An operation on two operands, either of which may be a scalar."""
+
+    @intrinsic
+    def apply(typing: Any, a: Any, b: Any) -> _Typed:
+        lanes = a if isinstance(a, _LanesType) else b
+
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            operands = (_widened(context, builder, *pair, lanes) for pair in zip(values, (a, b), strict=True))
+            return operation(builder, *operands)
+
+        return lanes(a, b), emit
+
+    return apply
+
+
+def _define(symbol: Callable[..., Any], instruction: str) -> None:
+    apply = _lanewise(lambda builder, a, b: getattr(builder, instruction)(a, b, flags=_IN_ORDER))
+
+    @overload(symbol)
+    def choose(a, b):  # type: ignore[no-untyped-def]  # numba compares this signature with the lambda's
+        return (lambda a, b: apply(a, b)) if _LanesType in (type(a), type(b)) else None
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
+maximum = _lanewise(_larger)
+
+
+@intrinsic
+def greatest(typing: Any, lanes: Any) -> _Typed:
+    """The largest value in any lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector, count = values[0], lanes.count
+        while count := count // 2:
+            picks = (ir.Constant(ir.VectorType(_INT32, count), list(range(i, i + count))) for i in (0, count))
+            vector = _larger(builder, *(builder.shuffle_vector(vector, vector, pick) for pick in picks))
+        return builder.extract_element(vector, _INT32(0))
+
+    return lanes.dtype(lanes), emit
+
+
+@intrinsic
+def find(typing: Any, lanes: Any, value: Any) -> _Typed:
+    """The first lane that holds the value, or the number of lanes if none does."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        equal = builder.fcmp_ordered("==", values[0], _widened(context, builder, values[1], value, lanes))
+        first = builder.cttz(builder.bitcast(equal, ir.IntType(lanes.count)), cgutils.false_bit)
+        return (builder.trunc if lanes.count > 64 else builder.zext)(first, ir.IntType(64))
+
+    return types.int64(lanes, value), emit
+
+
+@intrinsic
+def exp2(typing: Any, lanes: Any) -> _Typed:
+    """2 ** x for x up to about 0, to the lanes' precision, floored at a tiny value to avoid denormals."""
+    bits = lanes.dtype.bitwidth
+    mantissa, degree, floor = (23, 5, -80) if bits == 32 else (52, 11, -800)
+    # 2**f = 1 + f·p(f) on [-1/2, 1/2]: this form makes 2**0 exactly 1.
+    slope = Chebyshev.interpolate(lambda f: np.expm1(f * math.log(2)) / f, degree - 1, [-0.5, 0.5 + 1e-9])
+    coefficients = [1.0, *slope.convert(kind=Polynomial).coef]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        integers = ir.VectorType(ir.IntType(bits), lanes.count)
+        x = _larger(builder, values[0], lanes.constant(floor))
+        # Adding this constant rounds x to a whole number, which lands in the sum's lowest bits.
+        rounder = lanes.constant(1.5 * 2**mantissa)
+        rounded = builder.fadd(x, rounder, flags=_IN_ORDER)
+        fraction = builder.fsub(x, builder.fsub(rounded, rounder, flags=_IN_ORDER), flags=_IN_ORDER)
+        power = lanes.constant(coefficients[-1])
+        for coefficient in coefficients[-2::-1]:
+            product = builder.fmul(power, fraction, flags=_IN_ORDER)
+            power = builder.fadd(product, lanes.constant(coefficient), flags=_IN_ORDER)
+        shift = ir.Constant(integers, [mantissa] * lanes.count)
+        exponent = builder.shl(builder.bitcast(rounded, integers), shift)
+        return builder.bitcast(builder.add(builder.bitcast(power, integers), exponent), lanes.llvm)
+
+    return lanes(lanes), emit

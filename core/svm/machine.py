@@ -1,0 +1,91 @@
+"""A trained SVM."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..parallel import parallel_map
+from .kernel import Frame, Kernel, Points, as_matrix
+
+_SCORE_PRECISION = 2e-3
+_VALUES_PER_PIECE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """One-against-one SVMs in LIBSVM's layout.
+
+    Support vectors are grouped by class, `counts` of each. Column v of `coefficients` holds vector v's
+    signed coefficient against each other class in order. Pairs run (0, 1), (0, 2), … (1, 2), …, and a
+    positive decision favours the first of the pair.
+    """
+
+    kernel: Kernel
+    vectors: Floats
+    counts: Ints
+    coefficients: Floats
+    intercepts: Floats
+
+    @cached_property
+    def _prepared(self) -> tuple[Frame, Points]:
+        vectors = as_matrix(self.vectors)
+        frame = self.kernel.frame(vectors)
+        points = frame.prepare(vectors, dtype=np.float32)
+        size = np.sqrt(np.square(self.coefficients).sum(axis=1).max())
+        precise = not self.kernel.is_linear and points.single_precision_error() * size < _SCORE_PRECISION
+        return frame, points if precise else frame.prepare(vectors)
+
+    def decisions(self, matrix: Floats) -> Floats:
+        """The decision value of each pair of classes, for each row."""
+        return self._kernel_sums(matrix) + self._offsets
+
+    @cached_property
+    def _offsets(self) -> Floats:
+        """The intercepts, corrected for the shift that the frame gives a linear kernel."""
+        origin = np.zeros((1, self.vectors.shape[1]))
+        return self.intercepts - self._kernel_sums(origin)[0] if self.kernel.is_linear else self.intercepts
+
+    def _kernel_sums(self, matrix: Floats) -> Floats:
+        matrix, (frame, points), classes = as_matrix(matrix), self._prepared, len(self.counts)
+        first, second = np.triu_indices(classes, 1)
+        owned = np.split(np.arange(len(points)), np.cumsum(self.counts)[:-1])
+        decisions = np.empty((len(matrix), len(first)))
+        step = max(1024, min(8192, _VALUES_PER_PIECE // max(matrix.shape[1], classes**2)) // 128 * 128)
+
+        def decide(start: int) -> None:
+            piece = matrix[start : start + step]
+            tiles = frame.prepare(piece, dtype=points.rows.dtype).tiles()
+            sums = np.zeros((classes, classes - 1, len(piece)))
+            for own, vectors in enumerate(owned):
+                points.add_sums(vectors, self.coefficients[:, vectors].T, tiles, sums[own])
+            decisions[start : start + step] = (sums[first, second - 1] + sums[second, first]).T
+
+        starts = range(0, len(matrix), step)
+        if len(starts) > 4:
+            parallel_map(decide, starts)
+        else:  # Too few pieces to share out evenly, so each is shared out by itself.
+            for start in starts:
+                decide(start)
+        return decisions
+
+    def tally(self, decisions: Floats) -> tuple[Floats, Floats]:
+        """Each class's votes, and its summed decision values squeezed into ±1/3 to break ties."""
+        classes, by_pair = len(self.counts), np.ascontiguousarray(decisions.T)
+        votes, confidence = np.zeros((2, classes, len(decisions)))
+        for own, pairs in enumerate(np.split(by_pair, np.cumsum(np.arange(classes - 1, 1, -1)))):
+            wins = pairs > 0
+            votes[own] += wins.sum(axis=0)
+            votes[own + 1 :] += ~wins
+            confidence[own] += pairs.sum(axis=0)
+            confidence[own + 1 :] -= pairs
+        return votes.T, (confidence / (3 * (np.abs(confidence) + 1))).T
+
+    def scores(self, matrix: Floats) -> Floats:
+        """A score per class, highest for the predicted one. For two classes they differ by the decision."""
+        if len(self.counts) == 2:
+            return self.decisions(matrix) * [0.5, -0.5]
+        step = max(1024, 20_000_000 // len(self.intercepts))
+        pieces = (matrix[start : start + step] for start in range(0, max(len(matrix), 1), step))
+        return np.vstack([np.add(*self.tally(self.decisions(piece))) for piece in pieces])
