@@ -8,6 +8,7 @@ import numpy as np
 from numba.core import event
 
 from .progress import report
+from .timing import one_off
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -53,4 +54,15 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
+class _LoadingIsOneOff(event.Listener):  # type: ignore[misc]
+    """numba holds its compiler lock both to compile and to load from its cache."""
+
+    def on_start(self, started: Any) -> None:
+        one_off.__enter__()
+
+    def on_end(self, ended: Any) -> None:
+        one_off.__exit__()
+
+
+event.register("numba:compiler_lock", _LoadingIsOneOff())
 event.register("numba:compile", _CompilationNotice())

@@ -19,8 +19,8 @@ from ..progress import report
 from .kernel import Points
 
 _MOST_AXES = 1000
-_FIRST_LANDMARKS, _MARGIN_LANDMARKS = 96, 288
-_ROUGH_ROWS, _FINE_ROWS = 6000, 60_000
+_FIRST_LANDMARKS, _BOUNDARY_LANDMARKS = 128, 384
+_ROUGH_ROWS, _FINE_ROWS = 8000, 80_000
 _HESSIAN_ROWS_PER_LANDMARK = 8
 
 
@@ -155,28 +155,26 @@ def spanned_by_axes(points: Points) -> bool:
     return points.form.degree == 1 and points.rows.shape[1] <= _MOST_AXES
 
 
-def _rough_guide(points: Points, signs: Floats, costs: Floats, seed: int) -> Guide:
+def rough_guide(points: Points, signs: Floats, costs: Floats, seed: int) -> Guide:
+    """A first guide, from a small sample. The rows must be in no meaningful order."""
+    report("Fitting the guide")
     if spanned_by_axes(points):
         guide = Guide.on_axes(points)
     else:
         guide = Guide(_landmarks(points, np.arange(len(points)), _FIRST_LANDMARKS, seed))
     sample, shares = _sample_of(signs, costs, _ROUGH_ROWS)
-    guide.train(points.take(sample), signs[sample], shares, rounding=1.0, precision=0.1)
+    guide.train(points.take(sample), signs[sample], shares, rounding=0.7, precision=0.07)
     return guide
 
 
-def guide_margins(points: Points, signs: Floats, costs: Floats, seed: int = 0) -> Floats:
-    """Each row's y·f under the guide, in time linear in the rows. They must be in no meaningful order."""
-    report("Fitting the guide")
-    tiles = points.tiles()
-    with serial_blas():
-        guide = _rough_guide(points, signs, costs, seed)
-        margins = signs * guide.scores(tiles, len(points))
-        if not spanned_by_axes(points) and len(near := np.flatnonzero(np.abs(margins) < 1.2)):
-            guide.extend(_landmarks(points, near, _MARGIN_LANDMARKS, seed))
-        sample, shares = _sample_of(signs, costs, _FINE_ROWS)
-        guide.train(points.take(sample), signs[sample], shares, rounding=0.3, precision=0.03)
-    return signs * guide.scores(tiles, len(points))
+def sharpen(guide: Guide, points: Points, signs: Floats, costs: Floats, margins: Floats, seed: int) -> None:
+    """Add landmarks from near the boundary that the `margins` show, and train on more rows."""
+    if not spanned_by_axes(points) and len(near := np.flatnonzero(np.abs(margins) < 1)):
+        guide.extend(_landmarks(points, near, _BOUNDARY_LANDMARKS, seed))
+    # Rows far outside the margin only have to stay there, for which a few of them are enough.
+    interest = np.where(margins < 1.5, 1, 0.1)
+    sample, shares = _sample_of(signs, costs * interest, _FINE_ROWS)
+    guide.train(points.take(sample), signs[sample], shares / interest[sample], rounding=0.2, precision=0.02)
 
 
 def linear_start(points: Points, signs: Floats, costs: Floats, tolerance: float) -> Floats:
@@ -187,7 +185,7 @@ def linear_start(points: Points, signs: Floats, costs: Floats, tolerance: float)
     """
     narrowest = min(0.4 * tolerance, 0.1)
     with serial_blas():
-        guide, rounding = _rough_guide(points, signs, costs, seed=0), 1.0
+        guide, rounding = rough_guide(points, signs, costs, seed=0), 0.7
         while rounding > narrowest:
             rounding = max(rounding / 5, narrowest)
             report("Following the guide")

@@ -28,9 +28,16 @@ class Machine:
     coefficients: Floats
     intercepts: Floats
 
+    def __post_init__(self) -> None:
+        # The compiled loops trust these shapes, and a machine may come from a file.
+        classes, vectors = len(self.counts), len(self.vectors)
+        shapes = (self.vectors.ndim, self.coefficients.shape, self.intercepts.shape, self.counts.sum())
+        if shapes != (2, (classes - 1, vectors), (classes * (classes - 1) // 2,), vectors) or self.kernel.degree < 0:
+            raise ValueError("the SVM's parts do not fit together")
+
     @cached_property
     def _prepared(self) -> tuple[Frame, Points]:
-        vectors = as_matrix(self.vectors)
+        vectors = as_matrix(self.vectors if len(self.vectors) else np.zeros((1, self.vectors.shape[1])))
         frame = self.kernel.frame(vectors)
         points = frame.prepare(vectors, dtype=np.float32)
         size = np.sqrt(np.square(self.coefficients).sum(axis=1).max())
@@ -49,8 +56,10 @@ class Machine:
 
     def _kernel_sums(self, matrix: Floats) -> Floats:
         matrix, (frame, points), classes = as_matrix(matrix), self._prepared, len(self.counts)
+        if matrix.shape[1] != self.vectors.shape[1]:
+            raise ValueError(f"the SVM takes {self.vectors.shape[1]} columns, not {matrix.shape[1]}")
         first, second = np.triu_indices(classes, 1)
-        owned = np.split(np.arange(len(points)), np.cumsum(self.counts)[:-1])
+        owned = np.split(np.arange(len(self.vectors)), np.cumsum(self.counts)[:-1])
         decisions = np.empty((len(matrix), len(first)))
         step = max(1024, min(8192, _VALUES_PER_PIECE // max(matrix.shape[1], classes**2)) // 128 * 128)
 

@@ -1,0 +1,60 @@
+"""Reading one table in the terms of another: columns by name, labels by what they say."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..errors import InputError, quoted
+from .conversion import as_labels, converted, read_value, recoded
+from .dataset import Attribute, Dataset, Kind
+
+
+class Matched(NamedTuple):
+    data: Dataset
+    unseen: dict[str, Mask]
+    """By attribute, the rows whose label was never declared. It is read as missing."""
+
+    def notes(self) -> list[str]:
+        return [
+            f"{np.count_nonzero(rows):,} rows have a label of {quoted(name)} that the training data lacks; "
+            "it is treated as missing."
+            for name, rows in self.unseen.items()
+        ]
+
+
+def _loosely(text: str) -> str | float:
+    number = read_value(text, Kind.NUMERIC)
+    return " ".join(text.casefold().split()) if number is None else number
+
+
+def positions_in(known: Sequence[str], texts: Sequence[str]) -> list[int | None]:
+    """Where each text stands in `known`: as it is, or else but for case, spacing or a number's spelling."""
+    exact = {text: position for position, text in enumerate(known)}
+    loose: dict[str | float, int | None] = {}
+    for position, key in enumerate(map(_loosely, known)):
+        loose[key] = None if key in loose else position
+    return [exact[text] if text in exact else loose.get(_loosely(text)) for text in texts]
+
+
+def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | None] = ()) -> Matched:
+    """`data` with exactly the wanted attributes. An `optional` one that is absent comes out as missing."""
+    found = positions_in(list(data.positions), [attribute.name for attribute in wanted])
+    if absent := [a.name for a, at in zip(wanted, found, strict=True) if at is None and a.name not in optional]:
+        listed = ", ".join(map(quoted, absent[:10])) + (", …" if len(absent) > 10 else "")
+        raise InputError(f"The file lacks {len(absent)} of the training data's attributes: {listed}.")
+    columns: list[tuple[Attribute, Floats]] = []
+    unseen = {}
+    for attribute, at in zip(wanted, found, strict=True):
+        if at is None:
+            values = np.full(len(data), np.nan)
+        elif attribute.is_coded:
+            labels, codes = as_labels(data.attributes[at], data.values[:, at])
+            values = recoded(codes, [np.nan if p is None else p for p in positions_in(attribute.labels, labels)])
+            if (strange := np.isnan(values) & ~np.isnan(codes)).any():
+                unseen[attribute.name] = strange
+        else:
+            values = converted(data.attributes[at], data.values[:, at], attribute.kind)[1]
+        columns.append((attribute, values))
+    return Matched(data.with_columns(columns), unseen)

@@ -1,0 +1,103 @@
+"""Describing one attribute."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .dataset import Attribute, Dataset
+
+_MOST_BARS = 24
+_CUSTOMARY_CODES = (-9999, -999, -99, -9, -1, 0, 99, 999, 9999)
+_POSITIVE_WORDS = {"1", "yes", "y", "true", "positive", "pos", "+", "present"}
+
+
+@dataclass(frozen=True)
+class Statistics:
+    missing: int
+    distinct: int
+    minimum: float = np.nan
+    median: float = np.nan
+    maximum: float = np.nan
+    mean: float = np.nan
+    deviation: float = np.nan
+
+
+def statistics(data: Dataset, attribute: Attribute) -> Statistics:
+    values = data.column(attribute.name)
+    known = np.sort(values[~np.isnan(values)])
+    missing, distinct = len(values) - len(known), int(np.count_nonzero(np.diff(known))) + bool(len(known))
+    if attribute.is_coded or not len(known):
+        return Statistics(missing, distinct)
+    median = (known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2
+    deviation = known.std(ddof=1) if len(known) > 1 else np.nan
+    return Statistics(missing, distinct, *map(float, (known[0], median, known[-1], known.mean(), deviation)))
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    counts: Ints
+    """A row per series and a column per bar."""
+    series: tuple[str, ...]
+    edges: Floats
+    labels: tuple[str, ...] = ()
+    """The bars' names, for an attribute with labels."""
+    outside: int = 0
+    """Rows with no bar: far outliers, or labels too rare to show."""
+
+
+def histogram(data: Dataset, attribute: Attribute) -> Histogram:
+    values = data.column(attribute.name)
+    known = ~np.isnan(values)
+    series, classes = ("all rows",), np.zeros(len(data), np.intp)
+    if data.has_classes and len(data.attribute(str(data.roles.outcome)).labels) <= 30:
+        series = (*data.outcome.labels, *["no outcome"] * bool((data.classes < 0).any()))  # type: ignore[assignment]
+        classes = data.classes % max(1, len(series))
+    values, classes, labels = values[known], classes[known], ()
+    if attribute.is_coded:
+        totals = np.bincount(values.astype(np.intp), minlength=len(attribute.labels))
+        shown = np.sort(np.argsort(-totals, kind="stable")[:_MOST_BARS])
+        bar_of = np.full(len(totals), -1)
+        bar_of[shown] = np.arange(len(shown))
+        bars, edges = bar_of[values.astype(np.intp)], np.arange(len(shown) + 1) - 0.5
+        labels = tuple(attribute.labels[code] for code in shown)  # type: ignore[assignment]
+    else:
+        edges = _edges(values)
+        bars = np.where(values <= edges[-1], np.searchsorted(edges[:-1], values, side="right") - 1, -1)
+    inside, width = bars >= 0, len(edges) - 1
+    counts = np.bincount(classes[inside] * width + bars[inside], minlength=len(series) * width)
+    return Histogram(counts.reshape(len(series), width), series, edges, labels, int((~inside).sum()))
+
+
+def _edges(values: Floats) -> Floats:
+    if not len(values):
+        return np.array([0.0, 1.0])
+    # A few wild entries, such as a blood pressure of 16020, must not squeeze all others into one bar.
+    low, high = np.percentile(values[:: 1 + len(values) // 20_000], [2, 98])
+    reach = 2 * (high - low) or np.inf
+    values = values[(values >= low - reach) & (values <= high + reach)]
+    low, high = values.min(), values.max()
+    if (values % 1 == 0).all() and high - low < 1e6:  # Whole numbers get bars of a whole width.
+        step = np.ceil((high - low + 1) / 40)
+        return np.asarray(low - 0.5 + step * np.arange((high - low) // step + 2))
+    return np.linspace(low, high, 31) if low < high else np.array([low - 0.5, high + 0.5])
+
+
+def suspected_missing_codes(values: Floats) -> list[float]:
+    """Customary codes for "not measured" that stand well apart from the attribute's other values."""
+    distinct = np.unique(values[~np.isnan(values)])
+    coded = np.isin(distinct, _CUSTOMARY_CODES)
+    if len(others := distinct[~coded]) < 3:
+        return []
+    apart = 3 * np.median(np.diff(others))
+    return [float(code) for code in distinct[coded] if not others[0] - apart <= code <= others[-1] + apart]
+
+
+def positive_class(data: Dataset) -> int:
+    """The class chosen as positive; failing that one named like "yes", or else the rarest."""
+    labels = data.outcome.labels
+    if data.roles.positive in labels:
+        return labels.index(data.roles.positive)
+    named = [code for code, label in enumerate(labels) if label.casefold().split("_")[-1] in _POSITIVE_WORDS]
+    counts = data.class_counts()
+    return named[0] if len(named) == 1 else int(np.where(counts > 0, counts, len(data) + 1).argmin())
