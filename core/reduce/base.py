@@ -1,0 +1,99 @@
+"""What every reducer is given, and what it returns."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ..algorithm import Algorithm
+from ..arrays import Floats, Ints, Mask
+from ..classify import Classifier, Population, Svm
+from ..classify.base import check_learnable
+from ..data import Dataset
+from ..svm import Kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Rows to reduce, all with an outcome and a weight, and the classifier that they are meant for."""
+
+    data: Dataset
+    classifier: Classifier
+    population: Population
+    seed: int
+
+    @classmethod
+    def of(cls, data: Dataset, classifier: Classifier | None = None, seed: int = 1) -> Task:
+        data, classifier = data.labelled(), classifier or Svm()
+        return cls(data, classifier, classifier.population(data), seed)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return self.population.matrix(self.data)
+
+    @cached_property
+    def svm(self) -> Svm:
+        """The settings for reducers that train an SVM themselves."""
+        return self.classifier if isinstance(self.classifier, Svm) else Svm()
+
+    @property
+    def kernel(self) -> Kernel:
+        return self.svm.kernel_for(self.population)
+
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
+
+
+class Epoch(NamedTuple):
+    """The training set at one stage of a tree's growth."""
+
+    nodes: Ints
+    classes: Ints
+    marked: Mask
+    """The nodes that the method picked out to grow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A tree and its growth, for looking at. Arrays have an entry per node."""
+
+    parent: Ints
+    vectors: Floats
+    weight: Floats
+    distortion: Floats
+    epochs: tuple[Epoch, ...]
+    mark: str
+    """What the marked nodes are, in words."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    data: Dataset
+    stand_ins: Ints
+    """For each row that came in, the kept row that stands for it, or -1."""
+    notes: tuple[str, ...] = ()
+    trace: Trace | None = field(default=None, repr=False)
+
+    def noting(self, *notes: str) -> Reduction:
+        return replace(self, notes=(*self.notes, *notes))
+
+
+@dataclass(kw_only=True)
+class Reducer(Algorithm, ABC):
+    keeps_distribution: ClassVar[bool] = False
+    """Whether the weighted rows still describe the population, as Naive Bayes and the RBF network need."""
+    reads_raw_values: ClassVar[bool] = False
+    """Whether it must run before steps such as scaling, which change what the values mean."""
+
+    def reduce(self, task: Task) -> Reduction:
+        check_learnable(task.data)
+        reduction = self._reduce(task)
+        marks = " then ".join(filter(None, [task.data.reduced_by, self.spec]))
+        return replace(reduction, data=replace(reduction.data, reduced_by=marks))
+
+    @abstractmethod
+    def _reduce(self, task: Task) -> Reduction: ...

@@ -1,0 +1,128 @@
+"""Reducers that work to a budget of rows, which they can also choose for themselves."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from ..algorithm import option
+from ..arrays import Array
+from ..classify import CLASSIFIERS
+from ..classify.base import accuracy_of
+from ..data import Dataset
+from ..data.samples import from_matrix
+from ..data.splits import folds
+from ..errors import InputError
+from ..progress import stage
+from .base import Reducer, Reduction, Task
+from .budget import AUTO, Keep
+
+AUTO_SHARES = (0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64)
+_ENOUGH_HELD_OUT = 5000
+
+
+@dataclass(kw_only=True)
+class SizedReducer(Reducer):
+    """Also a sampler for imbalanced-learn, for which `classifier` (a spec) and `random_state` are."""
+
+    keep: Keep = option("4%", "Keep", "A percentage, a number of rows, or auto for the fewest that will do.")
+    loss: float = option(
+        0.5, "Acceptable loss", "Points of balanced accuracy that keep=auto may give up.",
+        least=0, most=100, when=("keep", (AUTO,)),
+    )  # fmt: skip
+    weights: bool = option(True, "Weight the rows", "Each kept row weighs as much as those that it stands for.")
+    classifier: str = "svm scale=none"
+    random_state: int = 1
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.keep, str):
+            self.keep = str(self.keep)
+        super().__post_init__()
+
+    def _reduce(self, task: Task) -> Reduction:
+        if self.keep == AUTO:
+            return self._reduce_to_fit_loss(task)
+        budget, classes = self.keep.rows(len(task.data)), np.count_nonzero(task.data.class_counts())
+        if budget < classes:
+            raise InputError(
+                f"keep={self.keep} allows {budget} of {len(task.data):,} training rows, fewer than their "
+                f"{classes} classes. Keep at least {classes} rows."
+            )
+        return self._within(task, budget)
+
+    def _within(self, task: Task, budget: int) -> Reduction:
+        if budget >= len(task.data):
+            return Reduction(task.data, np.arange(len(task.data)))
+        return self._shrink(task, budget)
+
+    @abstractmethod
+    def _shrink(self, task: Task, budget: int) -> Reduction:
+        """At most `budget` rows, among them every class. The budget is below the number of rows."""
+
+    def _reduce_to_fit_loss(self, task: Task) -> Reduction:
+        data, classes = task.data, np.count_nonzero(task.data.class_counts())
+        # One fold is enough of a large set; a small one needs all four to tell a loss from luck.
+        splits = folds(data, 4, task.random())[: -(-4 * _ENOUGH_HELD_OUT // len(data))]
+        trials = [(Task.of(data.take(train), task.classifier, task.seed), data.take(test)) for train, test in splits]
+        held_out = data.take(np.concatenate([test for _, test in splits]))
+
+        def score(share: float) -> float:
+            predicted = [self._predict(trial, max(classes, int(share * len(trial.data))), test) for trial, test in trials]
+            return 100 * accuracy_of(np.concatenate(predicted), held_out, balanced=True)
+
+        with stage("Measuring all rows", 0, 0.3):
+            reference = score(1)
+        shares = [share for share in AUTO_SHARES if share * len(data) >= 2 * classes]
+        for number, share in enumerate(shares):
+            with stage(f"Trying {100 * share:g}%", 0.3 + 0.07 * number, 0.37 + 0.07 * number):
+                lost = reference - score(share)
+            if lost <= self.loss:
+                return self._within(task, int(share * len(data))).noting(
+                    f"keep=auto chose {100 * share:g}%, the smallest size within {self.loss:g} points of "
+                    f"balanced accuracy on held-out training rows (measured change: {-lost:+.2f})."
+                )
+        return self._within(task, len(data)).noting(
+            f"No size up to {AUTO_SHARES[-1]:.0%} stays within {self.loss:g} points of balanced accuracy, "
+            "so all rows are kept."
+        )
+
+    def _predict(self, task: Task, budget: int, test: Dataset) -> Array:
+        fitted = task.classifier.fit(self._within(task, budget).data, task.population, task.seed)
+        return np.asarray(fitted.predictor.scores(test).argmax(axis=1))
+
+    def fit_resample(self, X: Any, y: Any) -> tuple[Array, Array]:
+        """Reduce a plain matrix. `sample_indices_` then gives each kept row's place in X, -1 for a centroid.
+
+        A pipeline passes no weights on, so the rows are chosen to do without them.
+        """
+        from sklearn.utils import check_X_y
+
+        X, y = check_X_y(X, y, dtype=np.float64)
+        labels, classes = np.unique(y, return_inverse=True)
+        data = from_matrix("matrix", X, classes, list(map(str, labels)))
+        task = Task.of(data, CLASSIFIERS.parse(self.classifier), self.random_state)
+        kept = self.but(weights=False).reduce(task).data
+        self.sample_indices_ = kept.row_ids - 1
+        return kept.values[:, :-1].copy(), labels[kept.classes]
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.fit_resample(X, y)
+        return self
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **changes: Any) -> Self:
+        vars(self).update(self.but(**changes).get_params())
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return self.but()
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.base import BaseEstimator
+
+        return BaseEstimator().__sklearn_tags__()

@@ -1,0 +1,134 @@
+"""Tolerances, and the TOML file that holds them."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import tomli_w
+
+from ..data import Attribute, Dataset, Kind
+from ..data.dataset import number_text
+from ..errors import InputError, quoted
+from ..files import write_text
+from ..toml import check_keys, read_toml
+
+Rule = Literal["guaranteed", "paper"]
+
+FORMAT = 1
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """When two values of an attribute count as the same. With no amounts, only when they are equal."""
+
+    attribute: str
+    absolute: float = 0.0
+    """In the attribute's unit; for a date, in days."""
+    percent: float = 0.0
+    """Of the smaller of the two values. The greater of this and `absolute` applies."""
+    cutoffs: tuple[float, ...] = ()
+    """Never merged across. A value equal to a cut-off belongs above it."""
+    same: tuple[tuple[str, ...], ...] = ()
+    """Sets of labels that count as one."""
+    unit: str = ""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        for name in ("absolute", "percent"):
+            if not _is_number(value := getattr(self, name)):
+                raise self._error(f"{name} must be a number, not {quoted(value)}.")
+            if value < 0:
+                raise self._error(f"{name} is {value}, but a tolerance cannot be negative.")
+        if self.percent > 100:
+            raise self._error(f"percent is {self.percent}, but can be at most 100.")
+        if not isinstance(self.cutoffs, tuple) or not all(map(_is_number, self.cutoffs)):
+            raise self._error("cutoffs must be a list of numbers, such as [140, 200].")
+        if not isinstance(self.same, tuple) or not all(
+            isinstance(labels, tuple) and all(isinstance(label, str) for label in labels) for labels in self.same
+        ):
+            raise self._error('same must be lists of labels, such as [["mild", "moderate"]].')
+        listed = [label for labels in self.same for label in labels]
+        if len(set(listed)) < len(listed):
+            raise self._error(f"the label {quoted(max(listed, key=listed.count))} is listed twice in same.")
+        if not isinstance(self.unit, str) or not isinstance(self.note, str):
+            raise self._error("unit and note must be text in quotes.")
+
+    def _error(self, message: str) -> InputError:
+        return InputError(f"Tolerance for {quoted(self.attribute)}: {message}")
+
+    def check(self, data: Dataset) -> Attribute:
+        """The attribute, if this tolerance makes sense for it."""
+        attribute = data.attribute(self.attribute)
+        if attribute.is_coded and (self.absolute or self.percent or self.cutoffs):
+            raise self._error("it holds labels, so absolute, percent and cutoffs do not apply.")
+        if attribute.kind is Kind.DATE and (self.percent or self.cutoffs):
+            raise self._error("it holds dates, so only absolute (in days) applies.")
+        if self.same and not attribute.is_coded:
+            raise self._error("it has no labels, so same does not apply.")
+        for labels in self.same:
+            for label in labels:
+                attribute.code(label)
+        return attribute
+
+    def in_words(self, attribute: Attribute) -> str:
+        if attribute.is_coded:
+            sets = "; ".join(" and ".join(f"“{label}”" for label in labels) for labels in self.same)
+            return f"{sets} count as the same. Other labels stay apart." if sets else "Labels must be equal."
+        unit = " days" if attribute.kind is Kind.DATE else f" {self.unit}".rstrip()
+        amounts = [f"{number_text(a)}{u}" for a, u in ((self.absolute, unit), (self.percent, "%")) if a]
+        if not amounts:
+            return "Values must be equal."
+        greater = ", whichever is greater," if len(amounts) > 1 else ""
+        walls = " or ".join(map(number_text, sorted(self.cutoffs)))
+        never = f", but never across {walls}{unit}" if walls else ""
+        return f"Values within {' or '.join(amounts)}{greater} count as the same{never}."
+
+
+def _tuples(value: Any) -> Any:
+    return tuple(map(_tuples, value)) if isinstance(value, list) else value
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The attributes to compare rows on, in order. All others may differ freely between merged rows."""
+
+    tolerances: tuple[Tolerance, ...] = ()
+    rule: Rule = "guaranteed"
+    source: str = field(default="profile.toml", compare=False)
+    """The file that a spec names for it."""
+
+    expectation = "the name of a profile file"
+
+    def __str__(self) -> str:
+        return self.source
+
+    @classmethod
+    def parse(cls, path: str) -> Profile:
+        """Read a profile file."""
+        document = read_toml(Path(path), FORMAT, ("rule", "attributes"))
+        rule, attributes = document.get("rule", "guaranteed"), document.get("attributes", {})
+        if rule not in get_args(Rule):
+            raise InputError(f'{path}: rule must be "guaranteed" or "paper", not {quoted(rule)}.')
+        if not isinstance(attributes, dict) or not all(isinstance(t, dict) for t in attributes.values()):
+            raise InputError(f"{path}: each attribute needs a table, such as [attributes.glucose].")
+        for name, table in attributes.items():
+            check_keys(table, [f.name for f in fields(Tolerance)[1:]], f"{path}, attribute {quoted(name)}")
+        tolerances = (Tolerance(name, **{k: _tuples(v) for k, v in t.items()}) for name, t in attributes.items())
+        return cls(tuple(tolerances), rule, path)
+
+    def toml(self) -> str:
+        attributes = {
+            tolerance.attribute: {key: value for key, value in vars(tolerance).items() if value and key != "attribute"}
+            for tolerance in self.tolerances
+        }
+        return tomli_w.dumps({"format": FORMAT, "rule": self.rule, "attributes": attributes})
+
+    def save(self, path: Path) -> None:
+        write_text(path, self.toml())
