@@ -1,0 +1,21 @@
+"""Joining preprocessing, reduction and training, and measuring the result."""
+
+from .evaluation import Arm, Evaluation, evaluate
+from .model import Model
+from .pipeline import Recipe, prepare, train
+from .protocols import CrossValidation, OnTraining, PercentageSplit, Protocol, SeparateFile
+
+__all__ = [
+    "Arm",
+    "CrossValidation",
+    "Evaluation",
+    "Model",
+    "OnTraining",
+    "PercentageSplit",
+    "Protocol",
+    "Recipe",
+    "SeparateFile",
+    "evaluate",
+    "prepare",
+    "train",
+]

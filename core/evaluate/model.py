@@ -1,0 +1,77 @@
+"""A trained model that can be saved and applied to next quarter's file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..classify import Svm
+from ..data import Attribute, Dataset
+from ..data.matching import Matched, match
+from ..data.statistics import positive_class
+from ..errors import InputError
+from ..preprocess import Edit
+from ..preprocess.edits import replayed
+from .metrics import at_threshold
+from .pipeline import Pipeline, Recipe, train
+
+HOLDS_ROWS = (
+    "An SVM's file contains rows of the training data (its support vectors). If those are patient rows, "
+    "protect the file as you do the data."
+)
+
+
+class Predictions(NamedTuple):
+    classes: Ints
+    scores: Floats
+    probabilities: Floats | None
+    threshold: float | None
+    """The positive class's probability from which a row is called positive, where one decides."""
+    matched: Matched
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    recipe: Recipe
+    edits: tuple[Edit, ...]
+    predictors: tuple[Attribute, ...]
+    outcome: Attribute
+    positive: int
+    pipeline: Pipeline
+    training_rows: int
+    kept_rows: int
+    notes: tuple[str, ...]
+    threshold: float | None = None
+    """Overrules the classifier's own decision."""
+
+    @classmethod
+    def train(cls, data: Dataset, recipe: Recipe, edits: tuple[Edit, ...] = (), threshold: float | None = None) -> Model:
+        """`data` has had the edits made to it; they are kept to be made to later files."""
+        data = data.labelled()
+        trained = train(data, recipe, calibrate=True)
+        notes = trained.notes + (HOLDS_ROWS,) * isinstance(recipe.classifier, Svm)
+        if trained.pipeline.calibration is None:
+            reason = "the training rows are reduced or too few, so probabilities cannot be calibrated"
+            if threshold is not None:
+                raise InputError(f"A threshold cannot be set: {reason}.")
+            notes += (f"The model gives scores, not probabilities: {reason}.",)
+        return cls(
+            recipe, edits, data.predictors, data.outcome, positive_class(data), trained.pipeline, len(data),
+            trained.kept_rows, notes, threshold,
+        )  # fmt: skip
+
+    def predict(self, data: Dataset) -> Predictions:
+        matched = match(replayed(self.edits, data), self.predictors)
+        scores, calibration = self.pipeline.scores(matched.data), self.pipeline.calibration
+        classes, threshold = scores.argmax(axis=1), self.threshold
+        if calibration is None:
+            return Predictions(classes, scores, None, None, matched)
+        evidence = calibration.log_probabilities(scores)
+        if threshold is not None:
+            classes = at_threshold(evidence, self.positive, threshold)
+        elif scores.shape[1] == 2:
+            threshold = calibration.own_threshold(self.positive)
+        return Predictions(classes, scores, np.exp(evidence), threshold, matched)

@@ -1,0 +1,138 @@
+"""The one place where preprocessing, reduction and training are joined. It sees training rows only."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..classify import Classifier, Predictor, Svm
+from ..classify.base import check_learnable
+from ..data import Dataset
+from ..data.splits import folds
+from ..errors import InputError
+from ..preprocess import Step, Transform
+from ..progress import stage
+from ..reduce import Reducer, Reduction, Task
+from ..timing import stopwatch
+from .calibration import Calibration
+
+_CALIBRATION_ROWS = 20_000
+_SMALL_SHARE = 0.2
+"""A model of no more than this share of the rows can be calibrated on the rows directly."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    classifier: Classifier = field(default_factory=Svm)
+    reducers: tuple[Reducer, ...] = ()
+    steps: tuple[Step, ...] = ()
+    seed: int = 1
+
+    def __post_init__(self) -> None:
+        raw = [reducer.reads_raw_values for reducer in self.reducers]
+        if raw != sorted(raw, reverse=True):
+            raise InputError("tolerance compares the values as measured, so it must come before other reducers.")
+
+    @property
+    def reduction_spec(self) -> str:
+        return " then ".join(reducer.spec for reducer in self.reducers)
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """A fitted recipe."""
+
+    transforms: tuple[Transform, ...]
+    predictor: Predictor
+    calibration: Calibration | None
+    """None if the scores are not probabilities and nobody asked for any."""
+
+    def scores(self, data: Dataset) -> Floats:
+        return self.predictor.scores(_transformed(data, self.transforms))
+
+
+class Prepared(NamedTuple):
+    transforms: tuple[Transform, ...]
+    task: Task
+    """All the training rows after the steps, with the classifier as tuned."""
+    reduction: Reduction
+    reduce_seconds: float
+    other_seconds: float
+
+
+class Trained(NamedTuple):
+    pipeline: Pipeline
+    kept_rows: int
+    reduce_seconds: float
+    train_seconds: float
+    notes: tuple[str, ...]
+
+
+def _transformed(data: Dataset, transforms: tuple[Transform, ...]) -> Dataset:
+    for transform in transforms:
+        data = transform.apply(data)
+    return data
+
+
+def prepare(data: Dataset, recipe: Recipe) -> Prepared:
+    """Everything up to training. The reduction's rows are exactly what a classifier is then given."""
+    raw, lap = data.labelled(), stopwatch()
+    check_learnable(raw)
+    stepped, transforms = raw, []
+    for step in recipe.steps:
+        transforms.append(step.fit(stepped))
+        stepped = transforms[-1].apply(stepped)
+    task = Task.of(stepped, recipe.classifier.tuned(stepped, recipe.seed), recipe.seed)
+    notes = (f"Tuning chose {task.classifier.spec}.",) if task.classifier is not recipe.classifier else ()
+    other_seconds = lap()
+
+    reduction, count = Reduction(stepped, np.arange(len(raw)), notes), len(recipe.reducers)
+    for number, reducer in enumerate(recipe.reducers):
+        with stage(reducer.title, number / count, (number + 1) / count):
+            latest = reducer.reduce(replace(task, data=raw if reducer.reads_raw_values else reduction.data))
+        if reducer.reads_raw_values:
+            raw, latest = latest.data, replace(latest, data=_transformed(latest.data, tuple(transforms)))
+        stand_ins = np.append(latest.stand_ins, -1)[reduction.stand_ins]
+        reduction = replace(latest, stand_ins=stand_ins, notes=reduction.notes + latest.notes)
+    if recipe.reducers and not isinstance(task.classifier, Svm) and not recipe.reducers[-1].keeps_distribution:
+        reduction = reduction.noting(
+            f"{recipe.reducers[-1].title} does not preserve the distribution that {task.classifier.title} "
+            "learns from. A random sample or DGSOT leaves suit it better."
+        )
+    return Prepared(tuple(transforms), task, reduction, lap() if recipe.reducers else 0.0, other_seconds)
+
+
+def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> Trained:
+    data, reduced_at = data.labelled(), 0.6 * bool(recipe.reducers)
+    with stage("Reducing" if recipe.reducers else "Preparing", 0, reduced_at):
+        transforms, task, reduction, reduce_seconds, other_seconds = prepare(data, recipe)
+    lap, kept = stopwatch(), len(reduction.data)
+    with stage("Training", reduced_at, 0.8 if calibrate else 1):
+        predictor, notes = task.classifier.fit(reduction.data, task.population, recipe.seed)
+    train_seconds = other_seconds + lap()
+
+    as_is = task.classifier.gives_probabilities and kept == len(data)
+    pipeline = Pipeline(transforms, predictor, Calibration() if as_is and not data.reduced_by else None)
+    if calibrate and not as_is and not data.reduced_by:
+        with stage("Calibrating probabilities", 0.8, 1):
+            settled = replace(recipe, classifier=task.classifier)
+            pipeline = replace(pipeline, calibration=_calibration(data, settled, pipeline, kept))
+    return Trained(pipeline, kept, reduce_seconds, train_seconds, reduction.notes + notes)
+
+
+def _calibration(data: Dataset, recipe: Recipe, pipeline: Pipeline, kept: int) -> Calibration | None:
+    """Fitted on unreduced training rows, scored by a model that has not learned them by heart."""
+    random = np.random.default_rng(recipe.seed)
+    if kept <= _SMALL_SHARE * len(data):
+        rows = random.permutation(len(data))[:_CALIBRATION_ROWS]
+        return Calibration.fit(pipeline.scores(data.take(rows)), data.classes[rows], data.weights[rows])
+    try:
+        splits = folds(data, 3, random)[: 1 if len(data) > _CALIBRATION_ROWS / 2 else 3]
+        scores = [train(data.take(fit), recipe).pipeline.scores(data.take(held)) for fit, held in splits]
+    except InputError:  # Too few rows to spare any. Scores are then reported as scores, never as risks.
+        return None
+    rows = np.concatenate([held for _, held in splits])
+    return Calibration.fit(np.vstack(scores), data.classes[rows], data.weights[rows])

@@ -1,0 +1,54 @@
+"""Accuracy and time against the number of rows kept."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ..data import Dataset
+from ..progress import stage
+from ..reduce import RandomSample, SizedReducer
+from ..reduce.budget import Keep
+from .evaluation import evaluate
+from .pipeline import Recipe, prepare
+from .protocols import CrossValidation, PercentageSplit, Resampling
+
+SIZES = tuple(map(Keep, ("0.5%", "1%", "2%", "4%", "8%", "16%", "32%")))
+
+
+class Point(NamedTuple):
+    reducer: SizedReducer | None
+    kept_rows: float
+    accuracy: float
+    seconds: float
+
+
+class TradeOff(NamedTuple):
+    protocol: Resampling
+    all_rows: Point
+    points: tuple[Point, ...]
+
+
+def trade_off(data: Dataset, recipe: Recipe, methods: Sequence[SizedReducer]) -> TradeOff:
+    """Each method at each size, and a random sample, after the recipe's own reducers."""
+    data = data.labelled()
+    protocol = PercentageSplit() if len(data) > 5000 else CrossValidation(4)
+
+    def measure(reducer: SizedReducer | None) -> Point:
+        result = evaluate(data, replace(recipe, reducers=(*recipe.reducers, reducer) if reducer else ()), protocol)
+        arm = result.arms[0]
+        accuracy = result.confusion(arm.predicted).accuracy
+        return Point(reducer, float(arm.kept_rows.mean()), accuracy, arm.seconds / len(arm.kept_rows))
+
+    with stage("All rows", 0, 0.2):
+        all_rows = measure(None)
+    available = len(prepare(data, recipe).reduction.data) * 0.7
+    sizes = [size for size in SIZES if size.rows(int(available)) >= np.count_nonzero(data.class_counts())]
+    methods = [*methods, *[RandomSample()] * (not any(isinstance(method, RandomSample) for method in methods))]
+    trials, points = list(product(methods, sizes)), []
+    for number, (method, size) in enumerate(trials):
+        with stage(f"{method.title} at {size}", 0.2 + 0.8 * number / len(trials), 0.2 + 0.8 * (number + 1) / len(trials)):
+            points.append(measure(method.but(keep=size)))
+    return TradeOff(protocol, all_rows, tuple(points))

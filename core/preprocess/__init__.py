@@ -1,0 +1,23 @@
+"""Edits to a table, and steps that are learned from its training rows."""
+
+from ..algorithm import Registry
+from .edits import Edit, MissingCodes, Remove, Rename, Retype, SetRole
+from .pca import Pca
+from .steps import Impute, Rescale, Step, Transform
+
+STEPS = Registry[Edit | Step]("step", Remove, Rename, Retype, MissingCodes, SetRole, Impute, Rescale, Pca)
+
+__all__ = [
+    "STEPS",
+    "Edit",
+    "Impute",
+    "MissingCodes",
+    "Pca",
+    "Remove",
+    "Rename",
+    "Rescale",
+    "Retype",
+    "SetRole",
+    "Step",
+    "Transform",
+]

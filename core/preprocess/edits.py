@@ -1,0 +1,182 @@
+"""Changes that learn nothing from the data, and so are made once, to the whole table."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ..algorithm import Algorithm, Names, option
+from ..arrays import Floats
+from ..data import Attribute, Dataset, Kind, Roles
+from ..data.conversion import converted, read_value, recoded
+from ..data.matching import positions_in
+from ..errors import InputError, quoted
+
+_MOST_NUMBERED_CLASSES = 30
+
+
+@dataclass(kw_only=True)
+class Edit(Algorithm, ABC):
+    attributes: Names = option((), "Attributes", "The attributes to change.")
+
+    def apply(self, data: Dataset) -> Dataset:
+        if not self.attributes:
+            raise InputError(f"{self.name}: name the attributes, as attributes=a,b.")
+        for name in self.attributes:
+            data.index(name)
+        return self._apply(data)
+
+    @abstractmethod
+    def _apply(self, data: Dataset) -> Dataset: ...
+
+    @abstractmethod
+    def in_words(self) -> str: ...
+
+    def _listed(self) -> str:
+        return ", ".join(self.attributes) if len(self.attributes) < 6 else f"{len(self.attributes)} attributes"
+
+    def _each(self, data: Dataset, change: Callable[[Attribute, Floats], tuple[Attribute, Floats]]) -> Dataset:
+        chosen = set(self.attributes)
+        return data.with_columns([change(a, values) if a.name in chosen else (a, values) for a, values in data.columns()])
+
+
+@dataclass(kw_only=True)
+class Remove(Edit):
+    """Removes attributes."""
+
+    name = "remove"
+    title = "Remove"
+
+    def _apply(self, data: Dataset) -> Dataset:
+        gone = set(self.attributes)
+        return data.with_columns([column for column in data.columns() if column[0].name not in gone])
+
+    def in_words(self) -> str:
+        return f"Remove {self._listed()}"
+
+
+@dataclass(kw_only=True)
+class Rename(Edit):
+    """Gives an attribute a new name."""
+
+    name = "rename"
+    title = "Rename"
+
+    to: str = option("", "New name", "The new name.")
+
+    def _apply(self, data: Dataset) -> Dataset:
+        old, roles = self.attributes[0], data.roles
+        if len(self.attributes) > 1 or not self.to.strip():
+            raise InputError("rename takes one attribute, and a new name that is not empty.")
+        if self.to in data.positions and self.to != old:
+            raise InputError(f"There is already an attribute {quoted(self.to)}.")
+        outcome, patient = (self.to if name == old else name for name in (roles.outcome, roles.patient))
+        ignored = tuple(self.to if name == old else name for name in roles.ignored)
+        attributes = tuple(replace(a, name=self.to) if a.name == old else a for a in data.attributes)
+        return replace(data, attributes=attributes, roles=Roles(outcome, roles.positive, patient, ignored))
+
+    def in_words(self) -> str:
+        return f"Rename {self._listed()} to {self.to}"
+
+
+@dataclass(kw_only=True)
+class Retype(Edit):
+    """Changes the type of attributes."""
+
+    name = "retype"
+    title = "Change type"
+
+    to: Literal["numeric", "nominal", "string", "date"] = option("nominal", "New type", "The new type.")
+
+    def _apply(self, data: Dataset) -> Dataset:
+        return self._each(data, lambda attribute, values: converted(attribute, values, Kind(self.to)))
+
+    def in_words(self) -> str:
+        return f"Make {self._listed()} {self.to}"
+
+
+@dataclass(kw_only=True)
+class MissingCodes(Edit):
+    """Reads certain values, such as 0 or 999, as missing."""
+
+    name = "missing"
+    title = "Missing-value codes"
+
+    codes: Names = option((), "Codes", "The values that mean “not measured”.")
+
+    def _apply(self, data: Dataset) -> Dataset:
+        return self._each(data, self._blank)
+
+    def _blank(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
+        if attribute.is_coded:
+            gone = set(positions_in(attribute.labels, self.codes))
+            kept = {code: place for place, code in enumerate(sorted(set(range(len(attribute.labels))) - gone))}
+            meanings = [kept.get(code, np.nan) for code in range(len(attribute.labels))]
+            return replace(attribute, labels=tuple(attribute.labels[code] for code in kept)), recoded(values, meanings)
+        codes = [read_value(code, attribute.kind) for code in self.codes]
+        if None in codes:
+            raise InputError(f"{quoted(self.codes[codes.index(None)])} cannot be a value of the {attribute.kind} attribute {quoted(attribute.name)}.")
+        return attribute, np.where(np.isin(values, np.array(codes)), np.nan, values)
+
+    def in_words(self) -> str:
+        return f"Read {', '.join(self.codes)} as missing in {self._listed()}"
+
+
+@dataclass(kw_only=True)
+class SetRole(Edit):
+    """Says what attributes are for."""
+
+    name = "role"
+    title = "Role"
+
+    to: Literal["predictor", "outcome", "patient", "ignored"] = option("predictor", "Role", "The new role.")
+    positive: str = option("", "Positive class", "The label that is a positive finding.", when=("to", ("outcome",)))
+
+    def _apply(self, data: Dataset) -> Dataset:
+        if self.to in ("outcome", "patient") and len(self.attributes) > 1:
+            raise InputError(f"Only one attribute can be the {'outcome' if self.to == 'outcome' else 'patient id'}.")
+        old, name = data.roles, self.attributes[0]
+        outcome, patient = (None if held in self.attributes else held for held in (old.outcome, old.patient))
+        ignored = tuple(other for other in old.ignored if other not in self.attributes)
+        roles = Roles(outcome, old.positive if outcome else None, patient, ignored)
+        if self.to == "outcome":
+            data = self._each(data, _as_classes) if data.attribute(name).kind is not Kind.NOMINAL else data
+            if self.positive:
+                data.attribute(name).code(self.positive)
+            roles = replace(roles, outcome=name, positive=self.positive or (old.positive if name == old.outcome else None))
+        elif self.to == "patient":  # An id that gives up this role must not become a predictor.
+            roles = replace(roles, patient=name, ignored=(*ignored, patient) if patient else ignored)
+        elif self.to == "ignored":
+            roles = replace(roles, ignored=(*ignored, *self.attributes))
+        return replace(data, roles=roles)
+
+    def in_words(self) -> str:
+        role = {"predictor": "a predictor", "outcome": "the outcome", "patient": "the patient id"}.get(self.to)
+        positive = f", with {self.positive} positive" if self.positive else ""
+        return f"Use {self._listed()} as {role}{positive}" if role else f"Ignore {self._listed()}"
+
+
+def _as_classes(attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
+    """Text, or a few whole numbers such as 0 and 1, are classes. A measurement stays as it is."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) <= _MOST_NUMBERED_CLASSES and attribute.kind is not Kind.DATE and (distinct % 1 == 0).all():
+        return converted(attribute, values, Kind.NOMINAL)
+    return attribute, values
+
+
+def with_outcome(data: Dataset, name: str | None = None) -> Dataset:
+    """Settle the outcome: the named attribute, else the one that the file implies."""
+    name = name or data.roles.outcome
+    return SetRole(attributes=(name,), to="outcome").apply(data) if name else data
+
+
+def replayed(edits: Iterable[Edit], data: Dataset) -> Dataset:
+    """Make the training data's edits to another file, as far as it has the attributes."""
+    for edit in edits:
+        names = list(data.positions)
+        found = tuple(names[at] for at in positions_in(names, edit.attributes) if at is not None)
+        if found and not isinstance(edit, SetRole | Remove):
+            data = edit.but(attributes=found).apply(data)
+    return data

@@ -1,0 +1,81 @@
+"""Steps that learn from data, and so are fitted anew on the training rows of every fold."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol
+
+import numpy as np
+
+from ..algorithm import Algorithm, option
+from ..data import Dataset, Encoder, Kind
+from ..data.encoding import EncodedAttribute
+
+
+class Transform(Protocol):
+    def apply(self, data: Dataset) -> Dataset: ...
+
+
+@dataclass(kw_only=True)
+class Step(Algorithm, ABC):
+    @abstractmethod
+    def fit(self, data: Dataset) -> Transform: ...
+
+    @abstractmethod
+    def in_words(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Filling:
+    attributes: tuple[EncodedAttribute, ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        values = data.values.copy(order="F")
+        for attribute in self.attributes:
+            column = values[:, data.index(attribute.name)]
+            exact = data.attribute(attribute.name).kind is not Kind.DATE
+            column[np.isnan(column)] = attribute.fill if exact else round(attribute.fill)
+        return replace(data, values=values)
+
+
+@dataclass(kw_only=True)
+class Impute(Step):
+    """Fills missing values with the mean or the commonest label."""
+
+    name = "impute"
+    title = "Fill missing values"
+
+    def fit(self, data: Dataset) -> Filling:
+        fitted = Encoder.fit(data, "none").attributes
+        return Filling(tuple(a for a in fitted if not np.isnan(data.column(a.name)).all()))
+
+    def in_words(self) -> str:
+        return "Fill missing values with the mean or commonest label"
+
+
+@dataclass(frozen=True)
+class Scaling:
+    attributes: tuple[EncodedAttribute, ...]
+
+    def apply(self, data: Dataset) -> Dataset:
+        values = data.values.copy(order="F")
+        for attribute in self.attributes:
+            column = values[:, data.index(attribute.name)]
+            column[:] = (column - attribute.offset) / attribute.spread
+        return replace(data, values=values)
+
+
+@dataclass(kw_only=True)
+class Rescale(Step):
+    """Brings numeric attributes to one scale."""
+
+    name = "scale"
+    title = "Scale numbers"
+
+    to: Literal["standard", "minmax"] = option("standard", "Scale", "Mean 0 and deviation 1, or from 0 to 1.")
+
+    def fit(self, data: Dataset) -> Scaling:
+        fitted = Encoder.fit(data, self.to).attributes
+        return Scaling(tuple(a for a in fitted if data.attribute(a.name).kind is Kind.NUMERIC))
+
+    def in_words(self) -> str:
+        return "Scale numbers to mean 0 and deviation 1" if self.to == "standard" else "Scale numbers from 0 to 1"
