@@ -17,6 +17,7 @@ class Limit:
 
 
 FILE_BYTES = Limit(2**30, "bytes in a file, after decompression", "Split the file or leave out columns.")
+ARCHIVE_BYTES = Limit(2**34, "bytes in a project or model, after decompression", "The file may be damaged.")
 LINE_LENGTH = Limit(10_000_000, "characters on a line", "Check that the file is a table with line ends.")
 ATTRIBUTES = Limit(200_000, "attributes", "Leave out columns.")
 CELLS = Limit(400_000_000, "cells (rows × attributes, zeros of a sparse file too)", "Use part of the data.")

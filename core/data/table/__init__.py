@@ -1,0 +1,1 @@
+"""CSV, TSV and spreadsheet files, as people save them."""

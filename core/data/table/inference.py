@@ -1,0 +1,122 @@
+"""Deciding what each column of text holds."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+import numpy as np
+
+from ...arrays import Floats, Mask
+from ..conversion import converted
+from ..dataset import Attribute, Kind, number_text
+from ..identifiers import named_like_id
+from ...questions import Interview
+from ..statistics import suspected_missing_codes
+from .grid import Column
+from .moments import Moments
+from .numbers import Numbers
+
+_ALWAYS_MISSING = r"|\?+|n/a|\(?null\)?|nan|nat|<na>|\\N|#(n/a|nv|div/0!|value!|ref!|name\?|num!|null!)"
+_MISSING_OR_LABEL = r"na|n\.a\.?|[-–—]+|\.|missing"
+"""Missing among numbers. Among labels too, if the file's numbers show that it marks gaps this way."""
+_MISSING_AMONG_NUMBERS = r"none|nil|unknown|unk|n\.?d\.?|n/?k|not (done|available|measured|recorded|known)"
+
+_MOST_LABELS = 50
+
+
+class _Survey:
+    """What one column's texts could be."""
+
+    def __init__(self, column: Column) -> None:
+        self.column = column
+        self.blank = column.matching(_ALWAYS_MISSING)
+        self.gaps = column.matching(_MISSING_OR_LABEL)
+        self.present = ~(self.blank | self.gaps | column.matching(_MISSING_AMONG_NUMBERS))
+        self.numbers = numbers = Numbers(column, self.present)
+        self.moments = Moments(column, self.present & ~numbers.valid)
+        half = column.count(self.present) / 2
+        # A column of nothing but limits, such as <40 and >=40, is a set of labels.
+        measured = column.count(numbers.valid) >= half and (numbers.valid & (numbers.bounds == 0)).any()
+        self.kind = Kind.NUMERIC if measured or self.blank.all() else Kind.NOMINAL
+        if not measured and column.count(self.moments.valid) > half:
+            self.kind = Kind.DATE
+        digits = column.matching(r"\d+")
+        self.is_code = bool((digits & column.matching(r"0\d+|\d{16,}")).any() and digits[numbers.valid].all())
+        self.is_id = named_like_id(column.name) and self.present.sum() > max(1, half) and digits[numbers.valid].all()
+
+
+def infer_columns(columns: list[Column], point_is_decimal: bool, interview: Interview) -> list[tuple[Attribute, Floats]]:
+    surveys = list(map(_Survey, columns))
+    measured = [survey for survey in surveys if survey.kind is not Kind.NOMINAL]
+    marks = {mark for survey in measured for mark in survey.numbers.marks}
+    orders = {order for survey in measured for order in survey.moments.orders}
+    gap_spellings = {text.casefold() for survey in measured for text in survey.column.texts.filter(survey.gaps).to_pylist()}
+
+    def infer(survey: _Survey) -> tuple[Attribute, Floats]:
+        column = survey.column
+        if survey.kind is Kind.NOMINAL or survey.is_id or survey.is_code or not _text_is_missing(survey, interview):
+            return _labels(survey, gap_spellings, interview)
+        _note_missing(column, ~survey.present, interview)
+        if survey.kind is Kind.DATE:
+            return Attribute(column.name, Kind.DATE), survey.moments.values(orders, interview)[column.codes]
+        distinct = survey.numbers.values(marks, point_is_decimal, interview)
+        if set(np.unique(distinct[~np.isnan(distinct)])[:3]) in ({0, 1}, {1, 2}, {-1, 1}):
+            return converted(Attribute(column.name), distinct[column.codes], Kind.NOMINAL)
+        if codes := suspected_missing_codes(distinct):
+            interview.notes.append(
+                f"{column.name}: {' and '.join(map(number_text, codes))} may stand for a missing value. "
+                "If so, set the column's missing-value codes."
+            )
+        return Attribute(column.name), distinct[column.codes]
+
+    return list(map(infer, surveys))
+
+
+def _text_is_missing(survey: _Survey, interview: Interview) -> bool:
+    """False if stray text makes the whole column one of labels."""
+    column, stray = survey.column, survey.present & ~(survey.moments if survey.kind is Kind.DATE else survey.numbers).valid
+    if not stray.any():
+        return True
+    noun, count = "date" if survey.kind is Kind.DATE else "number", column.count(stray)
+    text = f"{column.example(stray)} is not a {noun}, unlike most of the column ({count} such)."
+    if interview.ask("text", text, column.name) == "labels":
+        return False
+    interview.notes.append(f"{column.name}: {count} cells that are not {noun}s read as missing.")
+    return True
+
+
+def _note_missing(column: Column, missing: Mask, interview: Interview) -> None:
+    if spellings := [text for text in column.texts.filter(missing).to_pylist() if text]:
+        interview.notes.append(f"{column.name}: {column.count(missing)} cells read as missing ({', '.join(spellings[:8])}).")
+
+
+def _labels(survey: _Survey, gap_spellings: set[str], interview: Interview) -> tuple[Attribute, Floats]:
+    column, missing = survey.column, survey.blank.copy()
+    texts = [_undisguised(text) for text in column.texts.to_pylist()]
+    choice = interview.given("na-labels", column.name)
+    for at in np.flatnonzero(survey.gaps):
+        missing[at] = choice == "missing" if choice else texts[at].casefold() in gap_spellings
+        if not missing[at]:
+            interview.notes.append(f"{column.name}: {texts[at]} is kept as a label.")
+    _note_missing(column, missing, interview)
+
+    counts, distinct = np.bincount(column.codes, minlength=len(texts)), np.count_nonzero(~missing)
+    cells = column.count(~missing)
+    free_text = survey.is_id or distinct > max(_MOST_LABELS, cells / 2) or distinct == cells >= 10
+    spellings: dict[str, list[int]] = defaultdict(list)
+    for at in sorted(np.flatnonzero(~missing).tolist(), key=lambda at: (-counts[at], texts[at].swapcase())):
+        spellings[texts[at] if free_text else " ".join(texts[at].casefold().split())].append(at)
+    keys, meanings = sorted(spellings), np.full(len(texts), np.nan)
+    for code, key in enumerate(keys):
+        meanings[spellings[key]] = code
+    if merged := ["/".join(texts[at] for at in spellings[key]) for key in keys if len(spellings[key]) > 1]:
+        interview.notes.append(f"{column.name}: spellings merged: {', '.join(merged[:6])}.")
+    labels = tuple(texts[spellings[key][0]] for key in keys)
+    return Attribute(column.name, Kind.STRING if free_text else Kind.NOMINAL, labels), meanings[column.codes]
+
+
+def _undisguised(text: str) -> str:
+    """Without what was added to keep a spreadsheet from taking it for a number or formula."""
+    if text[:1] in "='":
+        text = re.sub(r"""^="(.*)"$|^'([-=+@].*|\d+)$""", lambda found: found[1] or found[2] or "", text)
+    return unicodedata.normalize("NFC", text)
