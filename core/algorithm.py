@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
+from pathlib import Path
 from types import UnionType
 from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -180,8 +181,8 @@ class Registry(Generic[Family]):
             raise InputError(f"There is no {self.noun} {quoted(name)}. {suggestion(name, self._members)}")
         return self._members[name]
 
-    def parse(self, spec: str) -> Family:
-        """The algorithm that a spec such as "svm kernel=rbf C=1" describes."""
+    def parse(self, spec: str, folder: Path | None = None) -> Family:
+        """The algorithm that a spec such as "svm kernel=rbf C=1" describes. Files are looked for in `folder`."""
         lexer = shlex.shlex(re.sub(r"""('[^']*'|"[^"]*")|\s*=\s*""", lambda m: m[1] or "=", spec), posix=True)
         lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""  # Windows paths keep their \.
         try:
@@ -195,5 +196,6 @@ class Registry(Generic[Family]):
                 raise InputError(f"{name} has no parameter {quoted(key)}. {suggestion(key, algorithm.parameters())}")
             if not equals or key in values:
                 raise InputError(f"{name}: give {key} once, as {key}=VALUE.")
-            values[key] = value
+            is_file = getattr(algorithm.parameters()[key].kind, "is_file", False)
+            values[key] = str(folder / value) if folder and is_file else value
         return algorithm(**values)

@@ -32,6 +32,14 @@ def cores() -> int:
     return max(1, int(os.environ.get("PARELAB_THREADS") or available or 1))
 
 
+def on_one_core(function: Callable[..., Result], *arguments: Any) -> Result:
+    token = _nested.set(True)
+    try:
+        return function(*arguments)
+    finally:
+        _nested.reset(token)
+
+
 @cache
 def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     # Keyed by process, because a forked child inherits the pool but not its threads.

@@ -120,7 +120,7 @@ def evaluate(
     calibrate: bool = False,
 ) -> Evaluation:
     """`test` goes with `SeparateFile`. With `calibrate`, the recipe's own arm gives probabilities."""
-    notes = _unused_rows(data, "")
+    notes = unused_rows(data)
     data = data.labelled()
     check_learnable(data)
     positive = positive_class(data)
@@ -200,13 +200,13 @@ def _in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Da
         data = replace(data, attributes=tuple(wider if a is outcome else a for a in data.attributes))
     matched = match(test, [*data.predictors, data.outcome])
     test = replace(matched.data, roles=replace(data.roles, patient=None, ignored=()))
-    notes += [*matched.notes(), *_unused_rows(test, "test ")]
+    notes += [*matched.notes(), *unused_rows(test, "test ")]
     if not len(test := test.labelled()):
         raise InputError("The test file has no rows with an outcome.")
     return data, test
 
 
-def _unused_rows(data: Dataset, kind: str) -> list[str]:
+def unused_rows(data: Dataset, kind: str = "") -> list[str]:
     unused = len(data) - int(np.count_nonzero((data.classes >= 0) & (data.weights > 0)))
     return [f"{unused:,} {kind}rows have no outcome or no weight, and are left out."] if unused else []
 

@@ -105,6 +105,7 @@ class Profile:
     """The file that a spec names for it."""
 
     expectation = "the name of a profile file"
+    is_file = True
 
     def __str__(self) -> str:
         return self.source

@@ -1,0 +1,6 @@
+"""Models and projects as versioned files, without pickle."""
+
+from .archive import load_model, load_project, save_model, save_project
+from .project import Project, Result
+
+__all__ = ["Project", "Result", "load_model", "load_project", "save_model", "save_project"]
