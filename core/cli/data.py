@@ -1,0 +1,67 @@
+"""Commands that look at and convert files."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import InputError
+from . import options
+from .console import say
+
+if TYPE_CHECKING:
+    from ..data import Dataset
+    from ..data.loading import Source
+
+
+def _read(source: Source, outcome: str | None) -> Dataset:
+    data = options.read(source)
+    if outcome is None:
+        return data
+    from ..preprocess.edits import with_outcome
+
+    return with_outcome(data, outcome)
+
+
+@click.command()
+@options.as_json
+@options.outcome
+@options.reading
+def info(source: Source, outcome: str | None, as_json: bool) -> None:
+    """Describe a data file."""
+    data = _read(source, outcome)
+    if as_json:
+        attributes = [
+            {"name": a.name, "type": a.kind, **({"labels": a.labels} if a.kind == "nominal" else {})}
+            for a in data.attributes
+        ]
+        summary = {"relation": data.name, "rows": len(data), "class": data.roles.outcome, "reduced_by": data.reduced_by or None}
+        say(json.dumps({**summary, "attributes": attributes}, indent=2))
+        return
+    from ..report.datasets import attribute_table, overview
+
+    reduced = f" Reduced by {data.reduced_by!r}." if data.reduced_by else ""
+    say(f"{source.name}: {overview(data)}.{reduced}\n\n{attribute_table(data).text()}")
+
+
+@click.command()
+@options.outcome
+@options.steps
+@options.reading
+@click.argument("output", type=options.PATH)
+def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str, ...]) -> None:
+    """Save FILE as ARFF, or as CSV if OUTPUT ends in .csv."""
+    from ..data.saving import export
+
+    data = _read(source, outcome)
+    for spec in steps:
+        from ..preprocess import STEPS, Edit
+
+        if not isinstance(edit := STEPS.parse(spec), Edit):
+            raise InputError(f"{edit.name} learns from the data, so it belongs in reduce, evaluate or train.")
+        data = edit.apply(data)
+    export(data, output, [f"Converted by PareLab from {source.name}", *(f"step: {spec}" for spec in steps)])
+    say(f"Wrote {len(data):,} rows to {output}.")

@@ -1,0 +1,124 @@
+"""Commands that reduce, train, test and predict."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ..errors import InputError
+from ..files import refuse_to_overwrite
+from . import options
+from .console import note, say
+from .options import Work
+
+if TYPE_CHECKING:
+    from ..data.loading import Source
+
+
+@click.command()
+@options.learning("--method", required=True)
+@options.output
+@click.option("--no-weights", is_flag=True, help="Choose rows that need no weights, and write none.")
+@click.option("--row-map", type=options.PATH, help="Also write a CSV of which kept row stands for each row.")
+def reduce(work: Work, output: Path, no_weights: bool, row_map: Path | None) -> None:
+    """Reduce FILE for a classifier and export the kept rows."""
+    from ..data.saving import export, write_csv
+    from ..evaluate import prepare
+    from ..evaluate.evaluation import unused_rows
+    from ..reduce import SizedReducer
+    from ..report import datasets
+    from ..report.commands import recipe_comments
+    from ..report.table import duration
+
+    recipe, data = work.recipe, work.data.labelled()
+    if row_map:
+        refuse_to_overwrite(row_map, work.preparation.source.file)
+    if no_weights:
+        plain = (each.but(weights=False) if isinstance(each, SizedReducer) else each for each in recipe.reducers)
+        recipe = replace(recipe, reducers=tuple(plain))
+    prepared = prepare(data, recipe)
+    kept = prepared.reduction.data
+    export(kept, output, recipe_comments(work.preparation, recipe, len(data), len(kept)), not no_weights)
+    if row_map:
+        write_csv(datasets.row_map(data, kept, prepared.reduction.stand_ins), row_map)
+    note([*unused_rows(work.data), *prepared.reduction.notes])
+    say(datasets.kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
+    say(f"Reduced in {duration(prepared.reduce_seconds)}. Wrote {len(kept):,} rows to {output}.")
+
+
+@click.command()
+@options.learning("--reduce")
+@click.option("--cv", type=int, metavar="K", help="Stratified K-fold cross-validation. The default, with 10.")
+@click.option("--split", type=float, metavar="PERCENT", help="Train on this percentage and test on the rest.")
+@click.option("--test", metavar="FILE", help="Test on a separate file.")
+@click.option("--on-training", is_flag=True, help="Test on the training rows.")
+@click.option("--repeats", type=int, default=1, help="Repeat the cross-validation or split.")
+@click.option("--baselines/--no-baselines", default=True, help="With a reducer, also run all rows and a random sample.")
+@click.option("--probabilities", is_flag=True, help="Calibrate probabilities, and give the Brier score.")
+@options.threshold
+@options.as_json
+def evaluate(
+    work: Work, cv: int | None, split: float | None, test: str | None, on_training: bool, repeats: int,
+    baselines: bool, probabilities: bool, threshold: float | None, as_json: bool,
+) -> None:  # fmt: skip
+    """Measure a classifier, with or without a reducer."""
+    from .. import evaluate as measuring
+    from ..preprocess.edits import replayed
+    from ..report.results import Findings
+
+    if sum(choice is not None for choice in (cv, split, test, on_training or None)) > 1:
+        raise InputError("Give only one of --cv, --split, --test and --on-training.")
+    protocol: measuring.Protocol = measuring.CrossValidation(10 if cv is None else cv, repeats)
+    rows = None
+    if split is not None:
+        protocol = measuring.PercentageSplit(split, repeats)
+    elif on_training:
+        protocol = measuring.OnTraining()
+    elif test is not None:
+        protocol = measuring.SeparateFile(test)
+        rows = replayed(work.preparation.edits, options.read(replace(work.preparation.source, path=test)))
+    calibrate = probabilities or threshold is not None
+    result = measuring.evaluate(work.data, work.recipe, protocol, rows, baselines=baselines, calibrate=calibrate)
+    findings = Findings(result, threshold)
+    note(result.notes)
+    if as_json:
+        say(json.dumps(findings.json(), indent=2))
+    else:
+        say("\n\n".join([f"{findings.title()}\n{findings.headline()}", *(table.text() for table in findings.tables())]))
+
+
+@click.command()
+@options.learning("--reduce")
+@options.threshold
+@options.output
+def train(work: Work, threshold: float | None, output: Path) -> None:
+    """Train on all of FILE and save the model."""
+    from ..evaluate import Model
+    from ..store import save_model
+
+    model = Model.train(work.data, work.recipe, work.preparation.edits, threshold)
+    save_model(model, output)
+    note(model.notes)
+    say(f"Trained on {model.kept_rows:,} of {model.training_rows:,} rows. Wrote {output}.")
+
+
+@click.command()
+@click.argument("model", type=options.PATH)
+@options.reading
+@options.output
+def predict(model: Path, source: Source, output: Path) -> None:
+    """Apply a saved MODEL to FILE, and write its rows with predictions as CSV."""
+    from ..data.saving import write_csv
+    from ..report.datasets import prediction_columns
+    from ..store import load_model
+
+    refuse_to_overwrite(output, model)
+    loaded, data = load_model(model), options.read(source)
+    predictions = loaded.predict(data)
+    write_csv(prediction_columns(data, loaded, predictions), output)
+    note(predictions.matched.notes())
+    say(f"Wrote {len(data):,} predictions to {output}.")

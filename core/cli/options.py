@@ -1,0 +1,120 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..files import refuse_to_overwrite
+from ..questions import TOPICS
+from .console import note
+
+if TYPE_CHECKING:
+    from ..data import Dataset
+    from ..data.loading import Source
+    from ..evaluate import Recipe
+    from ..evaluate.plan import Preparation
+
+Command = Callable[..., None]
+
+PATH = click.Path(dir_okay=False, path_type=Path)
+
+output = click.option("-o", "--output", type=PATH, required=True, help="The file to write.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+threshold = click.option(
+    "--threshold", type=click.FloatRange(0, 1), help="Call a row positive from this probability on."
+)
+
+
+def _stacked(command: Command, *decorators: Callable[[Any], Any]) -> Command:
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def read(source: Source) -> Dataset:
+    from ..data.loading import load
+
+    loaded = load(source)
+    note(loaded.notes)
+    return loaded.data
+
+
+def reading(command: Command) -> Command:
+    """FILE and the import options, passed on as `source`."""
+
+    @wraps(command)
+    def wrapper(file: str, **options: Any) -> None:
+        from ..data.loading import Source
+
+        answers = {}
+        for topic, (_, choices) in TOPICS.items():
+            for given in options.pop(topic.replace("-", "_")):
+                column, _, answer = given.rpartition("=") if choices else ("", "", given)
+                answers[f"{topic}:{column}" if column else topic] = answer
+        source = Source(file, answers)
+        if "output" in options:
+            refuse_to_overwrite(options["output"], source.file)
+        command(source=source, **options)
+
+    flags = (
+        click.option(f"--{topic}", multiple=True, metavar="|".join(choices) or "VALUE", help=f"Tables: {about[0].lower()}{about[1:]}")
+        for topic, (about, choices) in TOPICS.items()
+    )
+    return _stacked(wrapper, click.argument("file"), *flags)
+
+
+outcome = click.option("--class", "outcome", metavar="NAME", help="The outcome. Default: the last attribute.")
+steps = click.option("--step", "steps", metavar="SPEC", multiple=True, help="A preprocessing step; may be repeated.")
+
+
+@dataclass(frozen=True)
+class Work:
+    preparation: Preparation
+    recipe: Recipe
+    data: Dataset
+
+
+def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], Command]:
+    """`reading` and all that makes a recipe, passed on as `work`."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def wrapper(
+            source: Source, reducers: tuple[str, ...], classifier: str, steps: tuple[str, ...], outcome: str | None,
+            positive: str | None, patient: str | None, seed: int, **options: Any,
+        ) -> None:  # fmt: skip
+            from ..classify import CLASSIFIERS
+            from ..evaluate import Recipe
+            from ..evaluate.plan import Preparation
+            from ..preprocess import STEPS, SetRole
+            from ..reduce import REDUCERS, ToleranceReducer
+
+            roles = (SetRole(attributes=(patient,), to="patient"),) if patient else ()
+            preparation = Preparation(source, (*map(STEPS.parse, steps), *roles), outcome)
+            recipe = Recipe(CLASSIFIERS.parse(classifier), tuple(map(REDUCERS.parse, reducers)), preparation.steps, seed)
+            if "output" in options:
+                profiles = (Path(r.profile.source) for r in recipe.reducers if isinstance(r, ToleranceReducer))
+                refuse_to_overwrite(options["output"], *profiles)
+            data = preparation.edited(read(source))
+            if positive:
+                data = SetRole(attributes=(data.outcome.name,), to="outcome", positive=positive).apply(data)
+            command(work=Work(preparation, recipe, data), **options)
+
+        return _stacked(
+            reading(wrapper),
+            click.option(reducer_flag, "reducers", metavar="SPEC", multiple=True, required=required, help="The reducer; may be repeated."),
+            click.option("--classifier", metavar="SPEC", default="svm", show_default=True, help="The classifier."),
+            outcome,
+            click.option("--positive", metavar="LABEL", help="The class that counts as positive."),
+            click.option("--patient", metavar="NAME", help="The patient id, whose rows no split parts."),
+            steps,
+            click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True),
+        )
+
+    return decorate

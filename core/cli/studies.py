@@ -1,0 +1,54 @@
+"""Commands for experiments and writing up."""
+
+from pathlib import Path
+
+import click
+
+from ..files import refuse_to_overwrite, write_text
+from . import options
+from .console import note, say
+
+
+@click.command()
+@click.argument("plan", type=options.PATH)
+@click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), required=True, help="The results folder.")
+@click.option("--scheduler", metavar="ADDRESS", help="Send the data to this Dask cluster and run there.")
+def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
+    """Run a PLAN. Cells already in the folder are not run again."""
+    from ..errors import InputError
+    from ..evaluate.experiment import run_experiment
+    from ..evaluate.plan import Plan
+    from ..report.experiments import RESULT_FILES, experiment_notes, experiment_table, save_results
+
+    planned = Plan.read(plan)
+    for name in RESULT_FILES:
+        refuse_to_overwrite(output / name, plan, *(each.source.file for each in planned.data))
+    datasets = [each.edited(options.read(each.source)) for each in planned.data]
+    result = run_experiment(planned, datasets, output, scheduler=scheduler)
+    save_results(result, output)
+    note(experiment_notes(result))
+    say(experiment_table(result).text())
+    if failed := sum(bool(cell and cell.error) for cell in result.results):
+        raise InputError(f"{failed} of {len(result.results)} cells failed. The others are saved in {output}.")
+
+
+@click.command()
+@click.argument("project", type=options.PATH)
+@options.output
+def report(project: Path, output: Path) -> None:
+    """Write a saved PROJECT's report as one HTML file."""
+    from ..report.documents import project_report
+    from ..store import load_project
+
+    refuse_to_overwrite(output, project)
+    write_text(output, project_report(load_project(project)))
+    say(f"Wrote {output}.")
+
+
+@click.command()
+@click.argument("name", required=False)
+def methods(name: str | None) -> None:
+    """List the reducers, classifiers and steps, or one's parameters."""
+    from ..report.catalogue import catalogue_table, parameter_table
+
+    say((parameter_table(name) if name else catalogue_table()).text())

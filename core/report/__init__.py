@@ -1,0 +1,1 @@
+"""Tables, figures and documents, shared by the window and the command line."""

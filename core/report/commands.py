@@ -1,0 +1,51 @@
+"""The command line that repeats what was done in the window."""
+
+import shlex
+
+from ... import __version__
+from ..evaluate import CrossValidation, PercentageSplit, Recipe, SeparateFile
+from ..evaluate.plan import Preparation
+from ..store import Result
+
+
+def _command(verb: str, preparation: Preparation, recipe: Recipe, reducer_flag: str, *rest: str) -> str:
+    words = ["parelab", verb, preparation.source.path]
+    for key, answer in preparation.source.answers.items():
+        topic, _, column = key.partition(":")
+        words += [f"--{topic}", f"{column}={answer}" if column else answer]
+    words += [word for entry in preparation.history for word in ("--step", entry.spec)]
+    words += ["--class", preparation.outcome] if preparation.outcome else []
+    words += [word for reducer in recipe.reducers for word in (reducer_flag, reducer.spec)]
+    return shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
+
+
+def evaluate_command(result: Result) -> str:
+    evaluation, protocol = result.evaluation, result.evaluation.protocol
+    words = ["--on-training"]
+    if isinstance(protocol, SeparateFile):
+        words = ["--test", protocol.path]
+    elif isinstance(protocol, CrossValidation | PercentageSplit):
+        words = ["--cv", str(protocol.folds)] if isinstance(protocol, CrossValidation) else ["--split", f"{protocol.percent:g}"]
+        words += ["--repeats", str(protocol.repeats)] * (protocol.repeats > 1)
+    words += ["--probabilities"] * evaluation.arms[0].calibrated
+    words += [] if result.threshold is None else ["--threshold", f"{result.threshold:g}"]
+    return _command("evaluate", result.preparation, evaluation.recipe, "--reduce", *words)
+
+
+def reduce_command(preparation: Preparation, recipe: Recipe) -> str:
+    return _command("reduce", preparation, recipe, "--method", "-o", "reduced.arff")
+
+
+def recipe_comments(preparation: Preparation, recipe: Recipe, rows: int, kept: int) -> list[str]:
+    """The header of an export. It names the source without its folder, as exports get passed around."""
+    return [
+        f"Reduced by PareLab {__version__}: {kept:,} of {rows:,} rows.",
+        "These rows are for training only. Test on unreduced rows.",
+        f"source: {preparation.source.name}",
+        *(f"import: {key}={answer}" for key, answer in preparation.source.answers.items()),
+        *(f"step: {entry.spec}" for entry in preparation.history),
+        *(f"method: {reducer.spec}" for reducer in recipe.reducers),
+        *(line for r in recipe.reducers if (profile := getattr(r, "profile", None)) for line in profile.toml().splitlines()),
+        f"classifier: {recipe.classifier.spec}",
+        f"seed: {recipe.seed}",
+    ]

@@ -1,0 +1,114 @@
+"""The report and the tolerance sheet, each as one self-contained HTML page."""
+
+import base64
+import platform
+from datetime import date
+from functools import partial
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+
+from ... import __version__
+from ..data import Dataset
+from ..errors import InputError
+from ..evaluate import Evaluation
+from ..store import Project, Result
+from ..tolerance import Profile, group_rows
+from .commands import evaluate_command
+from .datasets import attribute_table, kept_table, overview, tolerance_table
+from .experiments import experiment_notes, experiment_table
+from .figures.results import draw_calibration, draw_curves, draw_experiment
+from .figures.style import Drawing, rendered
+from .results import Findings
+
+RULES = {
+    "guaranteed": "Every removed row has a kept row of the same class that is within every tolerance, on the "
+    "same side of every cut-off, and missing in the same attributes. Attributes not listed may differ.",
+    "paper": "Li and Yang's rule: rows are merged whatever their class, and may lie up to twice the tolerance "
+    "from the row that is kept.",
+}
+
+
+def _render(template: str, **values: Any) -> str:
+    folder = files(f"{__package__.partition('.')[0]}.resources")
+    loader = FunctionLoader(lambda name: (folder / name).read_text("utf-8"))
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return environment.get_template(template).render(today=date.today(), version=__version__, **values)
+
+
+def _image(drawing: Drawing, height: float = 2.9) -> str:
+    return "data:image/png;base64," + base64.b64encode(rendered(drawing, size=(6.6, height))).decode()
+
+
+def _tolerances(data: Dataset, profile: Profile) -> dict[str, Any]:
+    data = data.labelled()
+    groups = group_rows(data, profile)
+    kept = kept_table(data.outcome.labels, data.class_counts(), data.take(groups.kept).class_counts())
+    return {"rule": RULES[profile.rule], "tables": [tolerance_table(data, profile, groups), kept]}
+
+
+def tolerance_sheet(data: Dataset, profile: Profile, source: str, cost: str = "") -> str:
+    return _render("sheet.html", source=source, data=data, overview=overview(data), cost=cost, **_tolerances(data, profile))
+
+
+def methods(evaluation: Evaluation, data: Dataset) -> str:
+    recipe, sentences = evaluation.recipe, []
+    if recipe.steps:
+        sentences.append(f"Preprocessing: {'; '.join(step.in_words().lower() for step in recipe.steps)}.")
+    if recipe.reducers:
+        names = " followed by ".join(f"{reducer.title} ({reducer.spec})" for reducer in recipe.reducers)
+        sentences.append(f"The training rows were reduced with {names}.")
+    settings = ", ".join(
+        f"{name} = {getattr(recipe.classifier, name)}"
+        for name, parameter in recipe.classifier.parameters().items()
+        if parameter.applies(vars(recipe.classifier))
+    )
+    sentences += [
+        f"The classifier was {recipe.classifier.title}{f' ({settings})' * bool(settings)}.",
+        f"It was tested on {evaluation.protocol} with seed {recipe.seed}; every fitted step saw training rows only.",
+        f"Rows with the same {data.roles.patient} were never split; intervals count rows." * bool(data.roles.patient),
+        "All rows and an equally small random sample were run on the same splits." * (len(evaluation.arms) > 1),
+        "Intervals are 95% Wilson score intervals, counting each row once however often it was tested.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _section(project: Project, result: Result) -> dict[str, Any]:
+    findings = Findings(result.evaluation, result.threshold)
+    drawings = [draw_curves, *[draw_calibration] * findings.own.calibrated]
+    return {
+        "findings": findings,
+        "made": result.made,
+        "stale": project.staleness(result),
+        "history": [entry.in_words() for entry in result.preparation.edits],
+        "methods": methods(result.evaluation, result.preparation.edited(project.original)),
+        "images": [_image(partial(draw, findings=findings)) for draw in drawings],
+        "command": evaluate_command(result),
+        "profiles": [r.profile.toml() for r in result.evaluation.recipe.reducers if hasattr(r, "profile")],
+    }
+
+
+def project_report(project: Project) -> str:
+    data, experiment = project.preparation.edited(project.original), project.experiment
+    try:
+        tolerances = _tolerances(data, project.profile) if project.profile.tolerances else None
+    except InputError as error:
+        tolerances = {"rule": f"The tolerances do not fit the data as it now stands. {error}", "tables": []}
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "scikit-learn"))
+    return _render(
+        "report.html",
+        project=project,
+        overview=overview(data),
+        attributes=attribute_table(data),
+        tolerances=tolerances,
+        sections=[_section(project, result) for result in project.results],
+        experiment=experiment and {
+            "table": experiment_table(experiment),
+            "notes": experiment_notes(experiment),
+            "seed": experiment.plan.seed,
+            "image": _image(partial(draw_experiment, experiment=experiment), min(9, 1.4 + 0.2 * len(experiment.results))),
+        },
+        software=f"Python {platform.python_version()}, {libraries}",
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""Plots. Each function draws on a matplotlib Figure that it is given."""

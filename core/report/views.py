@@ -1,0 +1,73 @@
+"""Results cut down to what a plot needs, so that little has to travel to the window."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..data import Dataset
+from ..evaluate import Recipe, prepare
+from ..preprocess.pca import Components
+from ..preprocess.ranking import Rank, rank_attributes
+from ..progress import stage
+from ..reduce import Reduction
+from ..reduce.base import Trace
+
+_MOST_POINTS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """Rows in the plane of two components."""
+
+    points: Floats
+    classes: Ints
+
+    @classmethod
+    def of(cls, data: Dataset, plane: Components) -> "Cloud":
+        data = _sample(data)
+        classes = data.classes if data.has_classes else np.zeros(len(data), np.intp)
+        return cls(_in_plane(plane, plane.encoder.transform(data)), classes)
+
+
+def _sample(data: Dataset) -> Dataset:
+    if len(data) <= _MOST_POINTS:
+        return data
+    return data.take(np.sort(np.random.default_rng(0).choice(len(data), _MOST_POINTS, replace=False)))
+
+
+def _in_plane(components: Components, matrix: Floats) -> Floats:
+    points = replace(components, axes=components.axes[:2]).project(matrix)
+    return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
+
+
+@dataclass(frozen=True, eq=False)
+class PcaView:
+    components: Components
+    ranks: list[Rank]
+    cloud: Cloud
+
+
+def pca_view(data: Dataset) -> PcaView:
+    components = Components.fit(data)
+    return PcaView(components, rank_attributes(data, components), Cloud.of(data, components))
+
+
+@dataclass(frozen=True, eq=False)
+class ReductionView:
+    reduction: Reduction
+    seconds: float
+    before: Cloud
+    after: Cloud
+    trace: Trace | None
+    """With its vectors in the clouds' plane."""
+
+
+def reduction_view(data: Dataset, recipe: Recipe) -> ReductionView:
+    with stage("Reducing", 0, 0.9):
+        prepared = prepare(data, recipe)
+    reduction, task = prepared.reduction, prepared.task
+    plane = Components.fit(_sample(task.data), 2, task.population.encoder)
+    trace = reduction.trace and replace(reduction.trace, vectors=_in_plane(plane, reduction.trace.vectors))
+    clouds = Cloud.of(task.data, plane), Cloud.of(reduction.data, plane)
+    return ReductionView(replace(reduction, trace=None), prepared.reduce_seconds, *clouds, trace)
