@@ -64,6 +64,10 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+def write_bytes(path: Path, content: bytes) -> None:
     with atomic_write(path) as stream:
-        stream.write(text.encode(encoding))
+        stream.write(content)
+
+
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    write_bytes(path, text.encode(encoding))

@@ -81,7 +81,9 @@ class Svm(Classifier):
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
         if self.tune:
             return self.tuned(population.data, seed)._fit(data, population, seed)
-        problem, present = self.problem(population.matrix(data), data.classes, data.weights, self.kernel_for(population))
+        problem, present = self.problem(
+            population.matrix(data), data.classes, data.weights, self.kernel_for(population)
+        )
         training = problem.train()
         predictor = SvmPredictor(population.encoder, training.machine, present, len(data.outcome.labels))
         return Fitted(predictor, () if training.converged else (NOT_CONVERGED,))

@@ -38,7 +38,12 @@ def info(source: Source, outcome: str | None, as_json: bool) -> None:
             {"name": a.name, "type": a.kind, **({"labels": a.labels} if a.kind == "nominal" else {})}
             for a in data.attributes
         ]
-        summary = {"relation": data.name, "rows": len(data), "class": data.roles.outcome, "reduced_by": data.reduced_by or None}
+        summary = {
+            "relation": data.name,
+            "rows": len(data),
+            "class": data.roles.outcome,
+            "reduced_by": data.reduced_by or None,
+        }
         say(json.dumps({**summary, "attributes": attributes}, indent=2))
         return
     from ..report.datasets import attribute_table, overview

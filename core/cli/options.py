@@ -63,7 +63,12 @@ def reading(command: Command) -> Command:
         command(source=source, **options)
 
     flags = (
-        click.option(f"--{topic}", multiple=True, metavar="|".join(choices) or "VALUE", help=f"Tables: {about[0].lower()}{about[1:]}")
+        click.option(
+            f"--{topic}",
+            multiple=True,
+            metavar="|".join(choices) or "VALUE",
+            help=f"Tables: {about[0].lower()}{about[1:]}",
+        )
         for topic, (about, choices) in TOPICS.items()
     )
     return _stacked(wrapper, click.argument("file"), *flags)
@@ -97,7 +102,9 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
 
             roles = (SetRole(attributes=(patient,), to="patient"),) if patient else ()
             preparation = Preparation(source, (*map(STEPS.parse, steps), *roles), outcome)
-            recipe = Recipe(CLASSIFIERS.parse(classifier), tuple(map(REDUCERS.parse, reducers)), preparation.steps, seed)
+            recipe = Recipe(
+                CLASSIFIERS.parse(classifier), tuple(map(REDUCERS.parse, reducers)), preparation.steps, seed
+            )
             if "output" in options:
                 profiles = (Path(r.profile.source) for r in recipe.reducers if isinstance(r, ToleranceReducer))
                 refuse_to_overwrite(options["output"], *profiles)
@@ -108,7 +115,14 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
 
         return _stacked(
             reading(wrapper),
-            click.option(reducer_flag, "reducers", metavar="SPEC", multiple=True, required=required, help="The reducer; may be repeated."),
+            click.option(
+                reducer_flag,
+                "reducers",
+                metavar="SPEC",
+                multiple=True,
+                required=required,
+                help="The reducer; may be repeated.",
+            ),
             click.option("--classifier", metavar="SPEC", default="svm", show_default=True, help="The classifier."),
             outcome,
             click.option("--positive", metavar="LABEL", help="The class that counts as positive."),

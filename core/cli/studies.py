@@ -11,7 +11,9 @@ from .console import note, say
 
 @click.command()
 @click.argument("plan", type=options.PATH)
-@click.option("-o", "--output", type=click.Path(file_okay=False, path_type=Path), required=True, help="The results folder.")
+@click.option(
+    "-o", "--output", type=click.Path(file_okay=False, path_type=Path), required=True, help="The results folder."
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Send the data to this Dask cluster and run there.")
 def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
     """Run a PLAN. Cells already in the folder are not run again."""

@@ -68,9 +68,7 @@ class Attribute:
 
     def code(self, label: str) -> int:
         if label not in self.labels:
-            raise InputError(
-                f"{quoted(self.name)} has no label {quoted(label)}. {suggestion(label, self.labels)}"
-            )
+            raise InputError(f"{quoted(self.name)} has no label {quoted(label)}. {suggestion(label, self.labels)}")
         return self.labels.index(label)
 
 
@@ -107,9 +105,7 @@ class Dataset:
             array.flags.writeable = False
 
     @classmethod
-    def of(
-        cls, name: str, attributes: Iterable[Attribute], values: Array, weights: Array | None = None
-    ) -> Dataset:
+    def of(cls, name: str, attributes: Iterable[Attribute], values: Array, weights: Array | None = None) -> Dataset:
         """A new table whose last attribute is the outcome."""
         columns, rows = tuple(attributes), len(values)
         weights = np.ones(rows) if weights is None else np.array(weights, dtype=np.float64)
@@ -163,8 +159,8 @@ class Dataset:
         codes.flags.writeable = False
         return codes
 
-    def class_counts(self) -> Ints:
-        return np.bincount(self.classes + 1, minlength=len(self.outcome.labels) + 1)[1:]
+    def class_counts(self, rows: Ints | slice = slice(None)) -> Ints:
+        return np.bincount(self.classes[rows] + 1, minlength=len(self.outcome.labels) + 1)[1:]
 
     def class_weights(self) -> Floats:
         totals = np.bincount(self.classes + 1, self.weights, len(self.outcome.labels) + 1)
@@ -193,6 +189,14 @@ class Dataset:
         )
         values = np.array([column for _, column in columns], dtype=np.float64).T
         return replace(self, attributes=tuple(a for a, _ in columns), values=values, roles=roles)
+
+    def find(self, text: str, name: str | None = None) -> Ints:
+        """The rows in which the attribute reads as this text; with no attribute, the row with this id."""
+        if name and (attribute := self.attribute(name)).is_coded:
+            return np.flatnonzero(self.column(name) == (attribute.code(text) if text in attribute.labels else -1))
+        return np.flatnonzero(
+            (self.column(name) if name else self.row_ids) == (int(text) if text.isdecimal() else np.nan)
+        )
 
     def columns(self) -> list[tuple[Attribute, Floats]]:
         return list(zip(self.attributes, self.values.T, strict=True))

@@ -64,9 +64,7 @@ class Encoder:
         matrix = np.empty((len(data), self.width))
         # One row of these per column of the matrix. A label's column compares with its code instead.
         plan = [
-            (data.index(a.name), a.fill, a.offset, a.spread, code)
-            for a in self.attributes
-            for code in a.codes or (-1,)
+            (data.index(a.name), a.fill, a.offset, a.spread, code) for a in self.attributes for code in a.codes or (-1,)
         ]
         source, fill, offset, spread, code = (np.array(part)[:, None] for part in zip(*plan, strict=True))
         numeric, step = code[:, 0] < 0, max(16, _CELLS_IN_CACHE // self.width)

@@ -9,11 +9,11 @@ import numpy as np
 
 from ..errors import InputError, quoted, suggestion
 from ..files import read_text
+from ..questions import Answers, Interview, Question
 from . import samples
 from .conversion import converted
 from .dataset import Dataset, Kind
 from .identifiers import set_identifiers_aside
-from ..questions import Answers, Interview, Question
 from .saving import WEIGHT_COLUMN
 
 SAMPLE = "sample:"

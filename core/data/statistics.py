@@ -93,6 +93,14 @@ def suspected_missing_codes(values: Floats) -> list[float]:
     return [float(code) for code in distinct[coded] if not others[0] - apart <= code <= others[-1] + apart]
 
 
+def likely_outcome(data: Dataset) -> str | None:
+    """To offer as a table's outcome: a column that is named as one, else the last."""
+    named = [
+        a.name for a in data.attributes if a.name.casefold() in ("outcome", "class", "target", "label", "diagnosis")
+    ]
+    return named[-1] if named else data.roles.outcome
+
+
 def positive_class(data: Dataset) -> int:
     """The class chosen as positive; failing that one named like "yes", or else the rarest."""
     labels = data.outcome.labels

@@ -19,7 +19,9 @@ def run_on_cluster(
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
-        raise InputError('A scheduler needs the cluster extra. In the checkout, run: pip install ".[cluster]"') from error
+        raise InputError(
+            'A scheduler needs the cluster extra. In the checkout, run: pip install ".[cluster]"'
+        ) from error
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -169,7 +169,11 @@ def _run_arms(training: Dataset, test: Dataset, recipe: Recipe, baselines: bool,
         full = run(replace(recipe, reducers=()))
     size = max(reduced.trained.kept_rows, np.count_nonzero(training.class_counts()))
     with stage(RANDOM, 0.95, 1):
-        return {REDUCED: reduced, ALL_ROWS: full, RANDOM: run(replace(recipe, reducers=(RandomSample(keep=Keep(size)),)))}
+        return {
+            REDUCED: reduced,
+            ALL_ROWS: full,
+            RANDOM: run(replace(recipe, reducers=(RandomSample(keep=Keep(size)),))),
+        }
 
 
 def _arm(name: str, runs: list[_Run], positive: int) -> Arm:

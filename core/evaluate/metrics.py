@@ -120,4 +120,6 @@ def at_threshold(evidence: Floats, positive: int, threshold: float) -> Ints:
     """The positive class where its probability reaches the threshold; elsewhere the likeliest other."""
     others = evidence.copy()
     others[:, positive] = np.nan
-    return np.where(np.exp(evidence[:, positive]) >= threshold, positive, np.nanargmax(np.maximum(others, -1e300), axis=1))
+    return np.where(
+        np.exp(evidence[:, positive]) >= threshold, positive, np.nanargmax(np.maximum(others, -1e300), axis=1)
+    )

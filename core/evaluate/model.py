@@ -48,7 +48,9 @@ class Model:
     """Overrules the classifier's own decision."""
 
     @classmethod
-    def train(cls, data: Dataset, recipe: Recipe, edits: tuple[Edit, ...] = (), threshold: float | None = None) -> Model:
+    def train(
+        cls, data: Dataset, recipe: Recipe, edits: tuple[Edit, ...] = (), threshold: float | None = None
+    ) -> Model:
         """`data` has had the edits made to it; they are kept to be made to later files."""
         data = data.labelled()
         trained = train(data, recipe, calibrate=True)

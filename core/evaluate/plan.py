@@ -16,7 +16,7 @@ from ..errors import InputError, quoted
 from ..files import write_text
 from ..preprocess import STEPS, Edit, Step
 from ..preprocess.edits import with_outcome
-from ..reduce import REDUCERS, RandomSample, Reducer, SizedReducer
+from ..reduce import REDUCERS, RandomSample, Reducer, SizedReducer, ToleranceReducer
 from ..reduce.budget import AUTO, Keep
 from ..toml import check_keys, read_toml
 from .protocols import CrossValidation, PercentageSplit, Resampling
@@ -115,10 +115,16 @@ class Plan:
         )
 
     def save(self, path: Path) -> None:
-        protocol = self.protocol
+        """Any tolerances are saved as profiles beside it."""
+        protocol, reducers = self.protocol, list(self.reducers)
+        for at, reducer in enumerate(reducers):
+            if isinstance(reducer, ToleranceReducer):
+                name = f"{path.stem}-profile-{at + 1}.toml"
+                reducer.profile.save(path.with_name(name))
+                reducers[at] = reducer.but(profile=replace(reducer.profile, source=name))
         document = {
             "format": FORMAT,
-            "reducers": [reducer.spec for reducer in self.reducers],
+            "reducers": [reducer.spec for reducer in reducers],
             "sizes": list(map(str, self.sizes)),
             "classifiers": [classifier.spec for classifier in self.classifiers],
             **({"folds": protocol.folds} if isinstance(protocol, CrossValidation) else {"split": protocol.percent}),

@@ -29,7 +29,9 @@ class CrossValidation:
         return [split for _ in range(self.repeats) for split in folds(data, self.folds, random)]
 
     def __str__(self) -> str:
-        return f"stratified {self.folds}-fold cross-validation" + f", repeated {self.repeats} times" * (self.repeats > 1)
+        return f"stratified {self.folds}-fold cross-validation" + f", repeated {self.repeats} times" * (
+            self.repeats > 1
+        )
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,10 @@ from ..progress import stage
 from ..reduce import ToleranceReducer
 from ..tolerance import Profile, Tolerance, group_rows
 from ..tolerance.grouping import unit_of
+from .cost import Cost, cost_of
 from .evaluation import evaluate
 from .pipeline import Recipe
-from .protocols import CrossValidation
+from .protocols import CrossValidation, PercentageSplit
 
 _REMOVED_SHARES = (0.85, 0.78, 0.7, 0.62, 0.5, 0.35, 0.2)
 _ATTRIBUTE_COUNTS = (2, 3, 4, 6, 9, 14)
@@ -63,6 +64,14 @@ def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profil
     exact = _widened(data, fixed, ranked, 0)
     loss = reference - accuracy(exact)
     return Suggestion(exact, loss, loss <= acceptable_loss)
+
+
+def suggest_and_check(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profile) -> tuple[Suggestion, Cost]:
+    """A suggestion from the training part of the standard split, and its cost on the part that it never saw."""
+    data, split = data.labelled(), PercentageSplit()
+    check_learnable(data)
+    suggestion = suggest(data.take(split.splits(data, recipe.seed)[0][0]), recipe, acceptable_loss, fixed)
+    return suggestion, cost_of(data, recipe, suggestion.profile, split)
 
 
 def _narrowest(data: Dataset, fixed: Profile, attributes: list[Attribute], share: float) -> Profile | None:

@@ -49,6 +49,8 @@ def trade_off(data: Dataset, recipe: Recipe, methods: Sequence[SizedReducer]) ->
     methods = [*methods, *[RandomSample()] * (not any(isinstance(method, RandomSample) for method in methods))]
     trials, points = list(product(methods, sizes)), []
     for number, (method, size) in enumerate(trials):
-        with stage(f"{method.title} at {size}", 0.2 + 0.8 * number / len(trials), 0.2 + 0.8 * (number + 1) / len(trials)):
+        with stage(
+            f"{method.title} at {size}", 0.2 + 0.8 * number / len(trials), 0.2 + 0.8 * (number + 1) / len(trials)
+        ):
             points.append(measure(method.but(keep=size)))
     return TradeOff(protocol, all_rows, tuple(points))

@@ -39,7 +39,9 @@ class Edit(Algorithm, ABC):
 
     def _each(self, data: Dataset, change: Callable[[Attribute, Floats], tuple[Attribute, Floats]]) -> Dataset:
         chosen = set(self.attributes)
-        return data.with_columns([change(a, values) if a.name in chosen else (a, values) for a, values in data.columns()])
+        return data.with_columns(
+            [change(a, values) if a.name in chosen else (a, values) for a, values in data.columns()]
+        )
 
 
 @dataclass(kw_only=True)
@@ -117,7 +119,9 @@ class MissingCodes(Edit):
             return replace(attribute, labels=tuple(attribute.labels[code] for code in kept)), recoded(values, meanings)
         codes = [read_value(code, attribute.kind) for code in self.codes]
         if None in codes:
-            raise InputError(f"{quoted(self.codes[codes.index(None)])} cannot be a value of the {attribute.kind} attribute {quoted(attribute.name)}.")
+            raise InputError(
+                f"{quoted(self.codes[codes.index(None)])} cannot be a value of the {attribute.kind} attribute {quoted(attribute.name)}."
+            )
         return attribute, np.where(np.isin(values, np.array(codes)), np.nan, values)
 
     def in_words(self) -> str:
@@ -145,7 +149,9 @@ class SetRole(Edit):
             data = self._each(data, _as_classes) if data.attribute(name).kind is not Kind.NOMINAL else data
             if self.positive:
                 data.attribute(name).code(self.positive)
-            roles = replace(roles, outcome=name, positive=self.positive or (old.positive if name == old.outcome else None))
+            roles = replace(
+                roles, outcome=name, positive=self.positive or (old.positive if name == old.outcome else None)
+            )
         elif self.to == "patient":  # An id that gives up this role must not become a predictor.
             roles = replace(roles, patient=name, ignored=(*ignored, patient) if patient else ignored)
         elif self.to == "ignored":

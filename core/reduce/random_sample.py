@@ -25,9 +25,13 @@ class RandomSample(SizedReducer):
         data, random = task.data, task.random()
         counts = data.class_counts()
         shares = share_out(budget, counts.astype(np.float64), counts)
-        drawn = [random.choice(np.flatnonzero(data.classes == own), share, replace=False) for own, share in enumerate(shares)]
+        drawn = [
+            random.choice(np.flatnonzero(data.classes == own), share, replace=False) for own, share in enumerate(shares)
+        ]
         rows = np.sort(np.concatenate(drawn))
         kept = data.take(rows)
         if self.weights:
-            kept = data.take(rows, kept.weights * data.class_weights()[kept.classes] / kept.class_weights()[kept.classes])
+            kept = data.take(
+                rows, kept.weights * data.class_weights()[kept.classes] / kept.class_weights()[kept.classes]
+            )
         return Reduction(kept, numbered(np.arange(len(data)), rows))

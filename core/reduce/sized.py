@@ -70,7 +70,9 @@ class SizedReducer(Reducer):
         held_out = data.take(np.concatenate([test for _, test in splits]))
 
         def score(share: float) -> float:
-            predicted = [self._predict(trial, max(classes, int(share * len(trial.data))), test) for trial, test in trials]
+            predicted = [
+                self._predict(trial, max(classes, int(share * len(trial.data))), test) for trial, test in trials
+            ]
             return 100 * accuracy_of(np.concatenate(predicted), held_out, balanced=True)
 
         with stage("Measuring all rows", 0, 0.3):

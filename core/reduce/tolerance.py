@@ -29,5 +29,7 @@ class ToleranceReducer(Reducer):
             return real_rows(data, kept, groups, group_weights(data, groups))
         reduction = real_rows(data, kept, groups, data.weights[kept])
         if crossed := np.count_nonzero(data.classes != data.classes[found.stand_ins]):
-            return reduction.noting(f"Under the paper's rule, {crossed:,} rows are represented by a row of another class.")
+            return reduction.noting(
+                f"Under the paper's rule, {crossed:,} rows are represented by a row of another class."
+            )
         return reduction

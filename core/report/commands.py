@@ -25,7 +25,11 @@ def evaluate_command(result: Result) -> str:
     if isinstance(protocol, SeparateFile):
         words = ["--test", protocol.path]
     elif isinstance(protocol, CrossValidation | PercentageSplit):
-        words = ["--cv", str(protocol.folds)] if isinstance(protocol, CrossValidation) else ["--split", f"{protocol.percent:g}"]
+        words = (
+            ["--cv", str(protocol.folds)]
+            if isinstance(protocol, CrossValidation)
+            else ["--split", f"{protocol.percent:g}"]
+        )
         words += ["--repeats", str(protocol.repeats)] * (protocol.repeats > 1)
     words += ["--probabilities"] * evaluation.arms[0].calibrated
     words += [] if result.threshold is None else ["--threshold", f"{result.threshold:g}"]
@@ -45,7 +49,12 @@ def recipe_comments(preparation: Preparation, recipe: Recipe, rows: int, kept: i
         *(f"import: {key}={answer}" for key, answer in preparation.source.answers.items()),
         *(f"step: {entry.spec}" for entry in preparation.history),
         *(f"method: {reducer.spec}" for reducer in recipe.reducers),
-        *(line for r in recipe.reducers if (profile := getattr(r, "profile", None)) for line in profile.toml().splitlines()),
+        *(
+            line
+            for r in recipe.reducers
+            if (profile := getattr(r, "profile", None))
+            for line in profile.toml().splitlines()
+        ),
         f"classifier: {recipe.classifier.spec}",
         f"seed: {recipe.seed}",
     ]

@@ -42,9 +42,20 @@ def attribute_table(data: Dataset) -> Table:
     for attribute in data.attributes[:_MOST_LISTED]:
         found = statistics(data, attribute)
         ends = [_short(attribute, value) for value in (found.minimum, found.median, found.maximum)]
-        rows.append([attribute.name, attribute.kind, role_of(data, attribute), count(found.missing), count(found.distinct), *ends])
+        rows.append(
+            [
+                attribute.name,
+                attribute.kind,
+                role_of(data, attribute),
+                count(found.missing),
+                count(found.distinct),
+                *ends,
+            ]
+        )
     title = "Attributes" if len(rows) == len(data.attributes) else f"The first {len(rows)} attributes"
-    return Table(title, ["Name", "Type", "Role", "Missing", "Distinct", "Minimum", "Median", "Maximum"], rows, (0, 1, 2))
+    return Table(
+        title, ["Name", "Type", "Role", "Missing", "Distinct", "Minimum", "Median", "Maximum"], rows, (0, 1, 2)
+    )
 
 
 def _short(attribute: Attribute, value: float) -> str:
@@ -53,13 +64,20 @@ def _short(attribute: Attribute, value: float) -> str:
 
 def statistics_table(data: Dataset, attribute: Attribute) -> Table:
     found = statistics(data, attribute)
-    rows = [["Missing", f"{found.missing:,} ({percent(found.missing / len(data) if len(data) else 0, 1)})"], ["Distinct", count(found.distinct)]]
+    rows = [
+        ["Missing", f"{found.missing:,} ({percent(found.missing / len(data) if len(data) else 0, 1)})"],
+        ["Distinct", count(found.distinct)],
+    ]
     if attribute.is_coded:
         values = data.column(attribute.name)
         totals = np.bincount(values[~np.isnan(values)].astype(np.intp), minlength=len(attribute.labels))
-        rows += [[attribute.labels[code], count(totals[code])] for code in np.argsort(-totals, kind="stable")[:_MOST_LISTED]]
+        rows += [
+            [attribute.labels[code], count(totals[code])] for code in np.argsort(-totals, kind="stable")[:_MOST_LISTED]
+        ]
     else:
-        rows += [[name.title(), _short(attribute, getattr(found, name))] for name in ("minimum", "median", "maximum", "mean")]
+        rows += [
+            [name.title(), _short(attribute, getattr(found, name))] for name in ("minimum", "median", "maximum", "mean")
+        ]
         rows += [["Standard deviation", _short(attribute, found.deviation)]] * (attribute.kind is Kind.NUMERIC)
     return Table(attribute.name, ["Statistic", "Value"], rows)
 
@@ -71,7 +89,10 @@ def kept_table(labels: Sequence[str], before: Ints, after: Ints) -> Table:
 
 
 def ranking_table(ranks: Sequence[Rank]) -> Table:
-    rows = [[rank.name, str(place), decimal(rank.loading), percent(rank.relevance, 1)] for place, rank in enumerate(ranks, 1)]
+    rows = [
+        [rank.name, str(place), decimal(rank.loading), percent(rank.relevance, 1)]
+        for place, rank in enumerate(ranks, 1)
+    ]
     return Table("Principal attributes", ["Attribute", "PCA rank", "Loading", "Relevance to class"], rows)
 
 
@@ -125,9 +146,18 @@ def row_map(data: Dataset, kept: Dataset, stand_ins: Ints) -> Columns:
 
 def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> Columns:
     """The input's own columns, then the prediction."""
-    measure, values = ("score", predictions.scores) if predictions.probabilities is None else ("probability", predictions.probabilities)
-    columns = [*data.columns(), (Attribute("predicted", Kind.NOMINAL, model.outcome.labels), predictions.classes.astype(np.float64))]
-    columns += [(Attribute(f"{measure}_{label}"), line) for label, line in zip(model.outcome.labels, values.T, strict=True)]
+    measure, values = (
+        ("score", predictions.scores)
+        if predictions.probabilities is None
+        else ("probability", predictions.probabilities)
+    )
+    columns = [
+        *data.columns(),
+        (Attribute("predicted", Kind.NOMINAL, model.outcome.labels), predictions.classes.astype(np.float64)),
+    ]
+    columns += [
+        (Attribute(f"{measure}_{label}"), line) for label, line in zip(model.outcome.labels, values.T, strict=True)
+    ]
     if predictions.threshold is not None:
         name = f"threshold_{model.outcome.labels[model.positive]}"
         columns.append((Attribute(name), np.full(len(data), predictions.threshold)))

@@ -45,12 +45,14 @@ def _image(drawing: Drawing, height: float = 2.9) -> str:
 def _tolerances(data: Dataset, profile: Profile) -> dict[str, Any]:
     data = data.labelled()
     groups = group_rows(data, profile)
-    kept = kept_table(data.outcome.labels, data.class_counts(), data.take(groups.kept).class_counts())
+    kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept))
     return {"rule": RULES[profile.rule], "tables": [tolerance_table(data, profile, groups), kept]}
 
 
 def tolerance_sheet(data: Dataset, profile: Profile, source: str, cost: str = "") -> str:
-    return _render("sheet.html", source=source, data=data, overview=overview(data), cost=cost, **_tolerances(data, profile))
+    return _render(
+        "sheet.html", source=source, data=data, overview=overview(data), cost=cost, **_tolerances(data, profile)
+    )
 
 
 def methods(evaluation: Evaluation, data: Dataset) -> str:
@@ -105,7 +107,7 @@ def project_report(project: Project) -> str:
         tolerances=tolerances,
         sections=[_section(project, result) for result in project.results],
         experiment=experiment and {
-            "table": experiment_table(experiment),
+            "table": experiment_table(experiment, compact=True),
             "notes": experiment_notes(experiment),
             "seed": experiment.plan.seed,
             "image": _image(partial(draw_experiment, experiment=experiment), min(9, 1.4 + 0.2 * len(experiment.results))),

@@ -8,6 +8,7 @@ import numpy as np
 from ..evaluate.comparison import Estimate
 from ..evaluate.experiment import Experiment
 from ..evaluate.plan import Cell, Plan
+from ..files import write_bytes
 from .table import Table, count, decimal, duration, percent
 
 RESULT_FILES = ("results.csv", "results.tex", "splits.csv", "results.png")
@@ -24,7 +25,8 @@ def _with_interval(estimate: Estimate, form: str) -> str:
     return format(estimate.mean, form) + reach
 
 
-def experiment_table(experiment: Experiment) -> Table:
+def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
+    """If `compact`, a data set or classifier that all rows share is named in the title instead."""
     plan, rows = experiment.plan, []
     metric = plan.metric.replace("_", " ").capitalize()
     header = ["Data", "Classifier", "Reducer", "Rows", f"{metric} (%)", "Change", "p", "Time", "PG", "GL", "Verdict"]
@@ -41,12 +43,17 @@ def experiment_table(experiment: Experiment) -> Table:
             summary.verdict or "",
         ])  # fmt: skip
     title = f"By {plan.protocol}, with 95% intervals; acceptable loss {plan.acceptable_loss:g} points"
-    return Table(title, header, rows, (0, 1, 2, 10))
+    shared = [at for at, choices in enumerate((plan.data, plan.classifiers)) if compact and len(choices) == 1]
+    title = " · ".join([*(rows[0][at] for at in shared), title])
+    header, *rows = ([cell for at, cell in enumerate(line) if at not in shared] for line in (header, *rows))
+    return Table(title, header, rows, (*range(3 - len(shared)), len(header) - 1))
 
 
 def experiment_notes(experiment: Experiment) -> list[str]:
     cells = zip(experiment.plan.cells(), experiment.results, strict=True)
-    notes = (f"{cell_names(experiment.plan, cell)[0]}: {note}" for cell, result in cells if result for note in result.notes)
+    notes = (
+        f"{cell_names(experiment.plan, cell)[0]}: {note}" for cell, result in cells if result for note in result.notes
+    )
     return list(dict.fromkeys(notes))
 
 
@@ -56,17 +63,24 @@ def split_table(experiment: Experiment) -> Table:
         [*cell_names(experiment.plan, cell), str(split), *map(repr, figures)]
         for cell, result in zip(experiment.plan.cells(), experiment.results, strict=True)
         if result
-        for split, figures in enumerate(zip(result.kept_rows, result.accuracy, result.balanced_accuracy, result.seconds, strict=True), 1)
+        for split, figures in enumerate(
+            zip(result.kept_rows, result.accuracy, result.balanced_accuracy, result.seconds, strict=True), 1
+        )
     ]
-    return Table("Splits", ["data", "classifier", "reducer", "split", "kept_rows", "accuracy", "balanced_accuracy", "seconds"], rows)
+    return Table(
+        "Splits",
+        ["data", "classifier", "reducer", "split", "kept_rows", "accuracy", "balanced_accuracy", "seconds"],
+        rows,
+    )
 
 
 def save_results(experiment: Experiment, folder: Path) -> None:
     from .figures.results import draw_experiment
-    from .figures.style import save_figure
+    from .figures.style import rendered
 
     summary, latex, splits, plot = (folder / name for name in RESULT_FILES)
     experiment_table(experiment).save(summary)
     experiment_table(experiment).save(latex)
     split_table(experiment).save(splits)
-    save_figure(lambda figure: draw_experiment(figure, experiment), plot, (7, 1.6 + 0.2 * min(100, len(experiment.results))))
+    size = (7, 1.6 + 0.2 * min(100, len(experiment.results)))
+    write_bytes(plot, rendered(lambda figure: draw_experiment(figure, experiment), size=size))

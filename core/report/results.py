@@ -21,7 +21,7 @@ def _interval(proportion: Proportion) -> str:
     return UNDEFINED if math.isnan(low) else f"{100 * low:.1f}–{100 * high:.1f}%"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Findings:
     evaluation: Evaluation
     threshold: float | None = None
@@ -113,9 +113,17 @@ class Findings:
         rows = []
         for own, label in enumerate(self.evaluation.labels):
             rates = self.confusion.clinical(own)
-            figures = (rates.sensitivity.value, 1 - rates.specificity.value, rates.ppv.value, rates.f_measure, self.aucs[own])
+            figures = (
+                rates.sensitivity.value,
+                1 - rates.specificity.value,
+                rates.ppv.value,
+                rates.f_measure,
+                self.aucs[own],
+            )
             rows.append([label, count(rates.sensitivity.total), *map(decimal, figures)])
-        return Table("By class", ["Class", "Rows", "Recall", "False-positive rate", "Precision", "F-measure", "ROC area"], rows)
+        return Table(
+            "By class", ["Class", "Rows", "Recall", "False-positive rate", "Precision", "F-measure", "ROC area"], rows
+        )
 
     def confusion_matrix(self) -> Table:
         labels = self.evaluation.labels
@@ -157,7 +165,9 @@ class Findings:
             "labels": evaluation.labels,
             "confusion": self.confusion.counts.tolist(),
             "positive": self.positive_label,
-            **{name.lower(): {"value": rate.value, "interval": rate.interval, **rate._asdict()} for name, rate in rates},
+            **{
+                name.lower(): {"value": rate.value, "interval": rate.interval, **rate._asdict()} for name, rate in rates
+            },
             "auc": self.aucs[positive],
             "brier": self.brier(),
             "baselines": {arm.name.lower().replace(" ", "_"): self._arm_json(arm) for arm in evaluation.arms[1:]},
@@ -169,7 +179,9 @@ class Findings:
     def _arm_json(self, arm: Arm) -> dict[str, Any]:
         confusion = self.confusions[arm.name]
         times = {"reduce": arm.reduce_seconds, "train": arm.train_seconds, "predict": arm.predict_seconds}
-        correct, tested = (round(number) if abs(number - round(number)) < 1e-6 else number for number in confusion.correct)
+        correct, tested = (
+            round(number) if abs(number - round(number)) < 1e-6 else number for number in confusion.correct
+        )
         return {
             "accuracy": confusion.accuracy,
             "balanced_accuracy": confusion.balanced_accuracy,

@@ -68,9 +68,13 @@ class Table:
         return "".join(delimiter.join(csv_cell(cell, delimiter) for cell in line) + "\n" for line in self.lines())
 
     def latex(self) -> str:
-        header, *rows = (" & ".join(cell.translate(str.maketrans(_LATEX)) for cell in line) + r" \\" for line in self.lines())
+        header, *rows = (
+            " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in line) + r" \\" for line in self.lines()
+        )
         columns = "".join("l" if at in self.text_columns else "r" for at in range(len(self.header)))
-        return "\n".join([rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
+        return "\n".join(
+            [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
+        )
 
     def save(self, path: Path) -> None:
         """As LaTeX if the name ends in .tex, else as CSV."""

@@ -46,7 +46,12 @@ def load_project(path: Path) -> Project:
 
 def _save(content: Model | Project, path: Path) -> None:
     arrays: list[Array] = []
-    manifest = {"kind": type(content).__name__, "format": FORMAT, "parelab": __version__, "content": encode(content, arrays)}
+    manifest = {
+        "kind": type(content).__name__,
+        "format": FORMAT,
+        "parelab": __version__,
+        "content": encode(content, arrays),
+    }
     with atomic_write(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("manifest.json", json.dumps(manifest))
         for number, array in enumerate(arrays):

@@ -115,9 +115,7 @@ def fill_block(tiles: Floats, start: int, stop: int, sources: Sources, form: For
 
 
 @compiled
-def add_sums(
-    tiles: Floats, start: int, stop: int, sources: Sources, weights: Floats, form: Form, sums: Floats
-) -> None:
+def add_sums(tiles: Floats, start: int, stop: int, sources: Sources, weights: Floats, form: Form, sums: Floats) -> None:
     """sums[k, target] += Σ weights[source, k] · K(source, target), for the targets in those tiles."""
     lanes, (count, outputs) = tiles.shape[2], weights.shape
     subtotals = aligned_zeros(outputs * lanes, tiles)

@@ -104,7 +104,9 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         matrix = self._matrix(X)
         if len(self.classes_) == 2:
             return -self.machine_.decisions(matrix)[:, 0]
-        return self.machine_.decisions(matrix) if self.decision_function_shape == "ovo" else self.machine_.scores(matrix)
+        return (
+            self.machine_.decisions(matrix) if self.decision_function_shape == "ovo" else self.machine_.scores(matrix)
+        )
 
     def predict(self, X: Any) -> Array:
         matrix = self._matrix(X)

@@ -47,7 +47,9 @@ def cover(values: Floats, blocks: Ints, absolute: Floats, share: Floats) -> Ints
             if k >= 0:
                 value = values[row, k]
                 side = int(value >= thresholds[node])
-                if links[node, 1 - side] >= 0 and abs(value - thresholds[node]) <= _allowed(value, value, absolute[k], share[k]):
+                if links[node, 1 - side] >= 0 and abs(value - thresholds[node]) <= _allowed(
+                    value, value, absolute[k], share[k]
+                ):
                     waiting[pending], pending = links[node, 1 - side], pending + 1
                 if links[node, side] >= 0:
                     waiting[pending], pending = links[node, side], pending + 1
@@ -62,7 +64,9 @@ def cover(values: Floats, blocks: Ints, absolute: Floats, share: Floats) -> Ints
 
 
 @inlined
-def _attach(points: Floats, links: Ints, thresholds: Floats, absolute: Floats, share: Floats, node: int, new: int) -> None:
+def _attach(
+    points: Floats, links: Ints, thresholds: Floats, absolute: Floats, share: Floats, node: int, new: int
+) -> None:
     while True:
         if links[node, 2] < 0:
             widest = -1.0

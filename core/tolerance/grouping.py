@@ -45,7 +45,9 @@ def group_rows(data: Dataset, profile: Profile) -> Groups:
         if tolerance.absolute or tolerance.percent
     ]
     if profile.rule == "paper":
-        return _middle_of_each_bin(_joined([*walls, *(_binned(*parts) for parts in amounts)]), [v for _, _, v in chosen])
+        return _middle_of_each_bin(
+            _joined([*walls, *(_binned(*parts) for parts in amounts)]), [v for _, _, v in chosen]
+        )
     blocks = _joined([data.classes + 1, *walls])
     # A fixed shuffle keeps the search tree shallow on sorted files, and the result free of any seed.
     order = np.random.default_rng(0).permutation(len(data))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -123,6 +125,19 @@ class Profile:
             check_keys(table, [f.name for f in fields(Tolerance)[1:]], f"{path}, attribute {quoted(name)}")
         tolerances = (Tolerance(name, **{k: _tuples(v) for k, v in t.items()}) for name, t in attributes.items())
         return cls(tuple(tolerances), rule, path)
+
+    def get(self, attribute: str) -> Tolerance | None:
+        return next((tolerance for tolerance in self.tolerances if tolerance.attribute == attribute), None)
+
+    def fitting(self, data: Dataset, renamed: Mapping[str, str]) -> Profile:
+        """After an edit to the data: follow new names, and drop the tolerances that no longer make sense."""
+        kept = []
+        for tolerance in self.tolerances:
+            with suppress(InputError):
+                followed = replace(tolerance, attribute=renamed.get(tolerance.attribute, tolerance.attribute))
+                followed.check(data)
+                kept.append(followed)
+        return self if tuple(kept) == self.tolerances else Profile(tuple(kept), self.rule)
 
     def toml(self) -> str:
         attributes = {

@@ -148,5 +148,7 @@ def _uniquely_named(columns: list[Column], interview: Interview) -> list[Column]
         taken.add(name)
         named.append(Column(name, column.texts, column.codes, column.lines))
     if renamed := [new.name for old, new in zip(columns, named, strict=True) if old.name != new.name]:
-        interview.notes.append(f"{len(renamed)} columns renamed for a blank or repeated name: {', '.join(renamed[:8])}.")
+        interview.notes.append(
+            f"{len(renamed)} columns renamed for a blank or repeated name: {', '.join(renamed[:8])}."
+        )
     return named

@@ -7,10 +7,10 @@ from collections import defaultdict
 import numpy as np
 
 from ...arrays import Floats, Mask
+from ...questions import Interview
 from ..conversion import converted
 from ..dataset import Attribute, Kind, number_text
 from ..identifiers import named_like_id
-from ...questions import Interview
 from ..statistics import suspected_missing_codes
 from .grid import Column
 from .moments import Moments
@@ -45,12 +45,16 @@ class _Survey:
         self.is_id = named_like_id(column.name) and self.present.sum() > max(1, half) and digits[numbers.valid].all()
 
 
-def infer_columns(columns: list[Column], point_is_decimal: bool, interview: Interview) -> list[tuple[Attribute, Floats]]:
+def infer_columns(
+    columns: list[Column], point_is_decimal: bool, interview: Interview
+) -> list[tuple[Attribute, Floats]]:
     surveys = list(map(_Survey, columns))
     measured = [survey for survey in surveys if survey.kind is not Kind.NOMINAL]
     marks = {mark for survey in measured for mark in survey.numbers.marks}
     orders = {order for survey in measured for order in survey.moments.orders}
-    gap_spellings = {text.casefold() for survey in measured for text in survey.column.texts.filter(survey.gaps).to_pylist()}
+    gap_spellings = {
+        text.casefold() for survey in measured for text in survey.column.texts.filter(survey.gaps).to_pylist()
+    }
 
     def infer(survey: _Survey) -> tuple[Attribute, Floats]:
         column = survey.column
@@ -74,7 +78,10 @@ def infer_columns(columns: list[Column], point_is_decimal: bool, interview: Inte
 
 def _text_is_missing(survey: _Survey, interview: Interview) -> bool:
     """False if stray text makes the whole column one of labels."""
-    column, stray = survey.column, survey.present & ~(survey.moments if survey.kind is Kind.DATE else survey.numbers).valid
+    column, stray = (
+        survey.column,
+        survey.present & ~(survey.moments if survey.kind is Kind.DATE else survey.numbers).valid,
+    )
     if not stray.any():
         return True
     noun, count = "date" if survey.kind is Kind.DATE else "number", column.count(stray)
@@ -87,7 +94,9 @@ def _text_is_missing(survey: _Survey, interview: Interview) -> bool:
 
 def _note_missing(column: Column, missing: Mask, interview: Interview) -> None:
     if spellings := [text for text in column.texts.filter(missing).to_pylist() if text]:
-        interview.notes.append(f"{column.name}: {column.count(missing)} cells read as missing ({', '.join(spellings[:8])}).")
+        interview.notes.append(
+            f"{column.name}: {column.count(missing)} cells read as missing ({', '.join(spellings[:8])})."
+        )
 
 
 def _labels(survey: _Survey, gap_spellings: set[str], interview: Interview) -> tuple[Attribute, Floats]:

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Mask
-from ..dataset import to_milliseconds, to_moment
 from ...questions import Interview
+from ..dataset import to_milliseconds, to_moment
 from .grid import Column
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -70,7 +70,9 @@ class Moments:
     def orders(self) -> set[str]:
         """The orders that some value leaves no doubt about."""
         fails = np.isnan(self._readings[self.valid]).any(axis=0)
-        return {order for order, other_fails in zip(("day-first", "month-first"), fails[::-1], strict=True) if other_fails}
+        return {
+            order for order, other_fails in zip(("day-first", "month-first"), fails[::-1], strict=True) if other_fails
+        }
 
     def values(self, orders_elsewhere: set[str], interview: Interview) -> Floats:
         column, order, (day_first, month_first) = self.column, "day-first", self._readings.T
@@ -79,7 +81,9 @@ class Moments:
             if len(orders) == 1 and (self.orders or not interview.given("dates", column.name)):
                 order = next(iter(orders))
             else:
-                order = interview.ask("dates", f"{column.example(doubtful)} may have the day or the month first.", column.name)
+                order = interview.ask(
+                    "dates", f"{column.example(doubtful)} may have the day or the month first.", column.name
+                )
             interview.notes.append(f"{column.name}: dates read {order}.")
         if (self.valid & ~column.matching(r".*\d{4}.*")).any():
             interview.notes.append(f"{column.name}: two-digit years read as 1930 to 2029.")

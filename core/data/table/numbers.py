@@ -56,7 +56,9 @@ class Numbers:
 
     def _read_dressed(self) -> None:
         units = {}
-        for at, text in zip(np.flatnonzero(self._dressed), self.column.texts.filter(self._dressed).to_pylist(), strict=True):
+        for at, text in zip(
+            np.flatnonzero(self._dressed), self.column.texts.filter(self._dressed).to_pylist(), strict=True
+        ):
             if parts := _PARTS.fullmatch(text):
                 self.point[at], self.comma[at] = _reading(parts, "point"), _reading(parts, "comma")
                 self.bounds[at] = 0 if not parts["bound"] else -1 if parts["bound"][0] in "<≤" else 1
@@ -100,7 +102,9 @@ class Numbers:
         if not (censored := self.valid & (self.bounds != 0)).any():
             return values
         column, count = self.column, self.column.count(censored)
-        choice = interview.ask("censored", f"{column.example(censored)} is a limit, not a value ({count} such).", column.name)
+        choice = interview.ask(
+            "censored", f"{column.example(censored)} is a limit, not a value ({count} such).", column.name
+        )
         how = {"limit": "the limit", "half": "the limit, halved for a lower one", "missing": "missing"}[choice]
         interview.notes.append(f"{column.name}: {count} censored values read as {how}.")
         if choice == "missing":

@@ -9,8 +9,8 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from ... import limits
 from ...errors import InputError, quoted, suggestion
-from ..dataset import number_text
 from ...questions import Interview
+from ..dataset import number_text
 from .grid import HEAD_ROWS, Column, columns_of, find_header, tidy
 
 

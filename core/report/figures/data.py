@@ -18,7 +18,9 @@ from ..views import Cloud, ReductionView
 from .style import NEUTRAL, colour, ink, legend, marker, short
 
 
-def draw_histogram(figure: Figure, attribute: Attribute, histogram: Histogram, tolerance: Tolerance | None = None) -> None:
+def draw_histogram(
+    figure: Figure, attribute: Attribute, histogram: Histogram, tolerance: Tolerance | None = None
+) -> None:
     axes, edges = figure.add_subplot(), histogram.edges
     tops = np.cumsum(histogram.counts, axis=0)
     handles: list[Artist] = []
@@ -26,7 +28,9 @@ def draw_histogram(figure: Figure, attribute: Attribute, histogram: Histogram, t
         if histogram.labels:  # Every other step is a gap between bars.
             edges = np.column_stack([edges[:-1] + 0.1, edges[1:] - 0.1]).ravel()
             tops = np.stack([tops, np.zeros_like(tops)], axis=2).reshape(len(tops), -1)[:, :-1]
-        handles = [axes.stairs(top, edges, fill=True, color=colour(k), zorder=1 - k / len(tops)) for k, top in enumerate(tops)]
+        handles = [
+            axes.stairs(top, edges, fill=True, color=colour(k), zorder=1 - k / len(tops)) for k, top in enumerate(tops)
+        ]
     names = list(histogram.series[: len(handles)])
     if histogram.labels:
         slanted = sum(map(len, histogram.labels)) > 45
@@ -34,7 +38,9 @@ def draw_histogram(figure: Figure, attribute: Attribute, histogram: Histogram, t
         axes.set_xticks(range(len(labels)), labels, rotation=40 * slanted, ha="right" if slanted else "center")
     elif attribute.kind is Kind.DATE:
         axes.xaxis.set_major_locator(MaxNLocator(4))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: attribute.text(np.clip(value, -6e13, 2.5e14))[:10]))
+        axes.xaxis.set_major_formatter(
+            FuncFormatter(lambda value, _: attribute.text(np.clip(value, -6e13, 2.5e14))[:10])
+        )
     if tolerance and not attribute.is_coded and tops.size:
         for handle, name in _mark_tolerance(axes, attribute, histogram, tolerance):
             handles.append(handle)
@@ -46,7 +52,9 @@ def draw_histogram(figure: Figure, attribute: Attribute, histogram: Histogram, t
     legend(axes, handles, names)
 
 
-def _mark_tolerance(axes: Axes, attribute: Attribute, histogram: Histogram, tolerance: Tolerance) -> list[tuple[Artist, str]]:
+def _mark_tolerance(
+    axes: Axes, attribute: Attribute, histogram: Histogram, tolerance: Tolerance
+) -> list[tuple[Artist, str]]:
     """The reach of the tolerance round the commonest value, stopping at any cut-off."""
     peak = int(histogram.counts.sum(axis=0).argmax())
     centre, marks = float(histogram.edges[peak : peak + 2].mean()), list[tuple[Artist, str]]()
@@ -92,7 +100,9 @@ def _dot_size(points: int) -> float:
     return float(np.clip(110 / np.sqrt(points + 1), 2.2, 6))
 
 
-def draw_biplot(figure: Figure, cloud: Cloud, labels: Sequence[str], components: Components, names: Sequence[str]) -> None:
+def draw_biplot(
+    figure: Figure, cloud: Cloud, labels: Sequence[str], components: Components, names: Sequence[str]
+) -> None:
     axes = _plane(figure, cloud, labels)
     _scatter(axes, cloud, len(labels), _dot_size(len(cloud.points)), 0.45)
     arrows = np.pad(components.axes[:2], [(0, 2 - len(components.axes[:2])), (0, 0)]).T
@@ -101,7 +111,14 @@ def draw_biplot(figure: Figure, cloud: Cloud, labels: Sequence[str], components:
     for column in np.argsort(-lengths)[:8]:
         x, y = arrows[column] * scale
         axes.annotate("", (x, y), (0, 0), arrowprops={"arrowstyle": "->", "color": ink()})
-        axes.text(x, y, short(names[column], 18), ha="left" if x > 0 else "right", va="bottom" if y > 0 else "top", clip_on=True)
+        axes.text(
+            x,
+            y,
+            short(names[column], 18),
+            ha="left" if x > 0 else "right",
+            va="bottom" if y > 0 else "top",
+            clip_on=True,
+        )
 
 
 def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None, node: int | None = None) -> None:
@@ -114,7 +131,13 @@ def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None
         kept, marked = Cloud(trace.vectors[nodes], classes), trace.vectors[nodes[mask]]
     extra = [(Line2D([], [], **ring), trace.mark)] if trace and len(marked) else []  # type: ignore[arg-type]
     axes, size = _plane(figure, view.before, labels, extra), _dot_size(len(kept.points)) + 1.2
-    _scatter(axes, view.before, len(labels), _dot_size(len(view.before.points)), 0.3 if len(view.before.points) < 3000 else 0.1)
+    _scatter(
+        axes,
+        view.before,
+        len(labels),
+        _dot_size(len(view.before.points)),
+        0.3 if len(view.before.points) < 3000 else 0.1,
+    )
     _scatter(axes, kept, len(labels), size)
     axes.plot(*marked.T, markersize=size + 3, **ring)  # type: ignore[arg-type]
     if trace and node is not None:

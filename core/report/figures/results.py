@@ -77,8 +77,12 @@ def draw_experiment(figure: Figure, experiment: Experiment) -> None:
         if summary and (change := summary.difference) and summary.verdict:
             k = {"acceptable": 0, "inconclusive": 7, "worse": 5}[summary.verdict]
             axes.plot([change.low, change.high], [len(names)] * 2, color=colour(k))
-            (handles[summary.verdict],) = axes.plot(change.mean, len(names), linestyle="", marker=marker(k), color=colour(k))
-            names.append(" · ".join(short(name) for name, shown in zip(cell_names(plan, cell), varies, strict=True) if shown))
+            (handles[summary.verdict],) = axes.plot(
+                change.mean, len(names), linestyle="", marker=marker(k), color=colour(k)
+            )
+            names.append(
+                " · ".join(short(name) for name, shown in zip(cell_names(plan, cell), varies, strict=True) if shown)
+            )
     axes.axvline(0, color=NEUTRAL, linewidth=0.7)
     handles["acceptable loss"] = axes.axvline(-plan.acceptable_loss, color=ink(), linestyle="--", linewidth=1)
     axes.set_yticks(range(len(names)), names, fontsize=8 if len(names) < 25 else 6)

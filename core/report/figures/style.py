@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -10,13 +9,23 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...files import atomic_write
 from ..table import printable
 
 Drawing = Callable[[Figure], object]
 
 # Okabe and Ito's colours stay apart under the common kinds of colour blindness; markers differ as well.
-_COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900", "#8C8C8C", "#7B52AB", "#8C564B")
+_COLOURS = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#B8A900",
+    "#8C8C8C",
+    "#7B52AB",
+    "#8C564B",
+)
 _MARKERS = "os^DvP<X>"
 _MOST_IN_LEGEND = 12
 
@@ -57,8 +66,12 @@ def legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None
     """Above the plot, where it hides nothing and needs no search for a free place."""
     if 0 < len(handles) <= _MOST_IN_LEGEND:
         names = [short(label, 34) for label in labels]
-        columns = max(1, min(len(names), int(axes.figure.bbox.width / axes.figure.dpi * 11) // (max(map(len, names)) + 7)))
-        axes.legend(handles, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.2, handletextpad=0.4)
+        columns = max(
+            1, min(len(names), int(axes.figure.bbox.width / axes.figure.dpi * 11) // (max(map(len, names)) + 7))
+        )
+        axes.legend(
+            handles, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.2, handletextpad=0.4
+        )
 
 
 def rendered(drawing: Drawing, form: str = "png", size: tuple[float, float] = (7, 3.6)) -> bytes:
@@ -69,10 +82,3 @@ def rendered(drawing: Drawing, form: str = "png", size: tuple[float, float] = (7
         drawing(figure)
         figure.savefig(content, format=form)
     return content.getvalue()
-
-
-def save_figure(drawing: Drawing, path: Path, size: tuple[float, float] = (7, 3.6)) -> None:
-    suffix = path.suffix.lower()[1:]
-    content = rendered(drawing, suffix if suffix in ("svg", "pdf") else "png", size)
-    with atomic_write(path) as stream:
-        stream.write(content)

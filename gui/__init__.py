@@ -1,0 +1,1 @@
+"""The explorer. It shows and asks; all arithmetic is in `core`."""

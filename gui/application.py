@@ -1,0 +1,35 @@
+"""Starting the explorer."""
+
+import signal
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from .jobs import Job
+from .theme import apply_theme
+from .window import MainWindow
+from .worker import failure_message
+
+
+def run(path: str | None) -> int:
+    application = QApplication(sys.argv[:1], applicationName="PareLab", organizationName="PareLab")
+    application.setStyle("Fusion")
+    apply_theme()
+    application.styleHints().colorSchemeChanged.connect(lambda: apply_theme())
+    window = MainWindow()
+    sys.excepthook = lambda kind, error, trace: window.say(failure_message(error), "bad")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Background threads must hand the interpreter back often enough for the window to stay smooth.
+    sys.setswitchinterval(0.0005)
+
+    def begin() -> None:
+        from .tasks import warm_up
+
+        window.services.previews.submit(Job("Warming up", warm_up, failed=lambda message: None))
+        if window.documents and not window.documents.offer_recovery() and path:
+            window.open(path)
+
+    window.show()
+    QTimer.singleShot(0, lambda: window.load_the_rest(begin))
+    return application.exec()

@@ -1,0 +1,63 @@
+"""Every modal question that the window asks."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+
+DATA_FILES = "Data (*.arff *.gz *.dat *.csv *.tsv *.txt *.xlsx *.xlsm *.xlsb *.xls *.ods)"
+DATA_FORMATS = {"ARFF": "arff", "Compressed ARFF": "arff.gz", "CSV": "csv"}
+PROJECT_SUFFIX = "parelab"
+MODEL_SUFFIX = "parelab-model"
+
+
+def _folder() -> Path:
+    return Path(str(QSettings().value("folder", str(Path.cwd()))))
+
+
+def _remembered(name: str) -> Path | None:
+    if not name:
+        return None
+    QSettings().setValue("folder", str(Path(name).parent))
+    return Path(name)
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str = DATA_FILES) -> Path | None:
+    return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")[0])
+
+
+def file_to_save(parent: QWidget, title: str, stem: str, suffixes: Mapping[str, str]) -> Path | None:
+    """`suffixes` are by the name of the format. The path always ends in one of them."""
+    kinds = {f"{name} (*.{suffix})": suffix for name, suffix in suffixes.items()}
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(_folder() / stem), ";;".join(kinds))
+    path = _remembered(name)
+    if path and not path.name.lower().endswith(tuple(f".{suffix}" for suffix in kinds.values())):
+        path = path.with_name(f"{path.name}.{kinds.get(kind) or next(iter(kinds.values()))}")
+        if path.exists() and answer(parent, f"{path.name} exists already.", ["Replace"]) is None:
+            return None
+    return path
+
+
+def answer(parent: QWidget, question: str, choices: Sequence[str], refusal: str = "Cancel") -> str | None:
+    box = QMessageBox(QMessageBox.Icon.Question, "PareLab", question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = {box.addButton(choice, QMessageBox.ButtonRole.AcceptRole): choice for choice in choices}
+    box.addButton(refusal, QMessageBox.ButtonRole.RejectRole)
+    box.exec()
+    return next((choice for button, choice in buttons.items() if button is box.clickedButton()), None)
+
+
+def text(parent: QWidget, title: str, question: str, default: str = "") -> str | None:
+    dialog = QInputDialog(parent, windowTitle=title)
+    dialog.setLabelText(question)
+    dialog.setTextValue(default)
+    for prompt in dialog.findChildren(QLabel):
+        prompt.setTextFormat(Qt.TextFormat.PlainText)
+        prompt.setText(question.replace("&", "&&"))
+    return dialog.textValue() if dialog.exec() else None
+
+
+def count(parent: QWidget, title: str, question: str, default: int, most: int) -> int | None:
+    value, accepted = QInputDialog.getInt(parent, title, question, default, 1, most)
+    return value if accepted else None

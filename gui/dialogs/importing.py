@@ -1,0 +1,134 @@
+"""Reading a data file, by way of a preview if it is a table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSpinBox, QWidget
+
+from ...core.data import Kind
+from ...core.data.loading import Loaded, Source, preview
+from ...core.data.statistics import likely_outcome
+from ...core.questions import TOPICS, Question
+from ...core.report.datasets import overview
+from ..jobs import Job
+from ..services import Services
+from ..widgets.basic import Notice, button, column, combo, fill, form, label, panel, row, scrolling, select
+from ..widgets.tables import Cells, Grid
+
+Accept = Callable[[Source, Loaded, str | None], None]
+"""Takes the source with its answers, what was read, and the outcome if the user chose one."""
+
+_READING = "Reading"
+
+
+def read_data(
+    parent: QWidget, services: Services, source: Source, accept: Accept, choose_outcome: bool = False
+) -> None:
+    """With `choose_outcome` a table is always previewed; otherwise only if it leaves a question open."""
+
+    def ask(loaded: Loaded | None, problem: str = "") -> None:
+        ImportDialog(parent, services, source, accept, choose_outcome).begin(loaded, problem)
+
+    def done(loaded: Loaded) -> None:
+        if loaded.is_table and (choose_outcome or loaded.questions):
+            ask(loaded)
+        else:
+            accept(source, loaded, None)
+
+    def failed(message: str) -> None:
+        # Another delimiter or header line may rescue a table, or a CSV file that is named as ARFF.
+        rescuable = "line " in message and (".arff" not in source.name.lower() or "no @relation" in message)
+        ask(None, message) if rescuable and "attribute" not in message else services.complain(message)
+
+    if source.file:
+        services.inputs.add(source.file)
+    services.jobs.submit(Job(_READING, partial(preview, source), done, failed=failed))
+
+
+class ImportDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, services: Services, source: Source, accept: Accept, choose_outcome: bool
+    ) -> None:
+        super().__init__(parent, windowTitle=f"Import {source.name}")
+        self._services, self._source, self._accept = services, source, accept
+        self._loaded: Loaded | None = None
+        self.status, self.grid = Notice(), Grid("Preview")
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="What was done")
+        self.delimiter = combo("Separator", {"": "Automatic", **TOPICS["delimiter"][1]})
+        self.header = QSpinBox(maximum=200, specialValueText="Automatic")
+        self.outcome = combo("Outcome")
+        self.missing_labels = combo("NA among labels", {"": "Automatic", **TOPICS["na-labels"][1]})
+        self._settings = form(
+            ("Outcome", self.outcome), ("Separator", self.delimiter), ("Names on line", self.header),
+            ("NA among labels", self.missing_labels),
+        )  # fmt: skip
+        self._settings.setRowVisible(self.outcome, choose_outcome)
+        self._choose_outcome, self._questions = choose_outcome, column()
+        self.import_button = button("Import", self._finish, "primary")
+        side = panel(column(self._settings, (scrolling(column(self._questions, None)), 1)), 46)
+        account = column((self.grid, 3), label("What was done", "heading"), (self.notes, 1))
+        self.setLayout(
+            column(
+                self.status,
+                (row(side, (account, 1)), 1),
+                row(None, button("Cancel", self.reject), self.import_button),
+                margin=12,
+            )
+        )
+        self.resize(1060, 600)
+        self.delimiter.activated.connect(lambda: self._answer("delimiter", self.delimiter.currentData()))
+        self.missing_labels.activated.connect(lambda: self._answer("na-labels", self.missing_labels.currentData()))
+        self.header.valueChanged.connect(lambda line: self._answer("header", str(line or "")))
+        self.finished.connect(self._close)
+
+    def begin(self, loaded: Loaded | None, problem: str) -> None:
+        self._show(loaded) if loaded else self._refuse(problem)
+        self.open()
+
+    def _answer(self, key: str, answer: str) -> None:
+        answers = {name: given for name, given in {**self._source.answers, key: answer}.items() if given}
+        self._source = replace(self._source, answers=answers)
+        self.import_button.setEnabled(False)
+        self._services.jobs.supersede(_READING)
+        self._services.jobs.submit(Job(_READING, partial(preview, self._source), self._show, failed=self._refuse))
+
+    def _refuse(self, problem: str) -> None:
+        self.status.say(problem, "bad")
+        self.import_button.setEnabled(False)
+
+    def _show(self, loaded: Loaded) -> None:
+        self._loaded, data = loaded, loaded.data
+        cells = Cells.of_data(data)
+        cells.header = [
+            f"{name}\n{attribute.kind}" for name, attribute in zip(cells.header, data.attributes, strict=False)
+        ]
+        self.grid.show_cells(cells)
+        self.notes.setPlainText("\n".join(loaded.notes) or "Everything was read as it stands.")
+        chosen = self.outcome.currentData()
+        fill(self.outcome, [attribute.name for attribute in data.attributes if attribute.kind is not Kind.DATE])
+        select(self.outcome, chosen if chosen in data.positions else likely_outcome(data))
+        while (item := self._questions.takeAt(0)) and (widget := item.widget()):
+            widget.deleteLater()
+        for question in loaded.questions:
+            self._questions.addWidget(self._question_box(question))
+        open_ = sum(question.answer is None for question in loaded.questions)
+        waiting = f" Answer the {open_} open question{'s' * (open_ > 1)} on the left to go on." if open_ else ""
+        self.status.say(f"{overview(data)}.{waiting}", "caution" if open_ else "info")
+        self.import_button.setEnabled(not open_)
+
+    def _question_box(self, question: Question) -> QWidget:
+        choices = combo(question.key, {"": "Choose…", **question.choices})
+        select(choices, question.answer or "")
+        choices.activated.connect(lambda: self._answer(question.key, choices.currentData()))
+        return panel(column(label(question.text[0].upper() + question.text[1:], wrap=True), choices))
+
+    def _finish(self) -> None:
+        assert self._loaded is not None
+        outcome = self.outcome.currentData() if self._choose_outcome else None
+        self.accept()
+        self._accept(self._source, self._loaded, outcome if outcome != self._loaded.data.roles.outcome else None)
+
+    def _close(self) -> None:
+        self._services.jobs.supersede(_READING)
+        self.deleteLater()

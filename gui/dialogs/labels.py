@@ -1,0 +1,44 @@
+"""Saying which labels count as the same."""
+
+from PySide6.QtWidgets import QDialog, QListWidget, QWidget
+
+from ..widgets.basic import button, column, label, row
+
+
+class SameLabelsDialog(QDialog):
+    def __init__(self, parent: QWidget, labels: tuple[str, ...], same: tuple[tuple[str, ...], ...]) -> None:
+        super().__init__(parent, windowTitle="Labels that count as the same")
+        grouped = {name for names in same for name in names}
+        self._sets = [*same, *((name,) for name in labels if name not in grouped)]
+        self.list = QListWidget(selectionMode=QListWidget.SelectionMode.MultiSelection, accessibleName="Labels")
+        self.join_button = button("Count as the same", self._join)
+        tools = row(self.join_button, button("Separate", self._separate), None)
+        ends = row(None, button("Cancel", self.reject), button("OK", self.accept, "primary"))
+        self.setLayout(
+            column(label("Select the labels that you would treat alike."), (self.list, 1), tools, ends, margin=12)
+        )
+        self._show()
+
+    @property
+    def same(self) -> tuple[tuple[str, ...], ...]:
+        return tuple(names for names in self._sets if len(names) > 1)
+
+    def _take_selected(self) -> tuple[str, ...]:
+        rows = {index.row() for index in self.list.selectedIndexes()}
+        taken = tuple(name for at in sorted(rows) for name in self._sets[at])
+        self._sets = [names for at, names in enumerate(self._sets) if at not in rows]
+        return taken
+
+    def _join(self) -> None:
+        if names := self._take_selected():
+            self._sets.insert(0, names)
+        self._show()
+
+    def _separate(self) -> None:
+        names = self._take_selected()
+        self._sets += [(name,) for name in names]
+        self._show()
+
+    def _show(self) -> None:
+        self.list.clear()
+        self.list.addItems([" = ".join(names) for names in self._sets])

@@ -1,0 +1,184 @@
+"""Opening and saving: data, projects, reports and predictions."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from ..core.data.loading import Loaded, Source
+from ..core.data.saving import export, write_csv
+from ..core.evaluate import CrossValidation, SeparateFile
+from ..core.evaluate.plan import Preparation
+from ..core.preprocess import SetRole
+from ..core.report.datasets import Columns
+from ..core.report.documents import project_report
+from ..core.store import Project, load_project, save_project
+from . import tasks
+from .dialogs import choose
+from .dialogs.importing import read_data
+from .jobs import Job
+from .printing import PAGE_FORMATS, save_page
+from .recovery import RecoveryFile
+from .services import Services
+from .session import Session
+from .welcome import remember_file
+from .workspace import Workspace
+
+_LARGE = 5_000_000
+"""Cells, beyond which the recovery copy is made less often."""
+
+
+class Documents(QObject):
+    def __init__(self, window: QWidget, services: Services, show: Callable[[Workspace], None]) -> None:
+        super().__init__(window)
+        self._window, self._services, self._show = window, services, show
+        self._session: Session | None = None
+        self._recovery: RecoveryFile | None = None
+        self._keeping = QTimer(self, singleShot=True)
+        self._keeping.timeout.connect(self.keep_recovery_copy)
+
+    @property
+    def session(self) -> Session:
+        assert self._session is not None
+        return self._session
+
+    def open(self, path: str) -> None:
+        """The open project stays as it is until the new one has been read."""
+        if not self.may_discard(partial(self.open, path)):
+            return
+        self._services.jobs.cancel()
+        if path.lower().endswith(f".{choose.PROJECT_SUFFIX}"):
+            self._services.jobs.submit(
+                Job("Opening", partial(load_project, Path(path)), lambda project: self._begin(project, Path(path)))
+            )
+        else:
+            read_data(self._window, self._services, Source(path), self._begin_with_data, choose_outcome=True)
+
+    def _begin_with_data(self, source: Source, loaded: Loaded, outcome: str | None) -> None:
+        history = (SetRole(attributes=(outcome,), to="outcome"),) if outcome else ()
+        protocol = SeparateFile("") if loaded.data.reduced_by else CrossValidation()
+        self._begin(Project(loaded.data, loaded.notes, Preparation(source, history), protocol=protocol))
+
+    def _begin(self, project: Project, path: Path | None = None) -> None:
+        self._services.abandon_work()
+        source = project.preparation.source.file
+        self._services.inputs.update(filter(None, [source, project.test_source and project.test_source.file]))
+        if opened := path or source:
+            remember_file(opened)
+        self._session = Session(project, path)
+        self._session.changed.connect(self._schedule_recovery_copy)
+        self.keep_recovery_copy()
+        self._show(Workspace(self._session, self._services))
+
+    def may_discard(self, after_saving: Callable[[], object]) -> bool:
+        """Ask if there is unsaved work. If the user saves, `after_saving` is called once that has succeeded."""
+        if self._session is None or not self._session.unsaved:
+            return True
+        answer = choose.answer(self._window, "This project has changes that are not saved.", ["Save", "Discard"])
+        if answer == "Save":
+            self.save(after_saving)
+        return answer == "Discard"
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        self._save_to(self.session.path, then) if self.session.path else self.save_as(then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        if path := choose.file_to_save(
+            self._window, "Save project", self.session.stem, {"PareLab project": choose.PROJECT_SUFFIX}
+        ):
+            self._save_to(path, then)
+
+    def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
+        session, project = self.session, self.session.project
+
+        def saved() -> None:
+            session.saved, session.path = project, path
+            session.changed.emit()
+            remember_file(path)
+            if then:
+                then()
+
+        self._services.write(path, partial(save_project, project, path), saved)
+
+    def export_data(self) -> None:
+        preparation = self.session.project.preparation
+        comments = [
+            f"Exported by PareLab from {preparation.source.name}",
+            *(f"step: {edit.spec}" for edit in preparation.edits),
+        ]
+        if path := choose.file_to_save(
+            self._window, "Export edited data", f"{self.session.stem}-edited", choose.DATA_FORMATS
+        ):
+            self._services.write(path, partial(export, self.session.data, path, comments))
+
+    def write_report(self) -> None:
+        if path := choose.file_to_save(self._window, "Write report", f"{self.session.stem}-report", PAGE_FORMATS):
+            self._services.jobs.submit(Job(
+                "Writing the report", partial(project_report, self.session.project),
+                lambda html: self._services.write(path, partial(save_page, html, path)),
+            ))  # fmt: skip
+
+    def apply_model(self) -> None:
+        window, services = self._window, self._services
+        model = choose.file_to_open(window, "Choose the model", f"PareLab model (*.{choose.MODEL_SUFFIX})")
+        if not model or not (file := choose.file_to_open(window, "Choose the file to predict")):
+            return
+
+        def predict(source: Source, loaded: Loaded, outcome: str | None) -> None:
+            services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), save))
+
+        def save(result: tuple[Columns, list[str]]) -> None:
+            if path := choose.file_to_save(window, "Save predictions", f"{file.stem}-predictions", {"CSV": "csv"}):
+                services.write(path, partial(write_csv, result[0], path), remark=" ".join(result[1]))
+
+        read_data(window, services, Source(str(file)), predict)
+
+    def _schedule_recovery_copy(self) -> None:
+        if not self._keeping.isActive():
+            self._keeping.start(30_000 if self.session.project.original.values.size > _LARGE else 3000)
+
+    def keep_recovery_copy(self) -> None:
+        def keep(project: Project | None) -> None:
+            self._recovery = self._recovery or RecoveryFile()
+            save_project(project, self._recovery.path) if project else self._recovery.clear()
+
+        def failed(message: str) -> None:
+            self._services.said.emit(f"No copy can be kept for recovery, so save often. {message}", "caution")
+
+        if self.session.unsaved or self._recovery:
+            self._services.writer.submit(
+                Job("", partial(keep, self.session.project if self.session.unsaved else None), failed=failed)
+            )
+
+    def offer_recovery(self) -> bool:
+        """True if the user takes back work that a crash left."""
+        try:
+            copy = RecoveryFile.left_by_a_crash()
+        except OSError:  # With no folder for copies, none was ever kept.
+            return False
+        if copy is None:
+            return False
+        answer = choose.answer(
+            self._window, "PareLab stopped with work that was not saved.", ["Recover", "Delete it"], "Later"
+        )
+
+        def recovered(project: Project) -> None:
+            self._begin(project)
+            self._recovery, self.session.saved = copy, None
+            self.session.changed.emit()
+
+        if answer == "Recover":
+            self._services.jobs.submit(Job("Recovering", partial(load_project, copy.path), recovered))
+            return True
+        if answer:
+            copy.clear()
+        copy.release()
+        return False
+
+    def close(self) -> None:
+        self._keeping.stop()
+        if self._recovery:
+            self._recovery.clear()
+            self._recovery.release()

@@ -1,0 +1,164 @@
+"""Keeping work off the window's thread."""
+
+import multiprocessing
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from . import worker
+
+_DIED = "The worker process stopped, perhaps for lack of memory. Your work is unchanged; try again."
+
+
+def _ignore(value: Any) -> None:
+    pass
+
+
+@dataclass(eq=False)
+class Job:
+    title: str
+    call: Callable[[], Any]
+    """For a worker process, it must be picklable: a `partial` of a function that needs no Qt."""
+    done: Callable[[Any], None] = _ignore
+    partial: Callable[[Any], None] = _ignore
+    failed: Callable[[str], None] | None = None
+    """By default, the runner's `failed` signal takes the message."""
+
+
+class Runner(QObject):
+    failed = Signal(str)
+    busy_changed = Signal()
+
+    def _fail(self, job: Job, message: str) -> None:
+        (job.failed or self.failed.emit)(message)
+
+
+class ProcessRunner(Runner):
+    """Runs jobs in turn in one warm process. Compiled code cannot be interrupted, so Cancel kills it."""
+
+    progressed = Signal(str, float)
+    _received = Signal(object, str, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.current: Job | None = None
+        self.process: Any = None
+        self._waiting: deque[Job] = deque()
+        self._since = 0.0
+        self._received.connect(self._handle, Qt.ConnectionType.QueuedConnection)
+
+    def start(self) -> None:
+        if self.process is None or not self.process.is_alive():
+            context = multiprocessing.get_context("spawn")
+            self._connection, theirs = context.Pipe()
+            self.process = context.Process(target=worker.serve, args=(theirs,), daemon=True)
+            self.process.start()
+            theirs.close()
+
+    def submit(self, job: Job) -> None:
+        """Queue the job, in place of any waiting one of the same title."""
+        self._waiting = deque([*(each for each in self._waiting if each.title != job.title), job])
+        self._advance()
+
+    def supersede(self, title: str, patience: float = 1.5) -> None:
+        """Drop jobs of this title. One that has only just begun may finish unheard, which spares a restart."""
+        self._waiting = deque(each for each in self._waiting if each.title != title)
+        if self.current and self.current.title == title:
+            self.current.done = self.current.failed = _ignore
+            if time.monotonic() - self._since > patience:
+                self._kill()
+                self.start()
+                self._advance()
+
+    def cancel(self) -> None:
+        self._waiting.clear()
+        if self.current:
+            self._kill()
+            self.start()
+            self.busy_changed.emit()
+
+    def stop(self) -> None:
+        self._waiting.clear()
+        if process := self.process:
+            self._kill()
+            process.join()
+
+    def _kill(self) -> None:
+        self.process.kill()
+        self.process = self.current = None
+
+    def _advance(self) -> None:
+        if self.current is None and self._waiting:
+            self.start()
+            self.current, self._since = self._waiting.popleft(), time.monotonic()
+            threading.Thread(target=self._converse, args=(self.current, self._connection), daemon=True).start()
+        self.busy_changed.emit()
+
+    def _converse(self, job: Job, connection: Any) -> None:
+        try:
+            worker.send(connection, job.call)
+            while (message := worker.receive(connection))[0] in ("progress", "partial"):
+                self._received.emit(job, *message)
+        except (EOFError, OSError):
+            message = ("lost", _DIED)
+        except Exception as error:
+            message = ("lost", worker.failure_message(error))
+        if job is self.current:
+            self._received.emit(job, *message)
+
+    def _handle(self, job: Job, kind: str, value: Any) -> None:
+        if job is not self.current:  # From a job that was cancelled.
+            return
+        if kind == "progress":
+            self.progressed.emit(*value)
+        elif kind == "partial":
+            job.partial(value)
+        else:
+            if kind == "lost":
+                self._kill()
+            self.current = None
+            try:
+                job.done(value) if kind == "done" else self._fail(job, value)
+            finally:
+                self._advance()
+
+
+class ThreadRunner(Runner):
+    """Runs jobs in turn in a thread: quick ones, and writes, which must not be killed halfway."""
+
+    _finished = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs: dict[Job, Future[Any]] = {}
+        self._pool = ThreadPoolExecutor(1)
+        self._finished.connect(self._handle, Qt.ConnectionType.QueuedConnection)
+
+    def submit(self, job: Job) -> None:
+        self.jobs[job] = future = self._pool.submit(job.call)
+        future.add_done_callback(lambda future: self._finished.emit(job, future))
+        self.busy_changed.emit()
+
+    def discard(self) -> None:
+        """Forget all jobs; those that have not begun never will."""
+        for future in self.jobs.values():
+            future.cancel()
+        self.jobs.clear()
+        self.busy_changed.emit()
+
+    def stop(self) -> None:
+        """Let the jobs finish, unheard."""
+        self._pool.shutdown()
+        self.jobs.clear()
+
+    def _handle(self, job: Job, future: Future[Any]) -> None:
+        if self.jobs.pop(job, None):
+            self.busy_changed.emit()
+            error = future.exception()
+            self._fail(job, worker.failure_message(error)) if error else job.done(future.result())

@@ -1,0 +1,65 @@
+"""What every part of the window can call on: runners for work, and a way to tell the user."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from ..core.errors import InputError, explain
+from ..core.files import refuse_to_overwrite
+from .jobs import Job, ProcessRunner, ThreadRunner
+
+
+class Services(QObject):
+    said = Signal(str, str)
+    """A message, and its tone as `Notice` knows them."""
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs = ProcessRunner(self)
+        self.previews = ProcessRunner(self)
+        """For estimates that nobody asked for, which must not hold up a job that somebody did."""
+        self.quick = ThreadRunner(self)
+        self.writer = ThreadRunner(self)
+        self.inputs: set[Path] = set()
+        """Every data file that has been read. None may be written over."""
+        for runner in (self.jobs, self.previews, self.quick, self.writer):
+            runner.failed.connect(self.complain)
+
+    def complain(self, message: str) -> None:
+        self.said.emit(message, "bad")
+
+    @contextmanager
+    def guard(self) -> Iterator[None]:
+        """Show the user's errors instead of raising them."""
+        try:
+            yield
+        except (InputError, OSError, MemoryError) as error:
+            self.complain(str(explain(error)))
+
+    def write(
+        self, path: Path, write: Callable[[], object], then: Callable[[], object] | None = None, remark: str = ""
+    ) -> None:
+        def done(_: object) -> None:
+            self.said.emit(f"Saved {path.name}. {remark}".strip(), "caution" if remark else "good")
+            if then:
+                then()
+
+        with self.guard():
+            refuse_to_overwrite(path, *self.inputs)
+            self.writer.submit(Job(f"Saving {path.name}", write, done))
+
+    def abandon_work(self) -> None:
+        self.jobs.cancel()
+        self.quick.discard()
+        if self.previews.current:
+            self.previews.supersede(COST)
+
+    def stop(self) -> None:
+        self.quick.discard()
+        for runner in (self.jobs, self.previews, self.quick, self.writer):
+            runner.stop()
+
+
+COST = "Measuring the cost"

@@ -1,0 +1,148 @@
+"""The open project, which all tabs share, with undo and redo."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from ..core.classify import Classifier, Svm
+from ..core.data import Dataset
+from ..core.data.loading import SAMPLE
+from ..core.evaluate.plan import Preparation
+from ..core.preprocess import Edit, Rename, Step
+from ..core.reduce import Boundary, RandomSample
+from ..core.store import Project
+from ..core.tolerance import Profile, Tolerance
+
+_TABLES_KEPT = 3
+
+
+class _Snapshot(NamedTuple):
+    """What undo covers."""
+
+    preparation: Preparation
+    profile: Profile
+    suggested: tuple[str, ...]
+
+
+class Session(QObject):
+    changed = Signal()
+    data_changed = Signal()
+
+    def __init__(self, project: Project, path: Path | None = None) -> None:
+        super().__init__()
+        self.project, self.path = project, path
+        self.saved: Project | None = project
+        """The project as it stands on disk, or as it was opened."""
+        self.data = project.preparation.edited(project.original)
+        self._tables = [(project.preparation.edits, self.data)]
+        history = project.preparation.history
+        self._undo = [
+            self._snapshot()._replace(preparation=replace(project.preparation, history=history[:n]))
+            for n in range(len(history))
+        ]
+        self._redo: list[_Snapshot] = []
+        self._typing_in: str | None = None
+        self._swapped_reducer = False
+
+    @property
+    def unsaved(self) -> bool:
+        return self.project is not self.saved
+
+    @property
+    def stem(self) -> str:
+        """The data's name, to begin the names of files made from it."""
+        return self.project.preparation.source.name.removeprefix(SAMPLE).replace(":", "-").partition(".")[0]
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._undo)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._redo)
+
+    def update(self, **changes: Any) -> None:
+        if any(getattr(self.project, name) != value or name == "profile" for name, value in changes.items()):
+            self.project = replace(self.project, **changes)
+            self.changed.emit()
+
+    def add_step(self, entry: Edit | Step) -> None:
+        """Raises InputError, and changes nothing, if the edit cannot be made."""
+        old = self.project.preparation
+        preparation, data = replace(old, history=(*old.history, entry)), self.data
+        if isinstance(entry, Edit):
+            data = replace(preparation, history=(entry,)).edited(data)
+            self._tables = [*self._tables[1 - _TABLES_KEPT :], (preparation.edits, data)]
+        renamed = {entry.attributes[0]: entry.to} if isinstance(entry, Rename) else {}
+        suggested = tuple(renamed.get(name, name) for name in self.project.suggested)
+        self._record(_Snapshot(preparation, self.project.profile.fitting(data, renamed), suggested))
+
+    def set_profile(self, profile: Profile, suggested: tuple[str, ...] = ()) -> None:
+        self._record(_Snapshot(self.project.preparation, profile, suggested))
+
+    def set_tolerance(self, tolerance: Tolerance) -> None:
+        """The expert's own setting. A run of keystrokes on one attribute is one step to undo."""
+        name, old = tolerance.attribute, self.project.profile
+        tolerances = tuple(tolerance if each.attribute == name else each for each in old.tolerances)
+        suggested = tuple(other for other in self.project.suggested if other != name)
+        self._record(_Snapshot(self.project.preparation, Profile(tolerances, old.rule), suggested), name)
+
+    def choose_attributes(self, names: list[str]) -> None:
+        """Compare rows on these. A new one is matched exactly until somebody says otherwise."""
+        old = self.project.profile
+        unset = tuple(name for name in names if name in self.project.suggested or not old.get(name))
+        self.set_profile(Profile(tuple(old.get(name) or Tolerance(name) for name in names), old.rule), unset)
+
+    def set_classifier(self, classifier: Classifier) -> None:
+        """The default reducer follows: boundary rows suit only an SVM."""
+        reducer = self.project.reducer
+        if (
+            isinstance(reducer, Boundary)
+            and isinstance(self.project.classifier, Svm)
+            and not isinstance(classifier, Svm)
+        ):
+            reducer, self._swapped_reducer = RandomSample(keep=reducer.keep, loss=reducer.loss), True
+        elif isinstance(reducer, RandomSample) and isinstance(classifier, Svm) and self._swapped_reducer:
+            reducer, self._swapped_reducer = Boundary(keep=reducer.keep, loss=reducer.loss), False
+        self.update(classifier=classifier, reducer=reducer)
+
+    def undo(self) -> None:
+        self._travel(self._undo, self._redo)
+
+    def redo(self) -> None:
+        self._travel(self._redo, self._undo)
+
+    def _snapshot(self) -> _Snapshot:
+        return _Snapshot(*(getattr(self.project, name) for name in _Snapshot._fields))
+
+    def _record(self, snapshot: _Snapshot, typing_in: str | None = None) -> None:
+        if typing_in is None or typing_in != self._typing_in:
+            self._undo.append(self._snapshot())
+        self._redo.clear()
+        self._restore(snapshot)
+        self._typing_in = typing_in
+
+    def _travel(self, source: list[_Snapshot], target: list[_Snapshot]) -> None:
+        if source:
+            target.append(self._snapshot())
+            self._typing_in = None
+            self._restore(source.pop())
+
+    def _restore(self, snapshot: _Snapshot) -> None:
+        before, self.data = self.data, self._table(snapshot.preparation)
+        self.project = replace(self.project, **snapshot._asdict())
+        if self.data is not before:
+            self.data_changed.emit()
+        self.changed.emit()
+
+    def _table(self, preparation: Preparation) -> Dataset:
+        for edits, data in self._tables:
+            if edits == preparation.edits:
+                return data
+        self._tables = [
+            *self._tables[1 - _TABLES_KEPT :],
+            (preparation.edits, preparation.edited(self.project.original)),
+        ]
+        return self._tables[-1][1]

@@ -1,0 +1,45 @@
+"""The status bar: what is running, how far it is, and Cancel."""
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
+
+from .services import Services
+from .widgets.basic import button, label
+
+
+class JobStatus(QStatusBar):
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._services = services
+        self.text, self.progress = (
+            label(look="muted"),
+            QProgressBar(textVisible=False, maximumWidth=220, maximumHeight=10),
+        )
+        self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.cancel = button("Cancel (Esc)", self._cancel, "quiet")
+        self.cancel.setShortcut(QKeySequence("Esc"))
+        self.addWidget(self.text, 1)
+        self.addPermanentWidget(self.progress)
+        self.addPermanentWidget(self.cancel)
+        self.setMinimumHeight(self.cancel.sizeHint().height() + 6)
+        services.jobs.busy_changed.connect(self._show_state)
+        services.writer.busy_changed.connect(self._show_state)
+        services.jobs.progressed.connect(self._show_progress)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        running = self._services.jobs.current
+        job = running or next((job for job in self._services.writer.jobs if job.title), None)
+        self.text.setText(f"{job.title}…" if job else "Ready")
+        self.progress.setRange(0, 0)
+        self.progress.setVisible(job is not None)
+        self.cancel.setVisible(running is not None)
+
+    def _show_progress(self, message: str, fraction: float) -> None:
+        self.text.setText(message)
+        self.progress.setRange(0, 1000 if fraction and "first run" not in message else 0)
+        self.progress.setValue(round(1000 * fraction))
+
+    def _cancel(self) -> None:
+        self._services.jobs.cancel()
+        self.text.setText("Cancelled")

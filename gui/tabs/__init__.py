@@ -1,0 +1,1 @@
+"""The four tabs. They share a Session, and never import each other."""

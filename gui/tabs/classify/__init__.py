@@ -1,0 +1,5 @@
+"""The Classify tab."""
+
+from .tab import ClassifyTab
+
+__all__ = ["ClassifyTab"]

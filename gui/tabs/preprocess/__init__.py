@@ -1,0 +1,5 @@
+"""The Preprocess tab."""
+
+from .tab import PreprocessTab
+
+__all__ = ["PreprocessTab"]

@@ -1,0 +1,137 @@
+"""The attributes: their statistics, the edits that can be made to them, and the steps so far."""
+
+from functools import cache, partial
+from typing import Any
+
+from PySide6.QtCore import QItemSelectionModel
+from PySide6.QtWidgets import QAbstractItemView, QListWidget, QPlainTextEdit
+
+from ....core.data import Attribute, Kind
+from ....core.data.dataset import number_text
+from ....core.data.identifiers import looks_like_id
+from ....core.data.statistics import histogram, statistics, suspected_missing_codes
+from ....core.preprocess import Edit, Impute, MissingCodes, Remove, Rename, Rescale, Retype, SetRole
+from ....core.report.datasets import role_of, statistics_table
+from ....core.report.figures.data import draw_histogram
+from ...dialogs import choose
+from ...widgets.basic import Notice, button, column, label, menu_button, row
+from ...widgets.numbers import localised, read_number, split_list
+from ...widgets.page import Page
+from ...widgets.plot import PlotView
+from ...widgets.tables import Cells, TableView
+
+_ROLES = {"Predictor": "predictor", "Outcome": "outcome", "Patient id": "patient", "Ignored": "ignored"}
+
+
+class AttributesPage(Page):
+    def build(self) -> None:
+        session, services = self.session, self.services
+        self.list, self.statistics = TableView(services, "Attributes"), TableView(services, "Statistics")
+        self.list.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.list.grid.horizontalHeader().setStretchLastSection(True)
+        self.plot, self.hint = PlotView(services, "Histogram"), Notice()
+        self.steps = QListWidget(
+            accessibleName="Steps", selectionMode=QListWidget.SelectionMode.NoSelection, wordWrap=True
+        )
+        notes = "\n".join(session.project.import_notes) or "The file was read as it stands."
+        account = QPlainTextEdit(notes, readOnly=True, tabChangesFocus=True, accessibleName="Import notes")
+        self.remove_button = button("Remove", partial(self._edit, Remove))
+        self.rename_button, self.missing_button = (
+            button("Rename…", self._rename),
+            button("Missing codes…", self._set_missing),
+        )
+        self.type_button = menu_button(
+            "Type", {kind.title(): partial(self._edit, Retype, to=kind.value) for kind in Kind}
+        )
+        self.role_button = menu_button(
+            "Role", {title: partial(self._edit, SetRole, to=role) for title, role in _ROLES.items()}
+        )
+        learned = (Impute(), Rescale(), Rescale(to="minmax"))
+        self.add_button = menu_button("Add", {step.in_words(): partial(session.add_step, step) for step in learned})
+        self.undo_button, self.redo_button = button("Undo", session.undo), button("Redo", session.redo)
+
+        edits = row(
+            self.remove_button, self.rename_button, self.type_button, self.role_button, self.missing_button, None
+        )
+        history = row(label("Steps", "heading"), None, self.add_button, self.undo_button, self.redo_button)
+        left = column((self.list, 5), edits, history, (self.steps, 1))
+        below = row((self.statistics, 1), (column(label("How the file was read", "heading"), account), 1))
+        self.steps.setMinimumHeight(80)
+        self.setLayout(row((left, 5), (column((self.plot, 3), self.hint, (below, 2)), 6), margin=4))
+        self._current = 0
+
+    def show_data(self) -> None:
+        data, grid = self.session.data, self.list.grid
+
+        @cache
+        def describe(line: int) -> tuple[str, ...]:
+            attribute, found = data.attributes[line], statistics(data, data.attributes[line])
+            role = role_of(data, attribute)
+            flag = "looks like an id" if role != "patient id" and looks_like_id(data, attribute) else ""
+            return f"{found.missing:,}", f"{found.distinct:,}", ", ".join(filter(None, [role, flag]))
+
+        def cell(line: int, at: int) -> str:
+            return (
+                (data.attributes[line].name, data.attributes[line].kind.value)[at] if at < 2 else describe(line)[at - 2]
+            )
+
+        cells = Cells(["Name", "Type", "Missing", "Distinct", "Role"], len(data.attributes), cell, (0, 1, 4))
+        scrolled = grid.verticalScrollBar().value()
+        self.list.show_cells("Attributes", cells, sample_rows=1)
+        longest = max((attribute.name for attribute in data.attributes), key=len)
+        grid.setColumnWidth(0, min(260, max(110, grid.fontMetrics().horizontalAdvance(longest) + 24)))
+        grid.verticalScrollBar().setValue(scrolled)
+        grid.selectionModel().currentRowChanged.connect(lambda index: self._show_attribute(index.row()))
+        flags = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
+        grid.selectionModel().setCurrentIndex(cells.index(min(self._current, cells.rows - 1), 0), flags)
+
+    def refresh(self) -> None:
+        preparation = self.session.project.preparation
+        texts = [edit.in_words() for edit in preparation.edits]
+        texts += [f"{step.in_words()} (learned within each training fold)" for step in preparation.steps]
+        self.steps.clear()
+        self.steps.addItems([f"{number}. {text}" for number, text in enumerate(texts, 1)])
+        self.steps.scrollToBottom()
+        self.undo_button.setEnabled(self.session.can_undo)
+        self.redo_button.setEnabled(self.session.can_redo)
+
+    def _show_attribute(self, line: int) -> None:
+        self._current, data = max(line, 0), self.session.data
+        attribute = data.attributes[self._current]
+        self.statistics.show_table(statistics_table(data, attribute))
+        self.plot.show_drawing(lambda figure: draw_histogram(figure, attribute, histogram(data, attribute)))
+        codes = " and ".join(self._suspects(attribute))
+        self.hint.say(
+            codes and f"{codes} lies far from the other values. If it means “not measured”, use Missing codes.",
+            "caution",
+        )
+
+    def _suspects(self, attribute: Attribute) -> list[str]:
+        numeric = attribute.kind is Kind.NUMERIC
+        return (
+            list(map(localised, suspected_missing_codes(self.session.data.column(attribute.name)))) if numeric else []
+        )
+
+    def _selected(self) -> list[Attribute]:
+        lines = sorted(index.row() for index in self.list.grid.selectionModel().selectedRows()) or [self._current]
+        return [self.session.data.attributes[line] for line in lines]
+
+    def _edit(self, kind: type[Edit], **settings: Any) -> None:
+        with self.services.guard():
+            self.session.add_step(kind(attributes=tuple(each.name for each in self._selected()), **settings))
+
+    def _rename(self) -> None:
+        name = self.session.data.attributes[self._current].name
+        if (new := choose.text(self, "Rename", f"New name for {name}:", name)) not in (None, name):
+            with self.services.guard():
+                self.session.add_step(Rename(attributes=(name,), to=str(new).strip()))
+
+    def _set_missing(self) -> None:
+        selected = self._selected()
+        question = "Values that mean “not measured” in the selected attributes, with semicolons between:"
+        if text := choose.text(self, "Missing-value codes", question, "; ".join(self._suspects(selected[0]))):
+            with self.services.guard():
+                codes = [code.strip() for code in text.split(";")]
+                if all(attribute.kind is Kind.NUMERIC for attribute in selected):
+                    codes = [number_text(read_number(code)) for code in split_list(text)]
+                self._edit(MissingCodes, codes=tuple(filter(None, codes)))

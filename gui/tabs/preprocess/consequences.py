@@ -1,0 +1,84 @@
+"""What the tolerances do, while they are being typed: at once in rows, a moment later in accuracy."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from ....core.data import Dataset
+from ....core.evaluate import Recipe
+from ....core.evaluate.cost import Cost, cost_of
+from ....core.report.datasets import deviations, kept_table
+from ....core.report.table import Table
+from ....core.tolerance import Groups, Profile, group_rows
+from ...jobs import Job
+from ...services import COST, Services
+from ...widgets.basic import Notice, column
+from ...widgets.tables import TableView
+
+
+class Counted(NamedTuple):
+    data: Dataset
+    groups: Groups
+    kept: Table
+    deviations: dict[str, str]
+
+
+def _count(data: Dataset, profile: Profile) -> Counted:
+    data = data.labelled()
+    groups = group_rows(data, profile)
+    kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept))
+    return Counted(data, groups, kept, deviations(data, profile, groups))
+
+
+class Consequences(QWidget):
+    updated = Signal()
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self._services = services
+        self.counted: Counted | None = None
+        self.cost: Cost | None = None
+        self._asked: tuple[Dataset, Recipe, Profile] | None = None
+        self.kept, self.verdict = TableView(services, "Rows kept"), Notice()
+        self.setLayout(column((self.kept, 1), self.verdict))
+        self._pause = QTimer(self, singleShot=True, interval=350)
+        self._pause.timeout.connect(self._measure)
+
+    def assess(self, data: Dataset, recipe: Recipe, profile: Profile) -> None:
+        if self._asked != (data, recipe, profile):
+            self.withhold("Measuring the cost in accuracy…", "info")
+            self._asked = (data, recipe, profile)
+            self._services.quick.submit(
+                Job("Counting", partial(_count, data, profile), self._show_counts, failed=self.withhold)
+            )
+            self._pause.start()
+
+    def withhold(self, reason: str, tone: str = "caution") -> None:
+        """Make sure that no figure for earlier tolerances looks current."""
+        self._asked = self.counted = self.cost = None
+        self._pause.stop()
+        self._services.quick.discard()
+        self._services.previews.supersede(COST)
+        self.kept.setEnabled(False)
+        self.verdict.say(reason, tone)
+        self.updated.emit()
+
+    def _show_counts(self, counted: Counted) -> None:
+        self.counted = counted
+        self.kept.setEnabled(True)
+        self.kept.show_table(counted.kept)
+        self.updated.emit()
+
+    def _measure(self) -> None:
+        assert self._asked is not None
+        failed = partial(self.verdict.say, tone="caution")
+        self._services.previews.submit(Job(COST, partial(cost_of, *self._asked), self._show_cost, failed=failed))
+
+    def _show_cost(self, cost: Cost) -> None:
+        self.cost = cost
+        if cost.is_large:
+            self.verdict.say(f"LARGE LOSS. Tighten the tolerances, or add relevant attributes.\n{cost}", "bad")
+        else:
+            self.verdict.say(str(cost), "caution" if cost.loss("accuracy") > 1 else "good")

@@ -1,0 +1,121 @@
+"""One attribute's tolerance, as a form."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from ....core.data import Attribute, Kind
+from ....core.errors import InputError
+from ....core.tolerance import Tolerance
+from ...dialogs.labels import SameLabelsDialog
+from ...widgets.basic import button, column, combo, label, restyle, row, select
+from ...widgets.numbers import localised, read_number, split_list
+
+_MODES = {
+    "exact": "Exactly equal",
+    "absolute": "± an amount",
+    "percent": "± a percentage",
+    "both": "The greater of both",
+}
+
+
+class ToleranceRow(QFrame):
+    edited = Signal(object)
+
+    def __init__(self, attribute: Attribute, tolerance: Tolerance) -> None:
+        super().__init__()
+        self.setProperty("card", True)
+        self.attribute, self.error = attribute, ""
+        self._detail = ""
+        modes = dict(list(_MODES.items())[: 2 if attribute.kind is Kind.DATE else None])
+        self.mode = combo(f"{attribute.name}: kind of tolerance", modes)
+        self.mode.setMinimumContentsLength(15)
+        self.absolute, self.percent = self._field("amount", 8), self._field("percent", 8)
+        self.unit, self.cutoffs, self.note = (
+            self._field("unit", 9),
+            self._field("cut-offs, as 140; 200"),
+            self._field("why this tolerance"),
+        )
+        self.same_button = button("Labels that count as the same…", self._group_labels)
+        self.sentence, self._percent_sign = label(wrap=True), label("%")
+        amounts = (self.mode, self.absolute, self.unit, self.percent, self._percent_sign)
+        top = row((label(attribute.name, "heading", wrap=True), 1), *amounts, self.same_button)
+        self.setLayout(column(top, row((self.cutoffs, 2), (self.note, 3)), self.sentence, margin=8))
+        self.same_button.setVisible(attribute.is_coded)
+        self.mode.setVisible(not attribute.is_coded)
+        order = [self.mode, self.absolute, self.unit, self.percent, self.same_button, self.cutoffs, self.note]
+        for first, second in zip(order, order[1:], strict=False):
+            self.setTabOrder(first, second)
+        self.mode.currentIndexChanged.connect(self._read)
+        self.show_tolerance(tolerance)
+
+    def _field(self, hint: str, width: int | None = None) -> QLineEdit:
+        field = QLineEdit(placeholderText=hint, accessibleName=f"{self.attribute.name}: {hint}")
+        if width:
+            field.setFixedWidth(width * field.fontMetrics().averageCharWidth() + 12)
+        field.textEdited.connect(self._read)
+        return field
+
+    def show_tolerance(self, tolerance: Tolerance) -> None:
+        self.tolerance, self.error = tolerance, ""
+        # Most people come here to type an amount, so an empty one is offered rather than "exact".
+        select(
+            self.mode,
+            "both" if tolerance.absolute and tolerance.percent else "percent" if tolerance.percent else "absolute",
+        )
+        for field, value in ((self.absolute, tolerance.absolute), (self.percent, tolerance.percent)):
+            field.setText(localised(value) if value else "")
+        self.cutoffs.setText("; ".join(map(localised, tolerance.cutoffs)))
+        self.unit.setText(tolerance.unit)
+        self.note.setText(tolerance.note)
+        self._explain()
+
+    def show_detail(self, detail: str) -> None:
+        self._detail = detail
+        self._explain()
+
+    def _uses(self, amount: str) -> bool:
+        return not self.attribute.is_coded and self.mode.currentData() in (amount, "both")
+
+    def _explain(self) -> None:
+        numeric = self.attribute.kind is Kind.NUMERIC
+        self.absolute.setVisible(self._uses("absolute"))
+        self.percent.setVisible(self._uses("percent"))
+        self._percent_sign.setVisible(self._uses("percent"))
+        self.unit.setVisible(numeric)
+        self.cutoffs.setVisible(numeric)
+        self.sentence.setText(self.error or f"{self.tolerance.in_words(self.attribute)} {self._detail}".strip())
+        restyle(self.sentence, "look", "heading" if self.error else "muted")
+
+    def _numbers(self, field: QLineEdit, texts: list[str]) -> list[float]:
+        restyle(field, "invalid", True)
+        numbers = [read_number(text) for text in texts if text.strip()]
+        restyle(field, "invalid", False)
+        return numbers
+
+    def _read(self) -> None:
+        try:
+            absolute, percent = (
+                sum(self._numbers(field, [field.text().strip("±% ")] * self._uses(name)), 0.0)
+                for name, field in (("absolute", self.absolute), ("percent", self.percent))
+            )
+            cutoffs = tuple(self._numbers(self.cutoffs, split_list(self.cutoffs.text())))
+            texts = {"unit": self.unit.text().strip(), "note": self.note.text().strip()}
+            self.tolerance = Tolerance(self.attribute.name, absolute, percent, cutoffs, self.tolerance.same, **texts)
+            self.error = ""
+        except InputError as error:
+            self.error = f"⚠ {error}"
+        self._explain()
+        self.edited.emit(None if self.error else self.tolerance)
+
+    def _group_labels(self) -> None:
+        dialog = SameLabelsDialog(self, self.attribute.labels, self.tolerance.same)
+
+        def take() -> None:
+            self.tolerance = replace(self.tolerance, same=dialog.same)
+            self._read()
+
+        dialog.accepted.connect(take)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()

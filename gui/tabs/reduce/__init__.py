@@ -1,0 +1,5 @@
+"""The Reduce tab."""
+
+from .tab import ReduceTab
+
+__all__ = ["ReduceTab"]

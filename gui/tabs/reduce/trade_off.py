@@ -1,0 +1,76 @@
+"""Accuracy and time against rows kept. Clicking a point takes its setting."""
+
+from functools import partial
+from typing import Any
+
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+
+from ....core.evaluate import Recipe
+from ....core.evaluate.trade_off import Point, TradeOff, trade_off
+from ....core.reduce import REDUCERS, RandomSample, SizedReducer
+from ....core.report.figures.results import draw_trade_off
+from ...jobs import Job
+from ...widgets.basic import Notice, button, column, combo, fill, label, panel, row
+from ...widgets.checklist import Checklist
+from ...widgets.page import Page
+from ...widgets.plot import PlotView
+
+
+class TradeOffPage(Page):
+    def build(self) -> None:
+        self.result: TradeOff | None = None
+        self._basis: object = None
+        self._picks: dict[Artist, list[Point]] = {}
+        self.methods = Checklist[type[SizedReducer]]("Methods to compare")
+        kinds = [kind for kind in REDUCERS if issubclass(kind, SizedReducer) and kind is not RandomSample]
+        self.methods.set_entries((kind.title, kind, isinstance(self.session.project.reducer, kind)) for kind in kinds)
+        self.run_button, self.stale, self.points = button("Compare sizes", self.run), Notice(), combo("Take a setting")
+        self.plot = PlotView(
+            self.services, "Accuracy and time against rows kept", "Tick methods and press Compare sizes."
+        )
+        side = column(
+            label("Methods", "heading"),
+            (self.methods, 1),
+            self.run_button,
+            label("Click a point, or take:", "muted", wrap=True),
+            self.points,
+        )
+        self.setLayout(column(self.stale, (row((self.plot, 1), panel(side, 27)), 1), margin=4))
+        self.plot.canvas.mpl_connect("pick_event", self._pick)
+        self.points.activated.connect(lambda at: self.result and self._take(self.result.points[at]))
+
+    def _recipe(self) -> Recipe:
+        """Everything before the reducer that is varied."""
+        project = self.session.project
+        return Recipe(project.classifier, project.reducers()[:-1], project.preparation.steps, project.seed)
+
+    def refresh(self) -> None:
+        outdated = self.result and self._basis != (self.session.project.preparation, self._recipe())
+        self.stale.say("The data or classifier has changed since this was measured." if outdated else "", "caution")
+
+    def run(self) -> None:
+        project, recipe = self.session.project, self._recipe()
+        methods = [project.reducer if type(project.reducer) is kind else kind() for kind in self.methods.ticked()]
+        call = partial(trade_off, self.session.data, recipe, methods)  # type: ignore[arg-type]
+        self.services.jobs.submit(Job("Comparing sizes", call, partial(self._show, (project.preparation, recipe))))
+
+    def _show(self, basis: object, result: TradeOff) -> None:
+        def draw(figure: Figure) -> None:
+            picks = draw_trade_off(figure, result)
+            self._picks = picks if figure is self.plot.figure else self._picks
+
+        self.result, self._basis = result, basis
+        self.plot.title.setText(f"Accuracy and time against rows kept, by {result.protocol}")
+        self.plot.show_drawing(draw)
+        fill(self.points, [point.reducer.spec for point in result.points if point.reducer])
+        self.refresh()
+
+    def _pick(self, event: Any) -> None:
+        if points := self._picks.get(event.artist):
+            self._take(points[event.ind[0]])
+
+    def _take(self, point: Point) -> None:
+        assert point.reducer is not None
+        self.session.update(reducer=point.reducer)
+        self.services.said.emit(f"Took {point.reducer.spec}, which scored {point.accuracy:.2%}.", "good")

@@ -1,0 +1,45 @@
+"""Browsing a DGSOT tree."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from ....core.reduce.base import Trace
+from ....core.report.table import count
+
+
+class TreeBrowser(QTreeWidget):
+    """Items are made as their parents are opened."""
+
+    node_selected = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__(accessibleName="Tree", uniformRowHeights=True, indentation=12)
+        self.setHeaderLabels(["Node", "Rows", "Spread"])
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.itemExpanded.connect(lambda item: item.childCount() or self._add_children(item, _node(item)))
+        self.currentItemChanged.connect(lambda item: item and self.node_selected.emit(_node(item)))
+
+    def show_trace(self, trace: Trace | None, root_names: tuple[str, ...] = ()) -> None:
+        self.clear()
+        if trace:
+            self._trace, self._root_names = (
+                trace,
+                root_names if np.count_nonzero(trace.parent < 0) > 1 else ("all rows",),
+            )
+            self._add_children(self.invisibleRootItem(), -1)
+
+    def _add_children(self, parent: QTreeWidgetItem, node: int) -> None:
+        trace = self._trace
+        for child in np.flatnonzero((trace.parent == node) & (trace.weight > 0)).tolist():
+            name = self._root_names[child] if node < 0 else f"node {child}"
+            item = QTreeWidgetItem(parent, [name, count(trace.weight[child]), f"{trace.distortion[child]:.3g}"])
+            item.setData(0, Qt.ItemDataRole.UserRole, child)
+            if child in trace.parent:
+                item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
+
+
+def _node(item: QTreeWidgetItem) -> int:
+    return int(item.data(0, Qt.ItemDataRole.UserRole))

@@ -1,0 +1,33 @@
+"""Jobs for the worker that are more than one call into `core`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..core.data import Dataset
+from ..core.data.samples import waveform
+from ..core.evaluate import PercentageSplit, Recipe, evaluate
+from ..core.evaluate.experiment import Experiment, run_experiment
+from ..core.evaluate.plan import Plan
+from ..core.reduce import Boundary, ToleranceReducer
+from ..core.report.datasets import Columns, prediction_columns
+from ..core.store import load_model
+from ..core.tolerance import Profile, Tolerance
+from .worker import publish
+
+
+def warm_up() -> None:
+    """Compile, ahead of need, what a first session is likely to use. Other processes then find it cached."""
+    by_tolerance = ToleranceReducer(profile=Profile((Tolerance("x1", 1e-4),)))
+    evaluate(waveform(200), Recipe(reducers=(by_tolerance,)), PercentageSplit())
+    evaluate(waveform(24_000), Recipe(reducers=(Boundary(),)), PercentageSplit(), baselines=True)
+
+
+def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Experiment:
+    datasets = [each.load() if data is None else data for each, data in zip(plan.data, loaded, strict=True)]
+    return run_experiment(plan, datasets, folder, publish)
+
+
+def predictions(model: Path, data: Dataset) -> tuple[Columns, list[str]]:
+    loaded = load_model(model)
+    predicted = loaded.predict(data)
+    return prediction_columns(data, loaded, predicted), predicted.matched.notes()

@@ -1,0 +1,54 @@
+"""What the window shows while no file is open."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QLabel, QWidget
+
+from .theme import resource
+from .widgets.basic import button, column, label, panel, row
+
+_MOST_RECENT = 8
+
+
+def recent_files() -> list[Path]:
+    names = QSettings().value("recent", [], list)
+    return [Path(name) for name in names if name] if isinstance(names, list) else []
+
+
+def remember_file(path: Path) -> None:
+    paths = dict.fromkeys([path.resolve(), *recent_files()])
+    QSettings().setValue("recent", list(map(str, paths))[:_MOST_RECENT])
+
+
+class Welcome(QWidget):
+    def __init__(
+        self,
+        choose_file: Callable[[], None],
+        open_path: Callable[[str], None],
+        samples: Mapping[str, Callable[[], None]],
+    ) -> None:
+        super().__init__()
+        icon = QLabel()
+        icon.setPixmap(QIcon(resource("icon.svg")).pixmap(56))
+        self.open_button = button("Open a file…", choose_file, "primary")
+        self.samples = {title: button(title, action) for title, action in samples.items()}
+        recent = [
+            button(path.name.replace("&", "&&"), lambda path=path: open_path(str(path))) for path in recent_files()[:4]
+        ]  # type: ignore[misc]
+        lists = [column(label("Or try a sample", "heading"), *self.samples.values(), None)]
+        lists += [column(label("Recent", "heading"), *recent, None)] if recent else []
+        content = column(
+            row(icon, label("PareLab", "title"), None),
+            label(
+                "Shrink a training set, so that an SVM trains in a fraction of the time at almost the same accuracy.",
+                wrap=True,
+            ),
+            label(),
+            row(self.open_button, label("ARFF, CSV, Excel or a project. Or drop one here.", "muted"), None),
+            label(),
+            row(*((each, 1) for each in lists)),
+        )
+        self.setLayout(column(None, row(None, panel(content, 85), None), None))

@@ -1,0 +1,146 @@
+"""Small builders. Every label shows plain text, so nothing in a user's file is ever taken for markup."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)  # fmt: skip
+
+Part = QWidget | QLayout
+Item = Part | tuple[Part, int] | None
+"""A part, a part with its stretch, or None for a stretchy gap."""
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("look", look)
+    if wrap:  # A long unbroken name must not widen the window.
+        widget.setMinimumWidth(40)
+    return widget
+
+
+def restyle(widget: QWidget, name: str, value: object) -> None:
+    """Set a property that the style sheet looks at."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+
+
+class Notice(QLabel):
+    """A message in the tone "info", "good", "caution" or "bad"; hidden while it has none."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setMinimumWidth(40)
+        self.setProperty("tone", "info")
+        self.hide()
+
+    def say(self, text: str, tone: str = "info") -> None:
+        self.setText(text if len(text) < 900 else text[:900] + "…")
+        restyle(self, "tone", tone)
+        self.setVisible(bool(text))
+
+
+def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
+    widget = QPushButton(text, autoDefault=False)
+    if look:
+        widget.setProperty(look, True)
+    widget.clicked.connect(lambda: action())
+    return widget
+
+
+def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
+    widget = QPushButton(text, autoDefault=False)
+    widget.setProperty("menu", True)
+    menu = QMenu(widget)
+    for title, action in actions.items():
+        menu.addAction(title).triggered.connect(lambda _=False, action=action: action())
+    widget.setMenu(menu)
+    return widget
+
+
+def combo(name: str, choices: Mapping[object, str] | Iterable[str] = ()) -> QComboBox:
+    """`choices` maps each item's data to its text, or is texts that are their own data."""
+    widget = QComboBox(accessibleName=name, minimumContentsLength=8)
+    widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    fill(widget, choices)
+    return widget
+
+
+def fill(widget: QComboBox, choices: Mapping[object, str] | Iterable[str]) -> None:
+    with QSignalBlocker(widget):
+        widget.clear()
+        for data, text in choices.items() if isinstance(choices, Mapping) else ((each, each) for each in choices):
+            widget.addItem(text, data)
+
+
+def select(widget: QComboBox, data: object) -> None:
+    with QSignalBlocker(widget):
+        widget.setCurrentIndex(widget.findData(data))
+
+
+def _box(layout: QBoxLayout, items: Iterable[Item], margin: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(7)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part, stretch)
+        else:
+            layout.addWidget(part, stretch)
+    return layout
+
+
+def row(*items: Item, margin: int = 0) -> QBoxLayout:
+    return _box(QHBoxLayout(), items, margin)
+
+
+def column(*items: Item, margin: int = 0) -> QBoxLayout:
+    return _box(QVBoxLayout(), items, margin)
+
+
+def form(*rows: tuple[str, Part]) -> QFormLayout:
+    layout = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    layout.setContentsMargins(0, 0, 0, 0)
+    for name, part in rows:
+        layout.addRow(name, part)
+    return layout
+
+
+def panel(layout: QLayout, width: int | None = None) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    if width:
+        widget.setFixedWidth(width * widget.fontMetrics().averageCharWidth())
+    return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area, inside = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus), panel(layout)
+    inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(inside)
+    return area
+
+
+def tabs(pages: Mapping[str, Part]) -> QTabWidget:
+    widget = QTabWidget()
+    for title, page in pages.items():
+        widget.addTab(page if isinstance(page, QWidget) else panel(column(page, margin=4)), title)
+    return widget

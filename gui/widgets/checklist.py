@@ -1,0 +1,41 @@
+"""A list of things to tick."""
+
+from collections.abc import Iterable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+Value = TypeVar("Value")
+
+
+class Checklist(QListWidget, Generic[Value]):
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name, uniformItemSizes=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.values: list[Value] = []
+
+    def set_entries(self, entries: Iterable[tuple[str, Value, bool]]) -> None:
+        """Each entry is a text, the value that it stands for, and whether it is ticked."""
+        self.clear()
+        self.values = []
+        for entry in entries:
+            self.add(*entry)
+
+    def add(self, text: str, value: Value, ticked: bool = True) -> None:
+        item = QListWidgetItem(text)
+        item.setCheckState(_state(ticked))
+        self.values.append(value)
+        self.addItem(item)
+
+    def ticked(self) -> list[Value]:
+        return [value for at, value in enumerate(self.values) if self.item(at).checkState() == Qt.CheckState.Checked]
+
+    def tick_only(self, chosen: list[Value]) -> None:
+        with QSignalBlocker(self):
+            for at, value in enumerate(self.values):
+                self.item(at).setCheckState(_state(value in chosen))
+
+
+def _state(ticked: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked

@@ -1,0 +1,20 @@
+"""The command line that repeats a result."""
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from .basic import button, label, row
+
+
+class CommandLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.field = QLineEdit(readOnly=True, maxLength=1_000_000, accessibleName="Command line")
+        copy = button("Copy", lambda: QGuiApplication.clipboard().setText(self.field.text()), "quiet")
+        self.setLayout(row(label("To repeat:", "muted"), (self.field, 1), copy))
+        self.hide()
+
+    def show_command(self, command: str) -> None:
+        self.field.setText(command)
+        self.field.setCursorPosition(0)
+        self.show()

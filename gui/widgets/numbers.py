@@ -1,0 +1,33 @@
+"""Numbers as the user's locale writes them."""
+
+import math
+import re
+
+from PySide6.QtCore import QLocale
+
+from ...core.data.dataset import number_text
+from ...core.errors import InputError, quoted
+
+
+def localised(value: float) -> str:
+    return number_text(value).replace(".", QLocale().decimalPoint())
+
+
+def read_number(text: str) -> float:
+    """Either decimal mark will do, unless it could be a thousands mark here."""
+    text, own = text.strip(), QLocale().decimalPoint()
+    if own not in text and re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", text):
+        raise InputError(f"{quoted(text)} is unclear. Leave out thousands marks, and use “{own}” for decimals.")
+    try:
+        value = float(text.replace(own, ".").replace(",", ".").replace("−", "-"))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"{quoted(text)} is not a number.")
+    return value
+
+
+def split_list(text: str) -> list[str]:
+    """Items between semicolons or spaces, or commas where those cannot be decimal marks."""
+    comma = ",(?= )" if QLocale().decimalPoint() == "," else ","
+    return list(filter(None, re.split(rf"[;\s]|{comma}", text)))

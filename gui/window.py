@@ -1,0 +1,177 @@
+"""The main window's frame. It imports little, so that it shows at once; the rest loads behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+
+from . import theme
+from .dialogs import choose
+from .jobs import Job
+from .services import Services
+from .status import JobStatus
+from .welcome import Welcome, recent_files
+from .widgets.basic import Notice, button, column, panel, row
+
+if TYPE_CHECKING:
+    from .documents import Documents
+    from .workspace import Workspace
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(windowTitle="PareLab", acceptDrops=True)
+        self.setWindowIcon(QIcon(theme.resource("icon.svg")))
+        self.services = Services(self)
+        self.documents: Documents | None = None
+        self.workspace: Workspace | None = None
+        self._pending_path: str | None = None
+        self._samples = {
+            "Breast cancer (569 patients)": partial(self.open, "sample:breast-cancer"),
+            "Handwritten digits (1,797 images)": partial(self.open, "sample:digits"),
+            "Waveform, at any size…": self._open_waveform,
+            "Li and Yang's eight rows": partial(self.open, "sample:network-traffic"),
+        }
+        self.welcome, self.pages = Welcome(self.choose_file, self.open, self._samples), QStackedWidget()
+        self.pages.addWidget(self.welcome)
+        self.notice, self.status = Notice(), JobStatus(self.services)
+        self._banner = panel(row((self.notice, 1), button("Dismiss", lambda: self.say(""), "quiet"), margin=4))
+        self._fade = QTimer(self, singleShot=True, interval=5000)
+        self._fade.timeout.connect(self._banner.hide)
+        self.setCentralWidget(panel(column((self.pages, 1), self._banner)))
+        self.setStatusBar(self.status)
+        self._banner.hide()
+        self._build_menus()
+        self.services.said.connect(self.say)
+        self.services.jobs.busy_changed.connect(self._clear_old_error)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 760)))
+
+    def load_the_rest(self, then: Callable[[], None] = lambda: None) -> None:
+        """Call once the window is visible."""
+        self.services.jobs.start()
+        self.services.writer.submit(
+            Job("Starting", partial(import_module, ".documents", __package__), lambda _: self._loaded(then))
+        )
+
+    def _loaded(self, then: Callable[[], None]) -> None:
+        from .documents import Documents
+
+        self.documents = Documents(self, self.services, self._show_workspace)
+        then()
+        if self._pending_path:
+            self.open(self._pending_path)
+
+    def say(self, message: str, tone: str = "info") -> None:
+        self.notice.say(message, tone)
+        self._banner.setVisible(bool(message))
+        self._fade.start() if tone == "good" else self._fade.stop()
+
+    def _clear_old_error(self) -> None:
+        if self.services.jobs.current:
+            self.say("")
+
+    def open(self, path: str) -> None:
+        if self.documents:
+            self.documents.open(path)
+        else:
+            self._pending_path = path
+
+    def choose_file(self) -> None:
+        kinds = choose.DATA_FILES.replace("Data (", f"Data and projects (*.{choose.PROJECT_SUFFIX} ")
+        if path := choose.file_to_open(self, "Open", kinds):
+            self.open(str(path))
+
+    def _open_waveform(self) -> None:
+        if rows := choose.count(self, "Waveform", "Rows to generate:", 20_000, 10_000_000):
+            self.open(f"sample:waveform:{rows}")
+
+    def _show_workspace(self, workspace: Workspace) -> None:
+        if self.workspace:
+            self.workspace.deleteLater()
+        self.workspace = workspace
+        self.pages.setCurrentIndex(self.pages.addWidget(workspace))
+        workspace.session.changed.connect(self._show_state)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        session = self.workspace.session if self.workspace else None
+        for action in self._need_data:
+            action.setEnabled(session is not None)
+        self.undo.setEnabled(bool(session and session.can_undo))
+        self.redo.setEnabled(bool(session and session.can_redo))
+        if session:
+            name = session.path.name if session.path else session.project.preparation.source.name
+            self.setWindowTitle(f"{name}[*] – PareLab")
+            self.setWindowModified(session.unsaved)
+
+    def _build_menus(self) -> None:
+        def add(menu: QMenu, title: str, action: Callable[[], object], shortcut: str = "") -> QAction:
+            entry = menu.addAction(title)
+            entry.setShortcuts([QKeySequence(keys) for keys in shortcut.split()])
+            entry.triggered.connect(lambda: action())
+            return entry
+
+        def on_documents(method: str) -> Callable[[], object]:
+            return lambda: self.documents and getattr(self.documents, method)()
+
+        file, edit, view = (self.menuBar().addMenu(title) for title in ("&File", "&Edit", "Vie&w"))
+        add(file, "&Open…", self.choose_file, "Ctrl+O")
+        self._recent = file.addMenu("Open &recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        samples = file.addMenu("Open sa&mple")
+        for title, action in self._samples.items():
+            add(samples, title, action)
+        file.addSeparator()
+        self._need_data = [
+            add(file, "&Save project", on_documents("save"), "Ctrl+S"),
+            add(file, "Save project &as…", on_documents("save_as"), "Ctrl+Shift+S"),
+            add(file, "Export edited &data…", on_documents("export_data")),
+            add(file, "Write re&port…", on_documents("write_report"), "Ctrl+P"),
+        ]
+        add(file, "Appl&y a saved model…", on_documents("apply_model"))
+        file.addSeparator()
+        add(file, "&Quit", self.close, "Ctrl+Q")
+        self.undo = add(edit, "&Undo", lambda: self.workspace and self.workspace.session.undo(), "Ctrl+Z")
+        self.redo = add(edit, "&Redo", lambda: self.workspace and self.workspace.session.redo(), "Ctrl+Shift+Z Ctrl+Y")
+        for at, title in enumerate(("Preprocess", "Reduce", "Classify", "Experiment")):
+            self._need_data.append(add(view, title, partial(self._show_tab, at), f"Ctrl+{at + 1}"))
+        view.addSeparator()
+        themes = QActionGroup(self)
+        for choice in theme.CHOICES:
+            entry = themes.addAction(add(view, f"&{choice.title()} theme", partial(theme.apply_theme, choice)))
+            entry.setCheckable(True)
+            entry.setChecked(choice == theme.chosen_theme())
+        self._show_state()
+
+    def _show_tab(self, at: int) -> None:
+        if self.workspace:
+            self.workspace.setCurrentIndex(at)
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_files():
+            self._recent.addAction(str(path).replace("&", "&&")).triggered.connect(
+                lambda _=False, path=path: self.open(str(path))
+            )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        QTimer.singleShot(0, self, partial(self.open, path))  # Let the drag finish before any dialog opens.
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.documents and not self.documents.may_discard(self.close):
+            event.ignore()
+            return
+        self.services.stop()
+        if self.documents:
+            self.documents.close()

@@ -1,0 +1,84 @@
+"""The process that jobs run in, and the messages that it exchanges with the window. It never imports Qt."""
+
+import multiprocessing
+import os
+import pickle
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import ContextVar
+from multiprocessing.connection import Connection
+from typing import Any
+
+from ..core.errors import explain
+from ..core.progress import listening
+
+_publisher: ContextVar[Callable[[object], None]] = ContextVar("publisher", default=lambda value: None)
+
+
+def publish(value: object) -> None:
+    """From inside a job: hand the window a result so far."""
+    _publisher.get()(value)
+
+
+def send(connection: Connection, message: object) -> None:
+    """Arrays travel beside the pickle, not in it: copying them in would hold the GIL and stall the window."""
+    buffers: list[pickle.PickleBuffer] = []
+    body = pickle.dumps(message, protocol=5, buffer_callback=buffers.append)
+    connection.send((body, len(buffers)))
+    for buffer in buffers:
+        connection.send_bytes(buffer.raw())
+
+
+def receive(connection: Connection) -> Any:
+    body, count = connection.recv()
+    return pickle.loads(body, buffers=[connection.recv_bytes() for _ in range(count)])
+
+
+def failure_message(error: BaseException) -> str:
+    if (message := explain(error)) is not None:
+        return message
+    place = traceback.extract_tb(error.__traceback__)[-1:]
+    where = "".join(f" in {frame.name}" for frame in place)
+    return f"PareLab hit a fault of its own ({type(error).__name__}{where}: {error}). Your work is unchanged."
+
+
+def serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    from . import tasks  # noqa: F401  (ready before the first job is)
+
+    with suppress(EOFError, OSError):
+        while True:
+            _run_next(connection)
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _run_next(connection: Connection) -> None:
+    lock, last_report = threading.Lock(), 0.0
+
+    def tell(kind: str, value: object) -> None:
+        with lock:
+            send(connection, (kind, value))
+
+    def on_progress(message: str, fraction: float) -> None:
+        nonlocal last_report
+        if time.monotonic() - last_report > 0.08 or "first run" in message:
+            last_report = time.monotonic()
+            tell("progress", (message, fraction))
+
+    job = receive(connection)
+    _publisher.set(lambda value: tell("partial", value))
+    try:
+        with listening(on_progress):
+            tell("done", job())
+    except Exception as error:
+        tell("failed", failure_message(error))

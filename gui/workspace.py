@@ -1,0 +1,20 @@
+"""The tabs of one open project."""
+
+from PySide6.QtWidgets import QTabWidget
+
+from .services import Services
+from .session import Session
+from .tabs.classify import ClassifyTab
+from .tabs.experiment import ExperimentTab
+from .tabs.preprocess import PreprocessTab
+from .tabs.reduce import ReduceTab
+
+
+class Workspace(QTabWidget):
+    def __init__(self, session: Session, services: Services) -> None:
+        super().__init__(objectName="main")
+        self.session = session
+        self.preprocess, self.reduce = PreprocessTab(session, services), ReduceTab(session, services)
+        self.classify, self.experiment = ClassifyTab(session, services), ExperimentTab(session, services)
+        for name in ("preprocess", "reduce", "classify", "experiment"):
+            self.addTab(getattr(self, name), name.title())
