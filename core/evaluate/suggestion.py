@@ -58,8 +58,7 @@ def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profil
         with stage(f"Trying to remove {share:.0%}", number / len(_REMOVED_SHARES), (number + 1) / len(_REMOVED_SHARES)):
             profiles = [p for count in counts if (p := _narrowest(data, fixed, ranked[:count], share))]
             losses = np.array([reference - accuracy(profile) for profile in profiles])
-        # The best of several noisy figures flatters. The runner-up has to agree.
-        if profiles and np.sort(losses)[:2].mean() <= acceptable_loss:
+        if profiles and losses.min() <= acceptable_loss:
             return Suggestion(profiles[losses.argmin()], float(losses.min()), True)
     exact = _widened(data, fixed, ranked, 0)
     loss = reference - accuracy(exact)

@@ -23,10 +23,13 @@ from .sized import SizedReducer
 _BAND = (0.4, 1.1)
 """The margins, under the guide, of the rows to choose from."""
 _FIRST_SHARE = 0.5
-_CORRECTIONS = 2
-_CANDIDATES_PER_ROW = 5
+_CANDIDATES_PER_ROW = 4
 _ROWS_EXAMINED_PER_ROW = 40
-_VALIDATION_ROWS = 10_000
+_CROWDING = 2.5
+"""The whole margin is worth trying while it holds at most this many rows for each one allowed."""
+_VALIDATION_ROWS = 12_000
+
+_CLEAR_ROWS, _WHOLE_MARGIN, _RANDOM, _COVER = "clear rows", "whole margin", "a random sample", "a cover of each class"
 
 
 class _Selection:
@@ -39,6 +42,9 @@ class _Selection:
         self.originals, self.costs, self.merged_into, _ = problem.distinct
         self.classes = problem.distinct_classes
         self.weights = np.bincount(self.merged_into, task.data.weights)
+        self.clear()
+
+    def clear(self) -> None:
         self.groups = np.full(len(self.margins), -1)
         self.kept, self.sizes = np.empty(0, np.int64), np.empty(0)
 
@@ -47,16 +53,25 @@ class _Selection:
         owned = (np.flatnonzero(self.classes == own) for own in range(self.classes.max() + 1))
         return np.array([rows[self.margins[rows].argmax()] for rows in owned])
 
-    def keep_whole_margin(self, budget: int) -> Reduction:
-        """Every row that can be a support vector, as it is, which gives the very same SVM."""
+    def inside(self) -> int:
+        """How many rows may be support vectors."""
+        return int(np.count_nonzero(self.margins < _BAND[1]))
+
+    def cover_margin(self, budget: int) -> None:
+        """Take the rows that may be support vectors, right or wrong, each with the weight that it has.
+
+        If they all fit, that gives the very same SVM as all rows do; otherwise they are clustered.
+        """
         remote = self.extreme_of_each_class()
-        others = np.delete(np.arange(len(self.margins)), remote)
-        self.kept = np.append(remote, others[np.argsort(self.margins[others])[: budget - len(remote)]])
+        others, room = np.delete(np.arange(len(self.margins)), remote), budget - len(remote)
+        rows = others[np.argsort(self.margins[others])[: max(room, self.inside())]]
+        if len(rows) > room:
+            self._add_clusters(rows, room)
+        else:
+            self.kept, self.groups[rows] = rows, np.arange(len(rows))
         # The remote rows, which no solution leans on, carry the rest of their class's weight.
-        self.groups = self.classes.copy()
-        self.groups[self.kept] = np.arange(len(self.kept))
-        self.sizes = np.bincount(self.groups, self.weights)
-        return self.reduction(weighted=True)
+        self.groups = np.where(self.groups < 0, len(self.kept) + self.classes, self.groups)
+        self.kept, self.sizes = np.append(self.kept, remote), np.bincount(self.groups, self.weights)
 
     def cover_band(self, count: int, budget: int) -> None:
         """Cluster the rows of the band, widened outwards if it holds fewer than the budget."""
@@ -120,43 +135,42 @@ class Boundary(SizedReducer):
     def _shrink(self, task: Task, budget: int) -> Reduction:
         with stage("Finding the boundary", 0, 0.6):
             selection = _Selection(task)
-        classes = int(selection.classes.max()) + 1
-        inside = np.count_nonzero(selection.margins < _BAND[1])
-        if self.weights and task.classifier is task.svm and min(inside + classes, len(selection.margins)) <= budget:
-            return selection.keep_whole_margin(budget)
+        classes, inside = int(selection.classes.max()) + 1, selection.inside()
+        candidates = {}
+        if self.weights and task.classifier is task.svm and max(inside, classes) <= _CROWDING * (budget - classes):
+            selection.cover_margin(budget)
+            if inside + classes <= budget:
+                return selection.reduction(weighted=True)
+            candidates[_WHOLE_MARGIN] = selection.reduction(weighted=True)
+            selection.clear()
         with stage("Choosing rows", 0.6, 0.9):
             selection.cover_band(max(classes, int(_FIRST_SHARE * budget)), budget)
-            for left in range(_CORRECTIONS, 0, -1):
+            for left in range(int(np.clip(4000 // budget, 2, 7)), 0, -1):  # Small budgets afford more, and need more.
                 selection.correct((budget - len(selection.kept)) // left, self.weights)
-        with stage("Checking against a random sample", 0.9, 1):
-            return self._validated(task, budget, selection)
+            candidates[_CLEAR_ROWS] = selection.reduction(self.weights)
+        with stage("Validating", 0.9, 1):
+            return self._validated(task, budget, selection, candidates)
 
-    def _validated(self, task: Task, budget: int, selection: _Selection) -> Reduction:
-        """The selection, unless a simpler one does better on training rows that none of them kept."""
-        candidates = {"": selection.reduction(self.weights), "a random sample": RandomSample()._shrink(task, budget)}
-        balanced = task.svm.class_weight == "balanced"
+    def _validated(self, task: Task, budget: int, selection: _Selection, candidates: dict[str, Reduction]) -> Reduction:
+        """The best of the candidates and simpler ones, on training rows that the simpler ones did not keep."""
+        balanced, predictors = task.svm.class_weight == "balanced", dict[str, Predictor]()
 
-        def compare() -> tuple[dict[str, float], float]:
-            kept = np.concatenate([candidate.data.row_ids for candidate in candidates.values()])
-            rows = np.flatnonzero(~np.isin(task.data.row_ids, kept))
-            rows = rows[:: 1 + len(rows) // _VALIDATION_ROWS] if len(rows) >= classes else np.arange(len(task.data))
-            held_out = task.data.take(rows)
-            for name, candidate in candidates.items():
-                if name not in predictors:
-                    predictors[name] = task.classifier.fit(candidate.data, task.population, task.seed).predictor
+        def compare(name: str, rival: Reduction) -> tuple[dict[str, float], float]:
+            candidates[name] = rival
+            kept = np.concatenate([candidates[name].data.row_ids for name in (_RANDOM, _COVER) if name in candidates])
+            rows = task.random().permutation(np.flatnonzero(~np.isin(task.data.row_ids, kept)))[:_VALIDATION_ROWS]
+            held_out = task.data.take(rows := np.sort(rows) if len(rows) else np.arange(len(task.data)))
+            for new in candidates.keys() - predictors.keys():
+                predictors[new] = task.classifier.fit(candidates[new].data, task.population, task.seed).predictor
             scores = {
-                name: accuracy_of(predictor.scores(held_out).argmax(axis=1), held_out, balanced)
-                for name, predictor in predictors.items()
+                each: accuracy_of(predictors[each].scores(held_out).argmax(axis=1), held_out, balanced)
+                for each in candidates
             }
             return scores, selection.accuracy(rows, balanced)
 
-        predictors: dict[str, Predictor] = {}
-        classes = len(task.data.outcome.labels)
-        scores, guide = compare()
-        if guide - scores[""] > max(0.02, (guide - scores["a random sample"]) / 2):
-            covering = Dgsot(representative="nearest", weights=self.weights)._shrink(task, budget)
-            candidates["a cover of each class"] = covering
-            scores, _ = compare()
+        scores, guide = compare(_RANDOM, RandomSample()._shrink(task, budget))
+        if guide - scores[_CLEAR_ROWS] > max(0.02, (guide - scores[_RANDOM]) / 4):
+            scores, _ = compare(_COVER, Dgsot(representative="nearest", weights=self.weights)._shrink(task, budget))
         best = max(scores, key=lambda name: scores[name])
         note = f"At this size, {best} did better in validation than boundary rows, and was kept instead."
-        return candidates[best].noting(note) if best else candidates[best]
+        return candidates[best].noting(note) if best in (_RANDOM, _COVER) else candidates[best]

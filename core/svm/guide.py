@@ -75,7 +75,7 @@ class Guide:
         Returns the margins.
         """
         size, tiles, own_tiles = len(self.basis), points.tiles(), self.basis.tiles()
-        penalty = self.basis.block(np.arange(size), own_tiles, size).astype(np.float64)
+        penalty = self.basis.block(np.arange(size), own_tiles)[:, :size].astype(np.float64)
         # Landmarks are nearly dependent, and rounding must not make the penalty indefinite.
         penalty.flat[:: size + 1] *= 1 + 200 * float(np.finfo(points.rows.dtype).eps)
         margins = signs * self.scores(tiles, len(points))
@@ -106,7 +106,7 @@ class Guide:
 
         def gram(part: slice) -> Floats:
             features = np.ones((len(sample[part]), size + 1))
-            features[:, :-1] = points.block(sample[part], own_tiles, size)
+            features[:, :-1] = points.block(sample[part], own_tiles)[:, :size]
             features *= np.sqrt(costs[part])[:, None]
             return features.T @ features
 

@@ -17,6 +17,8 @@ KernelName = Literal["linear", "poly", "rbf"]
 
 _SINGLE_PRECISION = 1e-6
 
+_WIDE = 56
+
 _TAME = 12.0
 """The most that a column may add to the exponent and still be multiplied: past it, |x|² − 2xz + |z|²
 cancels too many digits, and the column is differenced instead."""
@@ -46,10 +48,10 @@ def scale_gamma(matrix: Floats, weights: Floats | None = None) -> float:
 
 
 @compiled
-def _reach(matrix: Floats, centre: Floats) -> Floats:
+def _reach(matrix: Floats, chosen: Ints, centre: Floats) -> Floats:
     """Each column's furthest distance from the centre."""
     reach = np.zeros(len(centre))
-    for row in range(len(matrix)):
+    for row in chosen:
         for column in range(len(centre)):
             distance = abs(matrix[row, column] - centre[column])
             reach[column] = distance if distance > reach[column] else reach[column]
@@ -69,19 +71,23 @@ class Kernel:
     def is_linear(self) -> bool:
         return self.name == "linear" or (self.name == "poly" and self.degree == 1)
 
-    def frame(self, matrix: Floats) -> Frame:
-        """How to prepare rows like these."""
-        width = matrix.shape[1]
-        sample = matrix[:: max(1, len(matrix) // 64)]
+    def frame(self, matrix: Floats, chosen: Ints | None = None) -> Frame:
+        """How to prepare rows like the chosen ones."""
+        width, chosen = matrix.shape[1], np.arange(len(matrix)) if chosen is None else chosen
+        sample = matrix[chosen[:: max(1, len(chosen) // 64)]]
         # The median, unlike the mean, leaves sparse columns sparse.
         centre = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2].astype(np.float64)
-        if self.is_linear:  # Since Σβ = 0, a shift of the rows or a coef0 changes only the intercept.
-            return Frame(Form(1, 0), np.arange(width), centre, self.gamma**0.5 if self.name == "poly" else 1, 0)
-        if self.name == "poly":
-            return Frame(Form(self.degree, 0), np.arange(width), np.zeros(width), self.gamma**0.5, self.coef0)
-        scale = math.sqrt(self.gamma / math.log(2))
-        wild = scale * _reach(matrix, centre) > _TAME**0.5
-        return Frame(Form(RBF, int(wild.sum())), np.argsort(~wild, kind="stable"), centre, scale, 0.0)
+        order, scale, differenced = np.arange(width), self.gamma**0.5 if self.name == "poly" else 1.0, 0
+        degree = RBF if self.name == "rbf" else 1 if self.is_linear else self.degree
+        if degree == RBF:
+            scale = math.sqrt(self.gamma / math.log(2))
+            wild = scale * _reach(matrix, np.sort(chosen), centre) > _TAME**0.5
+            order, differenced = np.argsort(~wild, kind="stable"), int(wild.sum())
+        elif degree != 1:  # For a linear kernel Σβ = 0 means that a shift, or coef0, moves only the intercept.
+            centre = np.zeros(width)
+        filled = np.count_nonzero((sample != centre)[:, order[differenced:]]) / len(sample)
+        form = Form(degree, differenced, dense=bool(filled > max(_WIDE, width / 4)))
+        return Frame(form, order, centre, scale, 0.0 if degree == 1 else self.coef0)
 
 
 @dataclass(frozen=True)
@@ -149,16 +155,17 @@ class Points:
     def tiles(self, chosen: Ints | None = None) -> Floats:
         return as_tiles(self.rows, np.arange(len(self)) if chosen is None else chosen)
 
-    def block(self, chosen: Ints, tiles: Floats, targets: int) -> Floats:
-        """The kernel between each chosen row and each of the tiles' rows."""
-        block = np.empty((len(chosen), tiles.shape[0] * tiles.shape[2]), tiles.dtype)
+    def block(self, chosen: Ints, tiles: Floats, space: Floats | None = None) -> Floats:
+        """The kernel between each chosen row and each of the tiles' rows, padding included; written into `space` if given."""
+        shape = len(chosen), tiles.shape[0] * tiles.shape[2]
+        block = np.empty(shape, tiles.dtype) if space is None else space[: math.prod(shape)].reshape(shape)
         sources = as_sources(self.rows, chosen, self.form)
         parallel_ranges(
             lambda start, stop: fill_block(tiles, start, stop, sources, self.form, block),
             len(tiles),
             work=tiles.size * len(chosen) / 4,
         )
-        return block[:, :targets]
+        return block
 
     def add_sums(self, chosen: Ints, weights: Floats, tiles: Floats, sums: Floats) -> None:
         """sums[k, target] += Σ weights[i, k] · K(chosen row i, target). Either may lack the axis k."""
@@ -172,7 +179,7 @@ class Points:
         parallel_ranges(
             lambda start, stop: add_sums(tiles, start, stop, sources, weights, self.form, outputs),
             len(tiles),
-            work=outputs.shape[1] * (int(sources.starts[-1]) + 8 * len(weights)) / 4,
+            work=outputs.shape[1] * (int(sources.starts[-1]) + sources.dense.size + 8 * len(weights)) / 4,
         )
 
     def sums(self, weights: Floats, targets: Ints) -> Floats:

@@ -23,6 +23,8 @@ _Typed = tuple[Any, Callable[..., Any]]
 
 _features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANE_BYTES: int = 8 * (64 if "+avx512f" in _features else 32 if "+avx" in _features else 16)
+SPARE_REGISTERS = int(LANE_BYTES == 512)
+"""1 if the processor has the registers to accumulate two sets of lanes at once."""
 
 _INT32 = ir.IntType(32)
 # numba lets LLVM reorder any arithmetic that has no flags of its own, which would undo exp2's rounding.

@@ -10,6 +10,7 @@ from ..parallel import parallel_map
 from .kernel import Frame, Kernel, Points, as_matrix
 
 _SCORE_PRECISION = 2e-3
+_FEW_VECTORS = 128
 _VALUES_PER_PIECE = 200_000
 
 
@@ -41,7 +42,8 @@ class Machine:
         frame = self.kernel.frame(vectors)
         points = frame.prepare(vectors, dtype=np.float32)
         size = np.sqrt(np.square(self.coefficients).sum(axis=1).max())
-        precise = not self.kernel.is_linear and points.single_precision_error() * size < _SCORE_PRECISION
+        worth_it = not self.kernel.is_linear and len(points) > _FEW_VECTORS
+        precise = worth_it and points.single_precision_error() * size < _SCORE_PRECISION
         return frame, points if precise else frame.prepare(vectors)
 
     def decisions(self, matrix: Floats) -> Floats:

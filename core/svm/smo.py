@@ -75,7 +75,7 @@ def _kernel_row(tiles: Floats, sources: Sources, form: Form, k: int, where: Ints
     if where[k] < 0:
         where[k] = where[-1]
         for tile in range(len(tiles)):
-            store(block, where[-1], kernel_lanes(tiles, tile, sources, k, form))
+            store(block, where[-1], kernel_lanes(tiles, tile, sources, k, form, block))
             where[-1] += tiles.shape[2]
     return int(where[k])
 
@@ -86,15 +86,17 @@ def _solve_working_set(
     block: Floats,
 ) -> tuple[Floats, int]:  # fmt: skip
     """New β for the working set, and the steps taken. Each step moves the pair that gains most."""
-    tiles, sources = as_tiles(rows, working), as_sources(rows, working, form)
-    lanes, size = tiles.shape[2], len(working)
-    space = aligned_zeros(5 * len(tiles) * lanes, rows).reshape((5, len(tiles) * lanes))
+    size, on_demand = len(working), working[: 0 if form.dense else len(working)]
+    tiles, sources = as_tiles(rows, on_demand), as_sources(rows, on_demand, form)
+    lanes = tiles.shape[2]
+    padded = (size + lanes - 1) // lanes * lanes
+    space = aligned_zeros(5 * padded, rows).reshape((5, padded))
     work = _Workspace(space[0], space[1], space[2], space[3], space[4], block, lanes)
-    beta, lower, upper, where = np.empty(size), np.empty(size), np.empty(size), np.full(size + 1, -1)
-    where[-1] = 0
+    beta, lower, upper, where = np.empty(size), np.empty(size), np.empty(size), np.zeros(size + 1, np.int64)
     for k in range(size, len(work.scores)):
         work.rise_bar[k] = work.fall_bar[k] = _BARRED
     for k, row in enumerate(working):
+        where[k] = k * padded if form.dense else -1
         beta[k], lower[k], upper[k] = dual.beta[row], dual.lower[row], dual.upper[row]
         work.residual[k], work.diagonal[k] = dual.residual[row] - bias, self_kernel(rows, row, form)
         work.rise_bar[k] = 0 if beta[k] < upper[k] else _BARRED
@@ -124,7 +126,7 @@ def improve(
     rows: Floats, form: Form, dual: Dual, working: Ints, top: float, bottom: float, tolerance: float,
     most_steps: int, block: Floats,
 ) -> tuple[Ints, Floats, int]:  # fmt: skip
-    """Optimise β over the working set, given the dual's `extremes`.
+    """Optimise β over the working set, given the dual's `extremes`. For a dense form, `block` comes filled.
 
     Returns the rows that moved, how far each fell, and the steps taken. Updating the residuals is left
     to the caller, who can share it among cores.

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..progress import report
-from .blocks import PADDING, aligned
+from .blocks import PADDING, add_rows, aligned
 from .dual import Dual, extremes, unsettled
 from .guide import linear_start, spanned_by_axes
 from .kernel import Points
@@ -22,7 +22,7 @@ from .lanes import LANE_BYTES
 from .selection import choose_working_set
 from .smo import improve
 
-_LARGEST_WORKING_SET = 2048
+_WORKING_SET, _DENSE_WORKING_SET = 2048, 1024
 _SINGLE_PRECISION_REACH = 20
 """float32 is used unless the error of a single term may exceed the tolerance this many times over."""
 _WORTH_SHRINKING = 0.6
@@ -59,13 +59,15 @@ class _Descent:
         """Improve `dual` in place; True once its gap is within `aim`. Gives up after `patience` steps in all."""
         lanes = LANE_BYTES // points.rows.itemsize
         affordable = max(lanes, math.isqrt(int(self._bytes / points.rows.itemsize)) // lanes * lanes)
-        self._capacity = min(len(points), _LARGEST_WORKING_SET, affordable)
-        self._block = aligned(np.empty(self._capacity * (self._capacity + lanes) + PADDING, points.rows.dtype))
+        self._affordable = min(len(points), affordable)
+        self._capacity = min(self._affordable, _DENSE_WORKING_SET if points.form.dense else _WORKING_SET)
+        side = self._affordable if points.form.dense else self._capacity
+        self._block = aligned(np.empty(side * (side + lanes) + PADDING, points.rows.dtype))
         self._aim, self._limit = aim, int(min(patience, self.max_steps))
         return self._descend(points, dual)
 
     def _descend(self, points: Points, dual: Dual) -> bool:
-        tiles, working, moving = None, np.empty(0, np.int64), True
+        tiles, working, moving, updates = None, np.empty(0, np.int64), True, 0
         while True:
             top, bottom = extremes(dual)
             if top - bottom <= self._aim:
@@ -79,12 +81,19 @@ class _Descent:
                     moving = self._descend_on(active, points, dual)
                     continue
             tiles = points.tiles() if tiles is None else tiles
-            working = choose_working_set(dual, working, self._capacity, top, bottom)
+            # Dense kernel values are dear. Once rounds would cost a fair part of the whole matrix, buy it.
+            whole = points.form.dense and len(points) <= min(self._affordable, 2 * self._capacity + 4 * updates)
+            working = choose_working_set(dual, working, len(points) if whole else self._capacity, top, bottom)
+            if points.form.dense:
+                block = points.block(working, tiles if whole else points.tiles(working), self._block)
             moved, falls, steps = improve(
                 points.rows, points.form, dual, working, top, bottom, self._aim, self._limit - self.steps, self._block
             )
-            points.add_sums(moved, falls, tiles, dual.residual)
-            self.steps, moving = self.steps + steps, len(moved) > 0
+            if whole:
+                add_rows(block, moved, falls, dual.residual)
+            else:
+                points.add_sums(moved, falls, tiles, dual.residual)
+            self.steps, moving, updates = self.steps + steps, len(moved) > 0, updates + len(moved)
 
     def _descend_on(self, active: Ints, points: Points, dual: Dual) -> bool:
         part = dual.take(active)

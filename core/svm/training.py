@@ -53,7 +53,7 @@ class Problem:
         self._members = [np.flatnonzero(self.distinct_classes == own) for own in range(class_count)]
         if sum(len(rows) > 0 for rows in self._members) < 2:
             raise InputError("An SVM needs rows of positive weight from at least two classes; got one class.")
-        self._frame = kernel.frame(self.matrix)
+        self._frame = kernel.frame(self.matrix, self.distinct.rows)
         precision = np.float64 if kernel.is_linear else np.float32
         self._points = self._frame.prepare(self.matrix, self.distinct.rows, precision)
 

@@ -1,0 +1,114 @@
+"""What the suites share: data, timing, peers in a process of their own, and Markdown tables."""
+
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from parelab.core.classify import Svm
+from parelab.core.data import Encoder
+from parelab.core.data.loading import Source, load
+from parelab.core.data.samples import waveform
+from parelab.core.data.splits import holdout
+from parelab.core.evaluate import Recipe, train
+from parelab.core.evaluate.metrics import Confusion
+from parelab.core.reduce import REDUCERS
+
+LI_SETS = ("breast-w", "credit-a", "hepatitis", "liver-disorders", "diabetes")
+SMALL_SETS = (*LI_SETS, "yeast-noid", "optdigits", "waveform-5000")
+PARELAB = [sys.executable, "-m", "parelab.main"]
+WEKA = ["java", "-Xmx8g", "-cp", os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")]
+
+
+def has_weka():
+    return bool(shutil.which("java")) and Path(WEKA[-1]).exists()
+
+
+def path_of(name):
+    folder = Path(os.environ["PARELAB_DATA"])
+    return next(p for p in (folder / "large" / f"{name}.arff.gz", folder / "papers" / f"{name}.arff") if p.exists())
+
+
+@cache
+def dataset(name):
+    return waveform(80_000) if name == "waveform" else load(Source(str(path_of(name)))).data.labelled()
+
+
+def split(name, seed=0, share=0.75):
+    data = dataset(name)
+    return tuple(map(data.take, holdout(data, share, np.random.default_rng(seed))))
+
+
+def matrices(name, seed=0):
+    training, test = split(name, seed)
+    encoder = Encoder.fit(training)
+    return encoder.transform(training), np.array(training.classes), encoder.transform(test), np.array(test.classes)
+
+
+def timed(function, *arguments, runs=3):
+    """Seconds and result. A call that takes under a second is repeated, and the quickest counts."""
+    best = np.inf
+    for _ in range(runs):
+        start = time.perf_counter()
+        result = function(*arguments)
+        best = min(best, time.perf_counter() - start)
+        if best > 1:
+            break
+    return best, result
+
+
+def score(training, test, reducer=None, classifier=None, seed=0, balanced=False):
+    """Accuracy in percent, seconds to reduce and train, and rows kept."""
+    recipe = Recipe(classifier or Svm(), (REDUCERS.parse(reducer),) if reducer else (), seed=seed)
+    trained = train(training, recipe)
+    predicted = trained.pipeline.scores(test).argmax(axis=1)
+    confusion = Confusion.of(test.classes, predicted, test.weights, len(test.outcome.labels))
+    accuracy = confusion.balanced_accuracy if balanced else confusion.accuracy
+    return 100 * accuracy, trained.reduce_seconds + trained.train_seconds, trained.kept_rows
+
+
+def process(*command):
+    """Seconds, peak memory in MB, and output of a whole process."""
+    launcher = (
+        "import resource, subprocess, sys, time; start = time.perf_counter(); subprocess.run(sys.argv[1:], check=True);"
+        "print('\\n', time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+    )  # A small parent, because a child's peak starts from that of the process that it was forked from.
+    ran = subprocess.run([sys.executable, "-c", launcher, *map(str, command)], capture_output=True, text=True)
+    if ran.returncode:
+        raise RuntimeError(ran.stderr[-2000:])
+    output, seconds, megabytes = ran.stdout.rsplit(None, 2) if ran.stdout.count(" ") > 2 else ("", *ran.stdout.split())
+    return float(seconds), float(megabytes), output
+
+
+class Peer:
+    """Runs functions in another process, which keeps a peer's threads apart and lets a slow fit be stopped."""
+
+    def __init__(self):
+        self._pool = None
+
+    def run(self, function, *arguments, limit):
+        """The result, or None after `limit` seconds."""
+        self._pool = self._pool or multiprocessing.get_context("spawn").Pool(1)
+        try:
+            return self._pool.apply_async(function, arguments).get(limit + 5)
+        except multiprocessing.TimeoutError:
+            self._pool.terminate()
+            self._pool = None
+            return None
+
+
+def geometric_mean(values):
+    return float(np.exp(np.mean(np.log(list(values)))))
+
+
+def table(title, header, rows):
+    """Print a Markdown table, each row as soon as it is measured."""
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|---|{'--:|' * (len(header) - 1)}", flush=True)
+    for row in rows:
+        print("| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |", flush=True)
