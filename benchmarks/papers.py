@@ -60,7 +60,13 @@ def awad_method(method):
             accuracy, seconds, rows = awad_mean(name, f"{method} keep={budget} {setting}")
             by_default = awad_mean(name, f"{method} keep={budget}")[0]
             gains = f"{1 - seconds / full_seconds:.0%}", f"{accuracy / full - 1:+.0%}"
-            yield f"{name}, {share}%", f"{rows:.0f} of {budget}", f"{accuracy:.1f} ({theirs})", *gains, f"{by_default:.1f}"
+            yield (
+                f"{name}, {share}%",
+                f"{rows:.0f} of {budget}",
+                f"{accuracy:.1f} ({theirs})",
+                *gains,
+                f"{by_default:.1f}",
+            )
 
 
 def li_training():
@@ -72,8 +78,18 @@ def li_training():
 def li_split():
     for spec, figures in zip(LI_CLASSIFIERS, LI_SPLIT, strict=True):
         for part, title in enumerate(("training", "test")):
-            runs = [[(halves := split(name, seed)) and score(halves[0], halves[part], None, CLASSIFIERS.parse(spec), seed)[0] for name in LI_SETS] for seed in RUNS]
-            yield f"`{spec.split()[0]}`, {title}", *(f"{a:.1f} ({b})" for a, b in zip(np.mean(runs, axis=0), figures[part], strict=True))
+            runs = [
+                [
+                    (halves := split(name, seed))
+                    and score(halves[0], halves[part], None, CLASSIFIERS.parse(spec), seed)[0]
+                    for name in LI_SETS
+                ]
+                for seed in RUNS
+            ]
+            yield (
+                f"`{spec.split()[0]}`, {title}",
+                *(f"{a:.1f} ({b})" for a, b in zip(np.mean(runs, axis=0), figures[part], strict=True)),
+            )
 
 
 def li_compression(spec):
@@ -85,18 +101,31 @@ def li_compression(spec):
             reducer = ToleranceReducer(profile=suggest(training, recipe, acceptable_loss=1).profile)
             reduced = train(training, replace(recipe, reducers=(reducer,)))
             accuracy = 100 * np.mean(reduced.pipeline.scores(test).argmax(axis=1) == test.classes)
-            runs.append((100 - 100 * reduced.kept_rows / len(training), accuracy - score(training, test, None, recipe.classifier)[0]))
+            runs.append(
+                (
+                    100 - 100 * reduced.kept_rows / len(training),
+                    accuracy - score(training, test, None, recipe.classifier)[0],
+                )
+            )
         means.append(np.mean(runs, axis=0))
     return [*means, np.mean(means, axis=0)]
 
 
 def weka_references():
     for spec, counts in zip(LI_CLASSIFIERS, WEKA_COUNTS, strict=False):
-        ours = (score(data := dataset(name), data, None, CLASSIFIERS.parse(spec))[0] * len(data) / 100 for name in LI_SETS)
-        yield f"`{spec.split()[0]}`, training rows right", *(f"{a:.0f} ({b})" for a, b in zip(ours, counts, strict=True))
+        ours = (
+            score(data := dataset(name), data, None, CLASSIFIERS.parse(spec))[0] * len(data) / 100 for name in LI_SETS
+        )
+        yield (
+            f"`{spec.split()[0]}`, training rows right",
+            *(f"{a:.0f} ({b})" for a, b in zip(ours, counts, strict=True)),
+        )
     cells = []
     for name, theirs in zip(LI_SETS, WEKA_RBF, strict=True):
-        runs = (evaluate(dataset(name), Recipe(CLASSIFIERS.parse("rbf-network"), seed=seed), CrossValidation()) for seed in RUNS)
+        runs = (
+            evaluate(dataset(name), Recipe(CLASSIFIERS.parse("rbf-network"), seed=seed), CrossValidation())
+            for seed in RUNS
+        )
         cells.append(f"{100 * np.mean([run.confusion(run.arms[0].predicted).accuracy for run in runs]):.1f} ({theirs})")
     yield "`rbf-network`, 10-fold accuracy", *cells
 
@@ -112,5 +141,8 @@ def run():
     theirs = [*LI_COMPRESSION, (61.4, 0.4)]
     rows = zip((*LI_SETS, "**mean**"), li_compression(SMO), li_compression("svm"), theirs, strict=True)
     header = ["Set", "Linear: removed (%)", "Linear: change (points)", "RBF: removed (%)", "RBF: change (points)"]
-    cells = ((name, f"{a[0]:.1f} ({b[0]})", f"{a[1]:+.2f} ({b[1]:+})", f"{r[0]:.1f}", f"{r[1]:+.2f}") for name, a, r, b in rows)
+    cells = (
+        (name, f"{a[0]:.1f} ({b[0]})", f"{a[1]:+.2f} ({b[1]:+})", f"{r[0]:.1f}", f"{r[1]:+.2f}")
+        for name, a, r, b in rows
+    )
     table("Li, Table 4.3: suggested tolerances, 20 splits", header, cells)

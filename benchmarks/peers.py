@@ -25,7 +25,9 @@ def fit_here(library, name, settings, dtype="float64", rows=None, predict=True):
     seconds, model = timed(kind(**settings).fit, X, y, runs=3 if len(X) > 1000 else 15)
     predict_seconds, predicted = timed(model.predict, X_test) if predict else (None, None)
     parts = {name: getattr(model, name) for name in ("dual_coef_", "support_vectors_", "n_support_") if rows}
-    return SimpleNamespace(seconds=seconds, predict_seconds=predict_seconds, predicted=predicted, variance=X.var(), **parts)
+    return SimpleNamespace(
+        seconds=seconds, predict_seconds=predict_seconds, predicted=predicted, variance=X.var(), **parts
+    )
 
 
 @cache

@@ -56,12 +56,24 @@ def speed():
     for name in LARGE:
         halves, (X, y, X_test, y_test) = split(name), matrices(name)
         seconds = min(score(*halves, "boundary keep=4%")[1] for _ in range(3))
-        ratios.append([fit(library, name).seconds / seconds for library in ("intelex", "sklearn")] + [score(*halves)[1] / seconds])
+        ratios.append(
+            [fit(library, name).seconds / seconds for library in ("intelex", "sklearn")] + [score(*halves)[1] / seconds]
+        )
         rival = make_pipeline(Nystroem(gamma=scale_gamma(X), n_components=300, random_state=0), LinearSVC(dual=False))
         rival_seconds, _ = timed(rival.fit, X, y)
         change = 100 * rival.score(X_test, y_test) - score(*halves)[0]
-        yield name, seconds, *(f"{ratio:.{int(ratio < 10)}f}×" for ratio in ratios[-1]), f"{rival_seconds:.2f} s, {change:+.2f}"
-    yield "**geometric mean**", "", *(f"**{geometric_mean(each):.{int(min(each) < 2)}f}×**" for each in np.transpose(ratios)), ""
+        yield (
+            name,
+            seconds,
+            *(f"{ratio:.{int(ratio < 10)}f}×" for ratio in ratios[-1]),
+            f"{rival_seconds:.2f} s, {change:+.2f}",
+        )
+    yield (
+        "**geometric mean**",
+        "",
+        *(f"**{geometric_mean(each):.{int(min(each) < 2)}f}×**" for each in np.transpose(ratios)),
+        "",
+    )
 
 
 def cluster_centroids():
@@ -82,9 +94,22 @@ def tct():
 
 
 def defaults():
-    names = ("magic", "adult", "cardio", "ijcnn1", "shuttle", "letter", "diabetes", "optdigits", "yeast-noid", "waveform-5000")
+    names = (
+        "magic",
+        "adult",
+        "cardio",
+        "ijcnn1",
+        "shuttle",
+        "letter",
+        "diabetes",
+        "optdigits",
+        "yeast-noid",
+        "waveform-5000",
+    )
     methods = ("dgsot", "tct", "tctd", "tctd distant=drop", "oct", "oct pure=drop", "rocchio")
-    ways = [f"representative={kept} weights={weights}" for kept in ("centroid", "nearest") for weights in ("true", "false")]
+    ways = [
+        f"representative={kept} weights={weights}" for kept in ("centroid", "nearest") for weights in ("true", "false")
+    ]
     specs = [f"{method} {way}" for method in methods for way in ways]
     means = np.mean([changes(name, specs, range(2))[1:] for name in names], axis=0).reshape(len(methods), -1)
     return ((f"`{method}`", *(f"{each:+.1f}" for each in row)) for method, row in zip(methods, means, strict=True))
@@ -126,7 +151,11 @@ def growth():
 def run():
     header = ["Set", "All rows (%)", "Boundary 4%", "Random 4%", "Boundary 1%", "Random 1%"]
     table("Change in held-out accuracy, in points (5 seeds)", header, accuracy())
-    header = ["Set", "All rows (%)", *(f"{method} {keep}" for keep in ("4%", "12%", "20%") for method in ("Boundary", "Random"))]
+    header = [
+        "Set",
+        "All rows (%)",
+        *(f"{method} {keep}" for keep in ("4%", "12%", "20%") for method in ("Boundary", "Random")),
+    ]
     table("The same on the papers' sets (10 seeds)", header, small_sets())
     header = ["Set", "Ours (s)", "vs intelex", "vs scikit-learn", "vs our own solver", "Nystroem (300) + LinearSVC"]
     table("Boundary at 4% plus training, against training on all rows", header, speed())

@@ -38,7 +38,8 @@ def against_both():
         ours, intelex, libsvm = fit_here("parelab", name, {}), fit("intelex", name), fit("sklearn", name)
         yield (
             name, ours.seconds, intelex.seconds, libsvm.seconds, f"{libsvm.seconds / ours.seconds:.0f}×",
-            f"{intelex.predict_seconds / ours.predict_seconds:.1f}×", f"{libsvm.predict_seconds / ours.predict_seconds:.0f}×",
+            f"{intelex.predict_seconds / ours.predict_seconds:.1f}×",
+            f"{libsvm.predict_seconds / ours.predict_seconds:.0f}×",
             f"{np.mean(ours.predicted == libsvm.predicted):.3%}",
         )  # fmt: skip
 
@@ -50,7 +51,10 @@ def objective(result, kernel):
     for first, second in combinations(range(len(owned)), 2):
         beta = np.concatenate([result.dual_coef_[second - 1, owned[first]], result.dual_coef_[first, owned[second]]])
         vectors = result.support_vectors_[np.concatenate([owned[first], owned[second]])]
-        total += np.abs(beta).sum() - beta @ pairwise_kernels(vectors, metric=kernel, filter_params=True, **parameters) @ beta / 2
+        total += (
+            np.abs(beta).sum()
+            - beta @ pairwise_kernels(vectors, metric=kernel, filter_params=True, **parameters) @ beta / 2
+        )
     return total
 
 
@@ -58,7 +62,10 @@ def agreement():
     for title, settings in SETTINGS.items():
         same, excess = [], []
         for name in SETS:
-            ours, theirs = fit_here("parelab", name, settings, rows=AGREEMENT_ROWS), fit("sklearn", name, AGREEMENT_ROWS, **settings)
+            ours, theirs = (
+                fit_here("parelab", name, settings, rows=AGREEMENT_ROWS),
+                fit("sklearn", name, AGREEMENT_ROWS, **settings),
+            )
             same.append(np.mean(ours.predicted == theirs.predicted))
             excess.append(np.divide(*(objective(each, settings.get("kernel", "rbf")) for each in (ours, theirs))) - 1)
         yield title, f"{min(same):.2%} ({SETS[np.argmin(same)]})", f"{min(excess):+.0e} to {max(excess):+.0e}"
@@ -66,14 +73,18 @@ def agreement():
 
 def small_sets():
     for name in SMALL_SETS:
-        pairs = ((fit_here(library, name, {"kernel": kernel}).seconds for library in ("sklearn", "parelab")) for kernel in ("rbf", "linear", "poly"))
+        pairs = (
+            (fit_here(library, name, {"kernel": kernel}).seconds for library in ("sklearn", "parelab"))
+            for kernel in ("rbf", "linear", "poly")
+        )
         yield name, *(f"{theirs / ours:.1f}×" for theirs, ours in pairs)
 
 
 def largest():
     for name in ("cdc-diabetes", "kddcup99-10pct"):
         script = (
-            "import sys; from parelab.core.data.loading import Source, load; from parelab.core.evaluate import Recipe, train;"
+            "import sys; from parelab.core.data.loading import Source, load;"
+            "from parelab.core.evaluate import Recipe, train;"
             "print(train(load(Source(sys.argv[1])).data, Recipe()).train_seconds, 'seconds to train')"
         )
         seconds, megabytes, output = process(sys.executable, "-c", script, path_of(name))
@@ -89,7 +100,11 @@ def compilation():
 def run():
     table("Fit: times quicker than intelex (and our time)", ["Set", *SETTINGS], against_intelex())
     header = ["Set", "Ours (s)", "intelex (s)", "scikit-learn (s)", "Fit vs scikit-learn", "Predict vs intelex"]
-    table("RBF, C = 1, beside both peers", [*header, "Predict vs scikit-learn", "Same prediction as LIBSVM"], against_both())
+    table(
+        "RBF, C = 1, beside both peers",
+        [*header, "Predict vs scikit-learn", "Same prediction as LIBSVM"],
+        against_both(),
+    )
     header = ["Setting", "Least agreement", "Our dual objective, relative to LIBSVM's"]
     table(f"The same answer, on {AGREEMENT_ROWS:,} rows of each of the eight sets", header, agreement())
     table("The papers' sets: times quicker than scikit-learn", ["Set", "RBF", "Linear", "Polynomial"], small_sets())

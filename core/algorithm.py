@@ -15,7 +15,7 @@ from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from types import UnionType
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, Union, cast, get_args, get_origin, get_type_hints
 
 from .errors import InputError, quoted, suggestion
 
@@ -66,8 +66,9 @@ class Parameter:
     def _allows(self, value: Any) -> bool:
         if self.kind not in (int, float):
             return self.kind is not None and isinstance(value, get_origin(self.kind) or self.kind)
-        return (
-            isinstance(value, Integral if self.kind is int else Real)
+        is_number = isinstance(value, Integral if self.kind is int else Real)
+        return bool(
+            is_number
             and -math.inf < value < math.inf
             and (self.above is None or value > self.above)
             and (self.least is None or value >= self.least)
@@ -105,7 +106,7 @@ def redefault(algorithm: type, name: str, default: Any) -> Any:
 
 
 @cache
-def _parameters(algorithm: type[Algorithm]) -> dict[str, Parameter]:
+def _parameters(algorithm: Any) -> dict[str, Parameter]:
     found, hints = {}, get_type_hints(algorithm)
     for field in dataclasses.fields(algorithm):
         if declared := field.metadata.get("parameter"):
@@ -140,7 +141,7 @@ class Algorithm:
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
-        return _parameters(cls)
+        return _parameters(cast("type", cls))
 
     @classmethod
     def summary(cls) -> str:

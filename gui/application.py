@@ -8,20 +8,25 @@ from PySide6.QtWidgets import QApplication
 
 from .jobs import Job
 from .theme import apply_theme
+from .widgets.basic import configured
 from .window import MainWindow
 from .worker import failure_message
 
 
-def run(path: str | None) -> int:
-    application = QApplication(sys.argv[:1], applicationName="PareLab", organizationName="PareLab")
+def create_application() -> QApplication:
+    application = configured(QApplication(sys.argv[:1]), applicationName="PareLab", organizationName="PareLab")
     application.setStyle("Fusion")
     apply_theme()
     application.styleHints().colorSchemeChanged.connect(lambda: apply_theme())
-    window = MainWindow()
-    sys.excepthook = lambda kind, error, trace: window.say(failure_message(error), "bad")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Background threads must hand the interpreter back often enough for the window to stay smooth.
     sys.setswitchinterval(0.0005)
+    return application
+
+
+def run(path: str | None) -> int:
+    application, window = create_application(), MainWindow()
+    sys.excepthook = lambda kind, error, trace: window.say(failure_message(error), "bad")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     def begin() -> None:
         from .tasks import warm_up

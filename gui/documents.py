@@ -64,7 +64,7 @@ class Documents(QObject):
     def _begin(self, project: Project, path: Path | None = None) -> None:
         self._services.abandon_work()
         source = project.preparation.source.file
-        self._services.inputs.update(filter(None, [source, project.test_source and project.test_source.file]))
+        self._services.inputs.update(filter(None, [source, project.test_source.file if project.test_source else None]))
         if opened := path or source:
             remember_file(opened)
         self._session = Session(project, path)

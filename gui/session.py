@@ -11,6 +11,7 @@ from ..core.data import Dataset
 from ..core.data.loading import SAMPLE
 from ..core.evaluate.plan import Preparation
 from ..core.preprocess import Edit, Rename, Step
+from ..core.preprocess.edits import with_outcome
 from ..core.reduce import Boundary, RandomSample
 from ..core.store import Project
 from ..core.tolerance import Profile, Tolerance
@@ -26,6 +27,14 @@ class _Snapshot(NamedTuple):
     suggested: tuple[str, ...]
 
 
+class _Table(NamedTuple):
+    edits: tuple[Edit, ...]
+    edited: Dataset
+    """What the next edit applies to, as it would in a replay."""
+    data: Dataset
+    """The same with its outcome settled."""
+
+
 class Session(QObject):
     changed = Signal()
     data_changed = Signal()
@@ -35,8 +44,8 @@ class Session(QObject):
         self.project, self.path = project, path
         self.saved: Project | None = project
         """The project as it stands on disk, or as it was opened."""
-        self.data = project.preparation.edited(project.original)
-        self._tables = [(project.preparation.edits, self.data)]
+        self._tables: list[_Table] = []
+        self.data = self._table(project.preparation).data
         history = project.preparation.history
         self._undo = [
             self._snapshot()._replace(preparation=replace(project.preparation, history=history[:n]))
@@ -71,10 +80,10 @@ class Session(QObject):
     def add_step(self, entry: Edit | Step) -> None:
         """Raises InputError, and changes nothing, if the edit cannot be made."""
         old = self.project.preparation
-        preparation, data = replace(old, history=(*old.history, entry)), self.data
+        preparation = replace(old, history=(*old.history, entry))
         if isinstance(entry, Edit):
-            data = replace(preparation, history=(entry,)).edited(data)
-            self._tables = [*self._tables[1 - _TABLES_KEPT :], (preparation.edits, data)]
+            self._remember(preparation, entry.apply(self._table(old).edited))
+        data = self._table(preparation).data
         renamed = {entry.attributes[0]: entry.to} if isinstance(entry, Rename) else {}
         suggested = tuple(renamed.get(name, name) for name in self.project.suggested)
         self._record(_Snapshot(preparation, self.project.profile.fitting(data, renamed), suggested))
@@ -131,18 +140,17 @@ class Session(QObject):
             self._restore(source.pop())
 
     def _restore(self, snapshot: _Snapshot) -> None:
-        before, self.data = self.data, self._table(snapshot.preparation)
+        before, self.data = self.data, self._table(snapshot.preparation).data
         self.project = replace(self.project, **snapshot._asdict())
         if self.data is not before:
             self.data_changed.emit()
         self.changed.emit()
 
-    def _table(self, preparation: Preparation) -> Dataset:
-        for edits, data in self._tables:
-            if edits == preparation.edits:
-                return data
-        self._tables = [
-            *self._tables[1 - _TABLES_KEPT :],
-            (preparation.edits, preparation.edited(self.project.original)),
-        ]
-        return self._tables[-1][1]
+    def _table(self, preparation: Preparation) -> _Table:
+        known = next((table for table in self._tables if table.edits == preparation.edits), None)
+        return known or self._remember(preparation, preparation.after_edits(self.project.original))
+
+    def _remember(self, preparation: Preparation, edited: Dataset) -> _Table:
+        table = _Table(preparation.edits, edited, with_outcome(edited, preparation.outcome))
+        self._tables = [*self._tables[1 - _TABLES_KEPT :], table]
+        return table

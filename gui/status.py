@@ -4,7 +4,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from .services import Services
-from .widgets.basic import button, label
+from .widgets.basic import button, configured, label
 
 
 class JobStatus(QStatusBar):
@@ -13,7 +13,7 @@ class JobStatus(QStatusBar):
         self._services = services
         self.text, self.progress = (
             label(look="muted"),
-            QProgressBar(textVisible=False, maximumWidth=220, maximumHeight=10),
+            configured(QProgressBar(textVisible=False), maximumWidth=220, maximumHeight=10),
         )
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.cancel = button("Cancel (Esc)", self._cancel, "quiet")

@@ -1,6 +1,7 @@
 """What the window shows while no file is open."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -35,9 +36,7 @@ class Welcome(QWidget):
         icon.setPixmap(QIcon(resource("icon.svg")).pixmap(56))
         self.open_button = button("Open a file…", choose_file, "primary")
         self.samples = {title: button(title, action) for title, action in samples.items()}
-        recent = [
-            button(path.name.replace("&", "&&"), lambda path=path: open_path(str(path))) for path in recent_files()[:4]
-        ]  # type: ignore[misc]
+        recent = [button(path.name.replace("&", "&&"), partial(open_path, str(path))) for path in recent_files()[:4]]
         lists = [column(label("Or try a sample", "heading"), *self.samples.values(), None)]
         lists += [column(label("Recent", "heading"), *recent, None)] if recent else []
         content = column(

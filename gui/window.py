@@ -17,7 +17,7 @@ from .jobs import Job
 from .services import Services
 from .status import JobStatus
 from .welcome import Welcome, recent_files
-from .widgets.basic import Notice, button, column, panel, row
+from .widgets.basic import Notice, button, column, configured, panel, row
 
 if TYPE_CHECKING:
     from .documents import Documents
@@ -26,13 +26,14 @@ if TYPE_CHECKING:
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(windowTitle="PareLab", acceptDrops=True)
+        super().__init__()
+        configured(self, windowTitle="PareLab", acceptDrops=True)
         self.setWindowIcon(QIcon(theme.resource("icon.svg")))
         self.services = Services(self)
         self.documents: Documents | None = None
         self.workspace: Workspace | None = None
         self._pending_path: str | None = None
-        self._samples = {
+        self._samples: dict[str, Callable[[], None]] = {
             "Breast cancer (569 patients)": partial(self.open, "sample:breast-cancer"),
             "Handwritten digits (1,797 images)": partial(self.open, "sample:digits"),
             "Waveform, at any size…": self._open_waveform,
@@ -137,8 +138,10 @@ class MainWindow(QMainWindow):
         add(file, "Appl&y a saved model…", on_documents("apply_model"))
         file.addSeparator()
         add(file, "&Quit", self.close, "Ctrl+Q")
-        self.undo = add(edit, "&Undo", lambda: self.workspace and self.workspace.session.undo(), "Ctrl+Z")
-        self.redo = add(edit, "&Redo", lambda: self.workspace and self.workspace.session.redo(), "Ctrl+Shift+Z Ctrl+Y")
+        self.undo = add(edit, "&Undo", lambda: self.workspace.session.undo() if self.workspace else None, "Ctrl+Z")
+        self.redo = add(
+            edit, "&Redo", lambda: self.workspace.session.redo() if self.workspace else None, "Ctrl+Shift+Z Ctrl+Y"
+        )
         for at, title in enumerate(("Preprocess", "Reduce", "Classify", "Experiment")):
             self._need_data.append(add(view, title, partial(self._show_tab, at), f"Ctrl+{at + 1}"))
         view.addSeparator()

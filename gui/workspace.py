@@ -8,11 +8,13 @@ from .tabs.classify import ClassifyTab
 from .tabs.experiment import ExperimentTab
 from .tabs.preprocess import PreprocessTab
 from .tabs.reduce import ReduceTab
+from .widgets.basic import configured
 
 
 class Workspace(QTabWidget):
     def __init__(self, session: Session, services: Services) -> None:
-        super().__init__(objectName="main")
+        super().__init__()
+        configured(self, objectName="main")
         self.session = session
         self.preprocess, self.reduce = PreprocessTab(session, services), ReduceTab(session, services)
         self.classify, self.experiment = ClassifyTab(session, services), ExperimentTab(session, services)

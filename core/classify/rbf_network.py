@@ -79,7 +79,9 @@ class RbfNetwork(Classifier):
             from sklearn.linear_model import LogisticRegression
 
         with serial_blas(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            basis = self._basis(data, population.encoder, self._cluster(data, KMeans(init="random", n_init=1, random_state=seed)))
+            basis = self._basis(
+                data, population.encoder, self._cluster(data, KMeans(init="random", n_init=1, random_state=seed))
+            )
             report("Fitting the output layer", 0.6)
             memberships = basis.memberships(data)
             spread = np.maximum(memberships.std(axis=0), 1e-6)

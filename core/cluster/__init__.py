@@ -1,5 +1,6 @@
 """The dynamically growing self-organising tree (DGSOT)."""
 
-from .tree import Growth, Tree
+from .learning import Growth
+from .tree import Tree
 
 __all__ = ["Growth", "Tree"]

@@ -133,7 +133,7 @@ def divide(
     trial, nearest = np.empty_like(children), np.empty(size)
     for column in range(matrix.shape[1]):
         trial[0, column] = points[0, column]
-    count = np.int64(1)
+    count = len(children[:1])  # A literal 1 would have numba compile the helpers twice.
     distortion = _measure(points, masses, trial, count, nearest)
     while count < len(children) and _add_child(points, masses, nearest, trial, count, seed):
         _learn(points, masses, trial, count + 1, growth.convergence)
@@ -145,4 +145,4 @@ def divide(
         for child in range(count):
             for column in range(matrix.shape[1]):
                 children[child, column] = trial[child, column]
-    return int(count)
+    return count

@@ -97,7 +97,7 @@ class Tree:
 
     def _adopt(self, vectors: Floats, parents: Ints) -> None:
         born = _new_nodes(vectors, parents, self.nodes.depth[parents] + 1)
-        self.nodes = Nodes(*map(np.concatenate, zip(self.nodes, born, strict=True)))
+        self.nodes = Nodes._make(map(np.concatenate, zip(self.nodes, born, strict=True)))
         divided = np.unique(parents)
         alive = np.concatenate([self._counts, np.ones(len(parents), np.int64)])
         alive[divided] = 0
@@ -134,7 +134,7 @@ class Tree:
 def _single_precision(matrix: Floats) -> tuple[Floats, Floats]:
     """Rows in float32, and their origin: wider input is centred, or a far offset would cost it its digits."""
     if matrix.dtype == np.float32:
-        return np.require(matrix, requirements="CW"), np.zeros(matrix.shape[1])
+        return np.require(matrix, requirements=["C", "W"]), np.zeros(matrix.shape[1])
     centred, origin = np.empty(matrix.shape, np.float32), np.median(matrix[:: 1 + len(matrix) // 15], axis=0)
     np.subtract(matrix, origin, out=centred, casting="same_kind")
     return centred, origin

@@ -10,7 +10,7 @@ from .dataset import Attribute, Dataset, Kind
 
 _ID_WORDS = {"id", "identifier", "mrn", "uuid", "guid", "ssn", "pid", "patid", "eid"}
 _THINGS = "patient|pat|subject|subj|record|case|row|encounter|participant|sample|serial|study|person|nhs"
-_NUMBERED_THING = re.compile(rf"({_THINGS}) ?(id|no|nr|nbr|num|number|code)|patient|subject|participant")
+_NUMBERED_THING = re.compile(rf"({_THINGS}) ?(id|no|nr|nbr|num|number|code|code number)|patient|subject|participant")
 _PERSON = re.compile(r"\b(pat|subj|person|participant|mrn|record|nhs|pid)|^id$")
 
 

@@ -49,18 +49,20 @@ class Histogram:
 def histogram(data: Dataset, attribute: Attribute) -> Histogram:
     values = data.column(attribute.name)
     known = ~np.isnan(values)
-    series, classes = ("all rows",), np.zeros(len(data), np.intp)
+    series: tuple[str, ...] = ("all rows",)
+    labels: tuple[str, ...] = ()
+    classes: Ints = np.zeros(len(data), np.intp)
     if data.has_classes and len(data.attribute(str(data.roles.outcome)).labels) <= 30:
-        series = (*data.outcome.labels, *["no outcome"] * bool((data.classes < 0).any()))  # type: ignore[assignment]
+        series = (*data.outcome.labels, *["no outcome"] * bool((data.classes < 0).any()))
         classes = data.classes % max(1, len(series))
-    values, classes, labels = values[known], classes[known], ()
+    values, classes = values[known], classes[known]
     if attribute.is_coded:
         totals = np.bincount(values.astype(np.intp), minlength=len(attribute.labels))
         shown = np.sort(np.argsort(-totals, kind="stable")[:_MOST_BARS])
         bar_of = np.full(len(totals), -1)
         bar_of[shown] = np.arange(len(shown))
         bars, edges = bar_of[values.astype(np.intp)], np.arange(len(shown) + 1) - 0.5
-        labels = tuple(attribute.labels[code] for code in shown)  # type: ignore[assignment]
+        labels = tuple(attribute.labels[code] for code in shown)
     else:
         edges = _edges(values)
         bars = np.where(values <= edges[-1], np.searchsorted(edges[:-1], values, side="right") - 1, -1)
@@ -72,6 +74,7 @@ def histogram(data: Dataset, attribute: Attribute) -> Histogram:
 def _edges(values: Floats) -> Floats:
     if not len(values):
         return np.array([0.0, 1.0])
+    values = np.clip(values, -1e300, 1e300)  # Their range must be a number too.
     # A few wild entries, such as a blood pressure of 16020, must not squeeze all others into one bar.
     low, high = np.percentile(values[:: 1 + len(values) // 20_000], [2, 98])
     reach = 2 * (high - low) or np.inf

@@ -89,7 +89,7 @@ class Evaluation:
     def by_split(self, arm: Arm) -> list[Confusion]:
         edges = np.flatnonzero(np.diff(self.split_of)) + 1
         parts = zip(*(np.split(array, edges) for array in (self.truth, arm.predicted, self.weights)), strict=True)
-        return [Confusion.of(*part, len(self.labels)) for part in parts]
+        return [Confusion.of(truth, predicted, weights, len(self.labels)) for truth, predicted, weights in parts]
 
     def gains(self, arm: Arm) -> tuple[float, float] | None:
         """Awad's performance gain (PG) and generalisation loss (GL) against all rows."""

@@ -61,7 +61,7 @@ class Experiment:
         for cell, result in zip(self.plan.cells(), self.results, strict=True):
             finished = result if result and not result.error else None
             baseline = baseline if cell.reducer else finished
-            summaries.append(finished and self._summary(finished, baseline if cell.reducer else None))
+            summaries.append(self._summary(finished, baseline if cell.reducer else None) if finished else None)
         return summaries
 
     def _summary(self, result: CellResult, baseline: CellResult | None) -> Summary:

@@ -19,9 +19,8 @@ from ..reduce import Reducer, Reduction, Task
 from ..timing import stopwatch
 from .calibration import Calibration
 
-_CALIBRATION_ROWS = 20_000
-_SMALL_SHARE = 0.2
-"""A model of no more than this share of the rows can be calibrated on the rows directly."""
+_ONE_FOLD_WILL_DO = 15_000
+"""Rows."""
 
 
 @dataclass(frozen=True)
@@ -119,18 +118,14 @@ def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> Trained:
     if calibrate and not as_is and not data.reduced_by:
         with stage("Calibrating probabilities", 0.8, 1):
             settled = replace(recipe, classifier=task.classifier)
-            pipeline = replace(pipeline, calibration=_calibration(data, settled, pipeline, kept))
+            pipeline = replace(pipeline, calibration=_calibration(data, settled))
     return Trained(pipeline, kept, reduce_seconds, train_seconds, reduction.notes + notes)
 
 
-def _calibration(data: Dataset, recipe: Recipe, pipeline: Pipeline, kept: int) -> Calibration | None:
-    """Fitted on unreduced training rows, scored by a model that has not learned them by heart."""
-    random = np.random.default_rng(recipe.seed)
-    if kept <= _SMALL_SHARE * len(data):
-        rows = random.permutation(len(data))[:_CALIBRATION_ROWS]
-        return Calibration.fit(pipeline.scores(data.take(rows)), data.classes[rows], data.weights[rows])
+def _calibration(data: Dataset, recipe: Recipe) -> Calibration | None:
+    """Fitted on unreduced training rows, each scored by a copy of the model that never saw it."""
     try:
-        splits = folds(data, 3, random)[: 1 if len(data) > _CALIBRATION_ROWS / 2 else 3]
+        splits = folds(data, 3, np.random.default_rng(recipe.seed))[: 1 if len(data) > _ONE_FOLD_WILL_DO else 3]
         scores = [train(data.take(fit), recipe).pipeline.scores(data.take(held)) for fit, held in splits]
     except InputError:  # Too few rows to spare any. Scores are then reported as scores, never as risks.
         return None

@@ -43,10 +43,13 @@ class Preparation:
     def steps(self) -> tuple[Step, ...]:
         return tuple(entry for entry in self.history if isinstance(entry, Step))
 
-    def edited(self, data: Dataset) -> Dataset:
+    def after_edits(self, data: Dataset) -> Dataset:
         for edit in self.edits:
             data = edit.apply(data)
-        return with_outcome(data, self.outcome)
+        return data
+
+    def edited(self, data: Dataset) -> Dataset:
+        return with_outcome(self.after_edits(data), self.outcome)
 
     def load(self) -> Dataset:
         return self.edited(load(self.source).data)

@@ -119,9 +119,8 @@ class MissingCodes(Edit):
             return replace(attribute, labels=tuple(attribute.labels[code] for code in kept)), recoded(values, meanings)
         codes = [read_value(code, attribute.kind) for code in self.codes]
         if None in codes:
-            raise InputError(
-                f"{quoted(self.codes[codes.index(None)])} cannot be a value of the {attribute.kind} attribute {quoted(attribute.name)}."
-            )
+            wrong = quoted(self.codes[codes.index(None)])
+            raise InputError(f"{wrong} cannot be a value of the {attribute.kind} attribute {quoted(attribute.name)}.")
         return attribute, np.where(np.isin(values, np.array(codes)), np.nan, values)
 
     def in_words(self) -> str:

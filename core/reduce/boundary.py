@@ -8,121 +8,39 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..classify import Predictor
 from ..classify.base import accuracy_of
-from ..cluster import Growth, Tree
 from ..progress import stage
-from ..svm.margins import estimated_margins, margins_under
 from .base import Reduction, Task
 from .dgsot import Dgsot
+from .margin_selection import Selection
 from .random_sample import RandomSample
-from .representatives import real_rows
 from .sized import SizedReducer
 
-_BAND = (0.4, 1.1)
-"""The margins, under the guide, of the rows to choose from."""
-_FIRST_SHARE = 0.5
-_CANDIDATES_PER_ROW = 4
-_ROWS_EXAMINED_PER_ROW = 40
 _CROWDING = 2.5
 """The whole margin is worth trying while it holds at most this many rows for each one allowed."""
-_VALIDATION_ROWS = 12_000
+_VALIDATION_ROWS = 10_000
+_AS_GOOD = 0.0005
+_POOR = 0.02
 
-_CLEAR_ROWS, _WHOLE_MARGIN, _RANDOM, _COVER = "clear rows", "whole margin", "a random sample", "a cover of each class"
 
+class _Contest:
+    """Scores candidates on training rows, and holds the best so far."""
 
-class _Selection:
-    """The distinct rows with their margins, and the groups of them chosen so far."""
+    def __init__(self, task: Task, selection: Selection, sample: Reduction) -> None:
+        # The random sample's own rows would flatter it.
+        rows = np.sort(task.random().permutation(np.flatnonzero(sample.stand_ins < 0))[:_VALIDATION_ROWS])
+        self._task, self._held_out, self._balanced = task, task.data.take(rows), task.svm.class_weight == "balanced"
+        self._guide = selection.accuracy(rows, self._balanced)
+        self.best, self.shortfall = sample, np.inf
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
-        problem, _ = task.svm.problem(task.matrix, task.data.classes, task.data.weights, task.kernel)
-        self.margins = estimated_margins(problem, task.seed)
-        self.originals, self.costs, self.merged_into, _ = problem.distinct
-        self.classes = problem.distinct_classes
-        self.weights = np.bincount(self.merged_into, task.data.weights)
-        self.clear()
-
-    def clear(self) -> None:
-        self.groups = np.full(len(self.margins), -1)
-        self.kept, self.sizes = np.empty(0, np.int64), np.empty(0)
-
-    def extreme_of_each_class(self) -> Ints:
-        """The row of each class that is furthest on its own side."""
-        owned = (np.flatnonzero(self.classes == own) for own in range(self.classes.max() + 1))
-        return np.array([rows[self.margins[rows].argmax()] for rows in owned])
-
-    def inside(self) -> int:
-        """How many rows may be support vectors."""
-        return int(np.count_nonzero(self.margins < _BAND[1]))
-
-    def cover_margin(self, budget: int) -> None:
-        """Take the rows that may be support vectors, right or wrong, each with the weight that it has.
-
-        If they all fit, that gives the very same SVM as all rows do; otherwise they are clustered.
-        """
-        remote = self.extreme_of_each_class()
-        others, room = np.delete(np.arange(len(self.margins)), remote), budget - len(remote)
-        rows = others[np.argsort(self.margins[others])[: max(room, self.inside())]]
-        if len(rows) > room:
-            self._add_clusters(rows, room)
-        else:
-            self.kept, self.groups[rows] = rows, np.arange(len(rows))
-        # The remote rows, which no solution leans on, carry the rest of their class's weight.
-        self.groups = np.where(self.groups < 0, len(self.kept) + self.classes, self.groups)
-        self.kept, self.sizes = np.append(self.kept, remote), np.bincount(self.groups, self.weights)
-
-    def cover_band(self, count: int, budget: int) -> None:
-        """Cluster the rows of the band, widened outwards if it holds fewer than the budget."""
-        clear = np.flatnonzero(self.margins > _BAND[0])
-        if len(clear) > budget:
-            edge = max(_BAND[1], np.partition(self.margins[clear], budget)[budget])
-            clear = clear[self.margins[clear] <= edge][: _ROWS_EXAMINED_PER_ROW * budget]
-        absent = np.bincount(self.classes[clear], minlength=self.classes.max() + 1) == 0
-        self._add_clusters(np.append(clear, self.extreme_of_each_class()[absent]), count)
-
-    def correct(self, count: int, weighted: bool) -> None:
-        """Add rows where an SVM on the chosen rows falls furthest short of the guide."""
-        task, open_ = self.task, self.margins > _BAND[0]
-        open_[self.kept] = False
-        rows = np.flatnonzero(open_)[: 2 * _ROWS_EXAMINED_PER_ROW * len(self.kept)]
-        if not count or not len(rows):
-            return
-        weights = self._class_totalled() if weighted else np.ones(len(self.kept))
-        problem, _ = task.svm.problem(self._matrix(self.kept), self.classes[self.kept], weights, task.kernel)
-        reached = margins_under(problem.train().machine, self._matrix(rows), self.classes[rows])
-        worst = rows[np.argsort(reached - np.minimum(self.margins[rows], 1))[: _CANDIDATES_PER_ROW * count]]
-        self._add_clusters(worst if count > self.classes.max() else worst[:count], count)
-
-    def _add_clusters(self, rows: Ints, count: int) -> None:
-        roots = np.unique(self.classes[rows], return_inverse=True)[1]
-        tree = Tree(self._matrix(rows), self.costs[rows], roots, Growth(max_children=4, sample=64), self.task.seed)
-        tree.grow_to(count)
-        cluster_of = np.searchsorted(tree.leaves, tree.leaf_of)
-        sizes = np.bincount(cluster_of, self.weights[rows])
-        if len(self.kept):  # Corrections come from thin pools, yet must pull as hard as the first choice.
-            sizes *= self.sizes.mean() / sizes.mean()
-        self.groups[rows] = len(self.kept) + cluster_of
-        self.kept = np.append(self.kept, rows[tree.nodes.nearest[tree.leaves]])
-        self.sizes = np.append(self.sizes, sizes)
-
-    def _matrix(self, rows: Ints) -> Floats:
-        return self.task.matrix.take(self.originals[rows], axis=0)
-
-    def _class_totalled(self) -> Floats:
-        """Weights that sum to each class's total, so that class weights mean the same on the kept rows."""
-        classes = self.classes[self.kept]
-        return self.sizes * (np.bincount(self.classes, self.weights) / np.bincount(classes, self.sizes))[classes]
-
-    def reduction(self, weighted: bool) -> Reduction:
-        weights = self._class_totalled() if weighted else None
-        return real_rows(self.task.data, self.originals[self.kept], self.groups[self.merged_into], weights)
-
-    def accuracy(self, rows: Ints, balanced: bool) -> float:
-        """The guide's own, on these original rows."""
-        data = self.task.data.take(rows)
-        return accuracy_of(np.where(self.margins[self.merged_into[rows]] > 0, data.classes, -1), data, balanced)
+    def enter(self, candidate: Reduction, instead: str = "") -> None:
+        """`instead` names a candidate that is not boundary rows."""
+        task, held_out = self._task, self._held_out
+        predicted = task.classifier.fit(candidate.data, task.population, task.seed).predictor.scores(held_out)
+        shortfall = self._guide - accuracy_of(predicted.argmax(axis=1), held_out, self._balanced)
+        if shortfall < self.shortfall:
+            note = f"At this size, {instead} did better in validation than boundary rows, and was kept instead."
+            self.best, self.shortfall = candidate.noting(note) if instead else candidate, shortfall
 
 
 @dataclass(kw_only=True)
@@ -134,43 +52,29 @@ class Boundary(SizedReducer):
 
     def _shrink(self, task: Task, budget: int) -> Reduction:
         with stage("Finding the boundary", 0, 0.6):
-            selection = _Selection(task)
-        classes, inside = int(selection.classes.max()) + 1, selection.inside()
-        candidates = {}
-        if self.weights and task.classifier is task.svm and max(inside, classes) <= _CROWDING * (budget - classes):
+            selection = Selection(task)
+        classes = int(selection.classes.max()) + 1
+        margin_may_fit = self.weights and task.classifier is task.svm
+        if margin_may_fit and selection.inside(surely=True) + classes <= budget:
             selection.cover_margin(budget)
-            if inside + classes <= budget:
-                return selection.reduction(weighted=True)
-            candidates[_WHOLE_MARGIN] = selection.reduction(weighted=True)
-            selection.clear()
+            return selection.reduction(weighted=True)
+
+        sample = RandomSample()._shrink(task, budget)
+        contest = _Contest(task, selection, sample)
         with stage("Choosing rows", 0.6, 0.9):
-            selection.cover_band(max(classes, int(_FIRST_SHARE * budget)), budget)
-            for left in range(int(np.clip(4000 // budget, 2, 7)), 0, -1):  # Small budgets afford more, and need more.
-                selection.correct((budget - len(selection.kept)) // left, self.weights)
-            candidates[_CLEAR_ROWS] = selection.reduction(self.weights)
+            if margin_may_fit and budget >= 2 * classes and selection.inside() <= _CROWDING * (budget - classes):
+                selection.cover_margin(budget)
+                contest.enter(selection.reduction(weighted=True))
+                selection.clear()
+            if contest.shortfall > _AS_GOOD:
+                selection.cover_band(max(classes, budget // 2), budget)
+                for left in range(int(np.clip(4000 // budget, 2, 7)), 0, -1):  # A small budget needs more rounds.
+                    selection.correct((budget - len(selection.kept)) // left, self.weights)
+                contest.enter(selection.reduction(self.weights))
         with stage("Validating", 0.9, 1):
-            return self._validated(task, budget, selection, candidates)
-
-    def _validated(self, task: Task, budget: int, selection: _Selection, candidates: dict[str, Reduction]) -> Reduction:
-        """The best of the candidates and simpler ones, on training rows that the simpler ones did not keep."""
-        balanced, predictors = task.svm.class_weight == "balanced", dict[str, Predictor]()
-
-        def compare(name: str, rival: Reduction) -> tuple[dict[str, float], float]:
-            candidates[name] = rival
-            kept = np.concatenate([candidates[name].data.row_ids for name in (_RANDOM, _COVER) if name in candidates])
-            rows = task.random().permutation(np.flatnonzero(~np.isin(task.data.row_ids, kept)))[:_VALIDATION_ROWS]
-            held_out = task.data.take(rows := np.sort(rows) if len(rows) else np.arange(len(task.data)))
-            for new in candidates.keys() - predictors.keys():
-                predictors[new] = task.classifier.fit(candidates[new].data, task.population, task.seed).predictor
-            scores = {
-                each: accuracy_of(predictors[each].scores(held_out).argmax(axis=1), held_out, balanced)
-                for each in candidates
-            }
-            return scores, selection.accuracy(rows, balanced)
-
-        scores, guide = compare(_RANDOM, RandomSample()._shrink(task, budget))
-        if guide - scores[_CLEAR_ROWS] > max(0.02, (guide - scores[_RANDOM]) / 4):
-            scores, _ = compare(_COVER, Dgsot(representative="nearest", weights=self.weights)._shrink(task, budget))
-        best = max(scores, key=lambda name: scores[name])
-        note = f"At this size, {best} did better in validation than boundary rows, and was kept instead."
-        return candidates[best].noting(note) if best in (_RANDOM, _COVER) else candidates[best]
+            if contest.shortfall > _AS_GOOD or task.classifier is not task.svm:
+                contest.enter(sample, "a random sample")
+            if contest.shortfall > _POOR:
+                cover = Dgsot(representative="nearest", weights=self.weights)._shrink(task, budget)
+                contest.enter(cover, "a cover of each class")
+        return contest.best

@@ -63,7 +63,7 @@ class SizedReducer(Reducer):
         """At most `budget` rows, among them every class. The budget is below the number of rows."""
 
     def _reduce_to_fit_loss(self, task: Task) -> Reduction:
-        data, classes = task.data, np.count_nonzero(task.data.class_counts())
+        data, classes = task.data, int(np.count_nonzero(task.data.class_counts()))
         # One fold is enough of a large set; a small one needs all four to tell a loss from luck.
         splits = folds(data, 4, task.random())[: -(-4 * _ENOUGH_HELD_OUT // len(data))]
         trials = [(Task.of(data.take(train), task.classifier, task.seed), data.take(test)) for train, test in splits]

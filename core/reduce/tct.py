@@ -29,7 +29,7 @@ class Tct(SupervisedTreeReducer):
         tree = self._plant(task, task.data.classes)
         first_size = min(budget // 2, _FIRST_NODES_PER_CLASS * len(tree.leaves))
         tree.grow_to(first_size, lambda: self._shallow(tree, tree.leaves))
-        trainer, epochs, dropped = NodeTrainer(task, tree, self.weights), [], np.empty(0, np.int64)
+        trainer, epochs, dropped = NodeTrainer(task, tree, self.weights), list[Epoch](), np.empty(0, np.int64)
         while True:
             leaves = np.setdiff1d(tree.leaves, dropped, assume_unique=True)
             classes = task.data.classes[tree.nodes.nearest[leaves]]

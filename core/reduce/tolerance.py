@@ -19,7 +19,7 @@ class ToleranceReducer(Reducer):
     keeps_distribution = True
     reads_raw_values = True
 
-    profile: Profile = option(Profile(), "Profile", "The tolerances, as a TOML file.")  # noqa: RUF009
+    profile: Profile = option(Profile(), "Profile", "The tolerances, as a TOML file.")
 
     def _reduce(self, task: Task) -> Reduction:
         data, found = task.data, group_rows(task.data, self.profile)

@@ -113,11 +113,9 @@ def loadings_table(data: Dataset, components: Components) -> Table:
 
 def deviations(data: Dataset, profile: Profile, groups: Groups) -> dict[str, str]:
     """The largest actual deviation of each attribute that has an amount."""
-    return {
-        tolerance.attribute: f"{number_text(float(f'{groups.deviation(data, tolerance.attribute):.4g}'))} {tolerance.unit}".strip()
-        for tolerance in profile.tolerances
-        if tolerance.absolute or tolerance.percent
-    }
+    amounts = [each for each in profile.tolerances if each.absolute or each.percent]
+    rounded = (float(f"{groups.deviation(data, each.attribute):.4g}") for each in amounts)
+    return {each.attribute: f"{number_text(d)} {each.unit}".strip() for each, d in zip(amounts, rounded, strict=True)}
 
 
 def tolerance_table(data: Dataset, profile: Profile, groups: Groups) -> Table:

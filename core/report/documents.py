@@ -14,6 +14,7 @@ from ... import __version__
 from ..data import Dataset
 from ..errors import InputError
 from ..evaluate import Evaluation
+from ..evaluate.experiment import Experiment
 from ..store import Project, Result
 from ..tolerance import Profile, group_rows
 from .commands import evaluate_command
@@ -92,8 +93,17 @@ def _section(project: Project, result: Result) -> dict[str, Any]:
     }
 
 
+def _experiment(experiment: Experiment) -> dict[str, Any]:
+    return {
+        "table": experiment_table(experiment, compact=True),
+        "notes": experiment_notes(experiment),
+        "seed": experiment.plan.seed,
+        "image": _image(partial(draw_experiment, experiment=experiment), min(9, 1.4 + 0.2 * len(experiment.results))),
+    }
+
+
 def project_report(project: Project) -> str:
-    data, experiment = project.preparation.edited(project.original), project.experiment
+    data = project.preparation.edited(project.original)
     try:
         tolerances = _tolerances(data, project.profile) if project.profile.tolerances else None
     except InputError as error:
@@ -106,11 +116,6 @@ def project_report(project: Project) -> str:
         attributes=attribute_table(data),
         tolerances=tolerances,
         sections=[_section(project, result) for result in project.results],
-        experiment=experiment and {
-            "table": experiment_table(experiment, compact=True),
-            "notes": experiment_notes(experiment),
-            "seed": experiment.plan.seed,
-            "image": _image(partial(draw_experiment, experiment=experiment), min(9, 1.4 + 0.2 * len(experiment.results))),
-        },
+        experiment=_experiment(project.experiment) if project.experiment else None,
         software=f"Python {platform.python_version()}, {libraries}",
-    )  # fmt: skip
+    )

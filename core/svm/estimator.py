@@ -128,11 +128,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """For a linear kernel, each pair's weight vector."""
         if self.kernel != "linear":
             raise AttributeError("coef_ is only available with a linear kernel")
-        edges = np.cumsum(self.n_support_)[:-1]
-        parts = zip(np.split(self.dual_coef_, edges, axis=1), np.split(self.support_vectors_, edges), strict=True)
-        sums = np.array([coefficients @ vectors for coefficients, vectors in parts])
-        first, second = np.triu_indices(len(self.classes_), 1)
-        return np.asarray(sums[first, second - 1] + sums[second, first])
+        return self.machine_.normals * (-1 if len(self.classes_) == 2 else 1)
 
     def _matrix(self, X: Any) -> Floats:
         check_is_fitted(self)

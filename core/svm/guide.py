@@ -19,9 +19,9 @@ from ..progress import report
 from .kernel import Points
 
 _MOST_AXES = 1000
-_FIRST_LANDMARKS, _BOUNDARY_LANDMARKS = 128, 384
-_ROUGH_ROWS, _FINE_ROWS = 8000, 80_000
-_HESSIAN_ROWS_PER_LANDMARK = 8
+_FIRST_LANDMARKS, _BOUNDARY_LANDMARKS = 128, 288
+_ROUGH_ROWS, _FINE_ROWS = 6000, 80_000
+_HESSIAN_ROWS_PER_LANDMARK = 7
 
 
 @compiled
@@ -91,7 +91,9 @@ class Guide:
             direction = _solve(hessian, downhill)
             turn = direction[:-1]
             change = signs * self._combine(turn, direction[-1], tiles, len(points))
-            length = _step_length(margins, change, costs, rounding, turn @ stiffness, turn @ penalty @ turn)
+            length = _step_length(
+                margins, change, costs, rounding, float(turn @ stiffness), float(turn @ penalty @ turn)
+            )
             self.weights, self.bias = self.weights + length * turn, self.bias + length * direction[-1]
             margins += length * change
             near = np.abs(margins - 1) <= max(rounding, 0.5)
@@ -102,7 +104,7 @@ class Guide:
     def _curvature(self, points: Points, rows: Ints, costs: Floats, own_tiles: Floats) -> Floats:
         """The loss's Hessian in (a, b), estimated from a sample of the rows where the hinge bends."""
         size = len(self.basis)
-        sample, costs = _thinned(rows, costs, max(4000, _HESSIAN_ROWS_PER_LANDMARK * size))
+        sample, costs = _thinned(rows, costs, max(3000, _HESSIAN_ROWS_PER_LANDMARK * size))
 
         def gram(part: slice) -> Floats:
             features = np.ones((len(sample[part]), size + 1))
@@ -145,9 +147,9 @@ def _landmarks(points: Points, rows: Ints, count: int, seed: int) -> Points:
 
 def _sample_of(signs: Floats, costs: Floats, most: int) -> tuple[Ints, Floats]:
     """Like `_thinned`, but class by class, so that a rare class keeps all its rows."""
-    rare, common = sorted((np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)), key=len)
-    rare, rare_costs = _thinned(rare, costs[rare], most // 2)
-    common, common_costs = _thinned(common, costs[common], most - len(rare))
+    fewer, more = sorted((np.flatnonzero(signs > 0), np.flatnonzero(signs < 0)), key=len)
+    rare, rare_costs = _thinned(fewer, costs[fewer], most // 2)
+    common, common_costs = _thinned(more, costs[more], most - len(rare))
     return np.concatenate([rare, common]), np.concatenate([rare_costs, common_costs])
 
 
@@ -174,7 +176,7 @@ def sharpen(guide: Guide, points: Points, signs: Floats, costs: Floats, margins:
     # Rows far outside the margin only have to stay there, for which a few of them are enough.
     interest = np.where(margins < 1.5, 1, 0.1)
     sample, shares = _sample_of(signs, costs * interest, _FINE_ROWS)
-    guide.train(points.take(sample), signs[sample], shares / interest[sample], rounding=0.2, precision=0.02)
+    guide.train(points.take(sample), signs[sample], shares / interest[sample], rounding=0.2, precision=0.03)
 
 
 def linear_start(points: Points, signs: Floats, costs: Floats, tolerance: float) -> Floats:

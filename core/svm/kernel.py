@@ -26,7 +26,7 @@ cancels too many digits, and the column is differenced instead."""
 
 def as_matrix(values: Floats) -> Floats:
     """The one array type that the loops are compiled for; each other would be compiled anew."""
-    return np.require(values, np.float64, "CWE")
+    return np.require(values, np.float64, ["C", "W", "E"])
 
 
 @compiled
@@ -156,7 +156,7 @@ class Points:
         return as_tiles(self.rows, np.arange(len(self)) if chosen is None else chosen)
 
     def block(self, chosen: Ints, tiles: Floats, space: Floats | None = None) -> Floats:
-        """The kernel between each chosen row and each of the tiles' rows, padding included; written into `space` if given."""
+        """The kernel between each chosen row and each of the tiles' rows, padding included; in `space` if given."""
         shape = len(chosen), tiles.shape[0] * tiles.shape[2]
         block = np.empty(shape, tiles.dtype) if space is None else space[: math.prod(shape)].reshape(shape)
         sources = as_sources(self.rows, chosen, self.form)

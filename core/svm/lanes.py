@@ -13,12 +13,14 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, config, types
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.polynomial import Chebyshev, Polynomial
 
 Lanes = Any
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic
 _Typed = tuple[Any, Callable[..., Any]]
 
 _features = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
@@ -31,7 +33,7 @@ _INT32 = ir.IntType(32)
 _IN_ORDER = ("contract",)
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         self.count = LANE_BYTES * 8 // dtype.bitwidth
@@ -72,7 +74,7 @@ def load(typing: Any, array: Any, index: Any) -> _Typed:
     lanes = _LanesType(array.dtype)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values, lanes.llvm), align=4)
+        return builder.load(_address(context, builder, array, values[0], values[1], lanes.llvm), align=4)
 
     return lanes(array, types.intp), emit
 
@@ -80,7 +82,7 @@ def load(typing: Any, array: Any, index: Any) -> _Typed:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, lanes: Any) -> _Typed:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2], lanes.llvm), align=4)
+        builder.store(values[2], _address(context, builder, array, values[0], values[1], lanes.llvm), align=4)
 
     return types.void(array, types.intp, lanes), emit
 

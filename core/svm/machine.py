@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations, pairwise
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..parallel import parallel_map
+from ..parallel import parallel_map, serial_blas
 from .kernel import Frame, Kernel, Points, as_matrix
 
 _SCORE_PRECISION = 2e-3
@@ -42,24 +43,29 @@ class Machine:
         frame = self.kernel.frame(vectors)
         points = frame.prepare(vectors, dtype=np.float32)
         size = np.sqrt(np.square(self.coefficients).sum(axis=1).max())
-        worth_it = not self.kernel.is_linear and len(points) > _FEW_VECTORS
-        precise = worth_it and points.single_precision_error() * size < _SCORE_PRECISION
+        precise = len(points) > _FEW_VECTORS and points.single_precision_error() * size < _SCORE_PRECISION
         return frame, points if precise else frame.prepare(vectors)
 
     def decisions(self, matrix: Floats) -> Floats:
         """The decision value of each pair of classes, for each row."""
-        return self._kernel_sums(matrix) + self._offsets
+        if matrix.shape[1] != self.vectors.shape[1]:
+            raise ValueError(f"the SVM takes {self.vectors.shape[1]} columns, not {matrix.shape[1]}")
+        if not self.kernel.is_linear:
+            return np.asarray(self._kernel_sums(matrix) + self.intercepts)
+        with serial_blas():
+            return np.asarray(matrix @ self.normals.T + self.intercepts)
 
     @cached_property
-    def _offsets(self) -> Floats:
-        """The intercepts, corrected for the shift that the frame gives a linear kernel."""
-        origin = np.zeros((1, self.vectors.shape[1]))
-        return self.intercepts - self._kernel_sums(origin)[0] if self.kernel.is_linear else self.intercepts
+    def normals(self) -> Floats:
+        """For a linear kernel, each pair's weight vector."""
+        # A pair's coefficients sum to 0, so any shift is free, and this one keeps a far offset from costing digits.
+        shifted, edges = self.vectors - self.vectors[:1], [0, *np.cumsum(self.counts).tolist()]
+        sums = [np.einsum("kv,vc->kc", self.coefficients[:, a:b], shifted[a:b]) for a, b in pairwise(edges)]
+        normals = [sums[first][second - 1] + sums[second][first] for first, second in combinations(range(len(sums)), 2)]
+        return np.array(normals) * (self.kernel.gamma if self.kernel.name == "poly" else 1.0)
 
     def _kernel_sums(self, matrix: Floats) -> Floats:
         matrix, (frame, points), classes = as_matrix(matrix), self._prepared, len(self.counts)
-        if matrix.shape[1] != self.vectors.shape[1]:
-            raise ValueError(f"the SVM takes {self.vectors.shape[1]} columns, not {matrix.shape[1]}")
         first, second = np.triu_indices(classes, 1)
         owned = np.split(np.arange(len(self.vectors)), np.cumsum(self.counts)[:-1])
         decisions = np.empty((len(matrix), len(first)))

@@ -6,11 +6,15 @@ from ..arrays import Floats, Ints
 from ..parallel import serial_blas
 from .guide import rough_guide, sharpen
 from .machine import Machine
-from .solver import Effort
+from .solver import Effort, Solution
 from .training import Pair, Problem
 
-_AFFORDABLE = 5e8
+_AFFORDABLE = 1.5e8
 """Kernel values (rows × support vectors) up to which solving costs no more than sharpening the guide."""
+_STILL_LEARNING = 0.7
+"""Landmarks are added again if the last ones cut the errors to this share."""
+CLEAR = 1.02
+"""The margin from which a row is taken to be no support vector."""
 _LOOSELY = Effort(tolerance=0.1, max_steps=100_000)
 
 
@@ -26,20 +30,30 @@ def estimated_margins(problem: Problem, seed: int) -> Floats:
 def _pair_margins(problem: Problem, pair: Pair, seed: int) -> Floats:
     size = len(pair.rows)
     minority = (size - abs(pair.signs.sum())) / 2  # A small class bounds the number of support vectors.
-    if size * minority < _AFFORDABLE / 10 and (solution := problem.solve(pair, _LOOSELY)).converged:
-        return solution.margins
+    if size * minority < _AFFORDABLE / 3 and (solution := problem.solve(pair, _LOOSELY)).converged:
+        return _margins_of(solution)
     points = problem.points(pair)
     guide, tiles = rough_guide(points, pair.signs, pair.costs, seed), points.tiles()
     margins = pair.signs * guide.scores(tiles, size)
     # Rows that are far out stand in for the rest through every tenth of them.
-    near = np.flatnonzero((margins < 2) | (np.arange(size) % 10 == 0))
+    near = np.flatnonzero((margins < 1.6) | (np.arange(size) % 10 == 0))
     if not problem.kernel.is_linear and len(near) * np.count_nonzero(margins < 1) < _AFFORDABLE:
         part = pair._replace(rows=pair.rows[near], signs=pair.signs[near], costs=pair.costs[near])
         if (solution := problem.solve(part, _LOOSELY)).converged:
-            margins[near] = solution.margins
+            margins[near] = _margins_of(solution)
             return margins
-    sharpen(guide, points, pair.signs, pair.costs, margins, seed)
-    return pair.signs * guide.scores(tiles, size)
+    for _ in range(2):
+        errors = pair.costs[margins < 0].sum()
+        sharpen(guide, points, pair.signs, pair.costs, margins, seed)
+        margins = pair.signs * guide.scores(tiles, size)
+        if problem.kernel.is_linear or pair.costs[margins < 0].sum() > _STILL_LEARNING * errors:
+            break
+    return margins
+
+
+def _margins_of(solution: Solution) -> Floats:
+    """A loose solution's margins, put on the side of 1 that its support says they are."""
+    return np.where(solution.alpha > 0, np.minimum(solution.margins, 1), np.maximum(solution.margins, CLEAR))
 
 
 def margins_under(machine: Machine, matrix: Floats, classes: Ints) -> Floats:

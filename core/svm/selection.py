@@ -77,5 +77,5 @@ def choose_working_set(dual: Dual, previous: Ints, capacity: int, top: float, bo
             urgency[row] = np.int32(level if beta[row] != bound[row] else 0.0)
         violating = int(1 + sign * (bias - origin) * per_unit)
         room = working[: (size + capacity) // 2] if sign > 0 else working
-        size = _draw(urgency, violating, share, np.int64(start % np.uint64(count)), taken, room, size)
+        size = _draw(urgency, violating, share, int(start >> np.uint64(1)) % count, taken, room, size)
     return working[:size]

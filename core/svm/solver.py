@@ -67,7 +67,8 @@ class _Descent:
         return self._descend(points, dual)
 
     def _descend(self, points: Points, dual: Dual) -> bool:
-        tiles, working, moving, updates = None, np.empty(0, np.int64), True, 0
+        working: Ints = np.empty(0, np.int64)
+        tiles, moving, updates = None, True, 0
         while True:
             top, bottom = extremes(dual)
             if top - bottom <= self._aim:

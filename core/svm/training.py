@@ -1,7 +1,7 @@
 """Training on any number of classes, one pair at a time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple, TypeVar
 
@@ -120,6 +120,5 @@ class Problem:
         counts = np.bincount(self.classes[support], minlength=self.class_count)
         machine = Machine(self.kernel, self.matrix[support], counts, shares * signs, biases)
         if self.kernel.is_linear:  # The solver's intercepts are the decisions at the frame's centre.
-            surplus = machine.decisions(self._frame.centre[None])[0] - biases
-            machine = replace(machine, intercepts=biases - surplus)
+            machine.intercepts[:] -= (machine.normals * self._frame.centre).sum(axis=1)
         return Training(machine, support, steps, bool(converged.all()))

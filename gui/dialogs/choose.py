@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
 
+from ..widgets.basic import configured
+
 DATA_FILES = "Data (*.arff *.gz *.dat *.csv *.tsv *.txt *.xlsx *.xlsm *.xlsb *.xls *.ods)"
 DATA_FORMATS = {"ARFF": "arff", "Compressed ARFF": "arff.gz", "CSV": "csv"}
 PROJECT_SUFFIX = "parelab"
@@ -49,7 +51,7 @@ def answer(parent: QWidget, question: str, choices: Sequence[str], refusal: str 
 
 
 def text(parent: QWidget, title: str, question: str, default: str = "") -> str | None:
-    dialog = QInputDialog(parent, windowTitle=title)
+    dialog = configured(QInputDialog(parent), windowTitle=title)
     dialog.setLabelText(question)
     dialog.setTextValue(default)
     for prompt in dialog.findChildren(QLabel):

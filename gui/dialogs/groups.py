@@ -10,21 +10,22 @@ from ...core.data.saving import write_csv
 from ...core.report.datasets import row_map
 from ...core.tolerance import Groups, Profile
 from ..services import Services
-from ..widgets.basic import Notice, button, column, combo, label, row
+from ..widgets.basic import Notice, button, column, combo, configured, label, row
 from ..widgets.tables import Cells, TableView
 from . import choose
 
 
 class GroupsDialog(QDialog):
     def __init__(self, parent: QWidget, services: Services, data: Dataset, profile: Profile, groups: Groups) -> None:
-        super().__init__(parent, windowTitle="Who stands for whom")
+        super().__init__(parent)
+        configured(self, windowTitle="Who stands for whom")
         self._services, self._data, self._groups = services, data, groups
         ids = [name for name in (data.roles.patient, *data.roles.ignored) if name]
         self._shown = list(
             dict.fromkeys([*ids[:2], *(each.attribute for each in profile.tolerances), data.outcome.name])
         )
         self.key = combo("Look up by", {"": "row number", **{name: name for name in ids}})
-        self.query = QLineEdit(str(data.row_ids[0]), accessibleName="Row or id")
+        self.query = configured(QLineEdit(str(data.row_ids[0])), accessibleName="Row or id")
         self.answer, self.members = Notice(), TableView(services, "The group")
         buttons = row(button("Export row map…", self.export), None, button("Close", self.reject))
         self.setLayout(

@@ -13,7 +13,7 @@ from ...core.questions import TOPICS, Question
 from ...core.report.datasets import overview
 from ..jobs import Job
 from ..services import Services
-from ..widgets.basic import Notice, button, column, combo, fill, form, label, panel, row, scrolling, select
+from ..widgets.basic import Notice, button, column, combo, configured, fill, form, label, panel, row, scrolling, select
 from ..widgets.tables import Cells, Grid
 
 Accept = Callable[[Source, Loaded, str | None], None]
@@ -50,13 +50,14 @@ class ImportDialog(QDialog):
     def __init__(
         self, parent: QWidget, services: Services, source: Source, accept: Accept, choose_outcome: bool
     ) -> None:
-        super().__init__(parent, windowTitle=f"Import {source.name}")
+        super().__init__(parent)
+        configured(self, windowTitle=f"Import {source.name}")
         self._services, self._source, self._accept = services, source, accept
         self._loaded: Loaded | None = None
         self.status, self.grid = Notice(), Grid("Preview")
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True, accessibleName="What was done")
+        self.notes = configured(QPlainTextEdit(readOnly=True, tabChangesFocus=True), accessibleName="What was done")
         self.delimiter = combo("Separator", {"": "Automatic", **TOPICS["delimiter"][1]})
-        self.header = QSpinBox(maximum=200, specialValueText="Automatic")
+        self.header = configured(QSpinBox(maximum=200), specialValueText="Automatic")
         self.outcome = combo("Outcome")
         self.missing_labels = combo("NA among labels", {"": "Automatic", **TOPICS["na-labels"][1]})
         self._settings = form(

@@ -2,15 +2,18 @@
 
 from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
-from ..widgets.basic import button, column, label, row
+from ..widgets.basic import button, column, configured, label, row
 
 
 class SameLabelsDialog(QDialog):
     def __init__(self, parent: QWidget, labels: tuple[str, ...], same: tuple[tuple[str, ...], ...]) -> None:
-        super().__init__(parent, windowTitle="Labels that count as the same")
+        super().__init__(parent)
+        configured(self, windowTitle="Labels that count as the same")
         grouped = {name for names in same for name in names}
         self._sets = [*same, *((name,) for name in labels if name not in grouped)]
-        self.list = QListWidget(selectionMode=QListWidget.SelectionMode.MultiSelection, accessibleName="Labels")
+        self.list = configured(
+            QListWidget(), selectionMode=QListWidget.SelectionMode.MultiSelection, accessibleName="Labels"
+        )
         self.join_button = button("Count as the same", self._join)
         tools = row(self.join_button, button("Separate", self._separate), None)
         ends = row(None, button("Cancel", self.reject), button("OK", self.accept, "primary"))

@@ -42,9 +42,9 @@ class ExperimentTab(Page):
             Checklist[Classifier | str]("Classifiers"),
         )
         self.protocol = ProtocolForm(resampling_only=True)
-        self.metric = combo("Measure", {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"})
+        self.measure = combo("Measure", {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"})
         self.loss = QDoubleSpinBox(singleStep=0.1, suffix=" points")
-        self.protocol.rows.addRow("Measure", self.metric)
+        self.protocol.rows.addRow("Measure", self.measure)
         self.protocol.rows.addRow("Acceptable loss", self.loss)
         self.run_button, self.add_button = button("Run", self.run, "primary"), button("Add…", self._add_data, "quiet")
         self.run_button.setShortcut("Ctrl+R")
@@ -60,7 +60,8 @@ class ExperimentTab(Page):
         )
         left = column(
             row(label("Data sets", "heading"), None, self.add_button), (self.data, 2), (lists, 4),
-            label("Classifiers", "heading"), (self.classifiers, 2), self.protocol, row((self.run_button, 1), self.plan_button),
+            label("Classifiers", "heading"), (self.classifiers, 2), self.protocol,
+            row((self.run_button, 1), self.plan_button),
         )  # fmt: skip
         for checklist in (self.data, self.reducers, self.sizes, self.classifiers):
             checklist.setMinimumHeight(3 * self.fontMetrics().height() + 10)
@@ -101,7 +102,7 @@ class ExperimentTab(Page):
         self._list(self.classifiers, CLASSIFIERS, plan.classifiers)
         self.sizes.set_entries((size, size, size in plan.sizes) for size in dict.fromkeys((*_SIZES, *plan.sizes)))
         self.protocol.set_protocol(plan.protocol, plan.seed)
-        select(self.metric, plan.metric)
+        select(self.measure, plan.metric)
         self.loss.setValue(plan.acceptable_loss)
 
     def plan(self) -> Plan:
@@ -112,7 +113,7 @@ class ExperimentTab(Page):
             tuple(self._as_set(REDUCERS, each) for each in self.reducers.ticked()),
             tuple(self.sizes.ticked()),
             tuple(self._as_set(CLASSIFIERS, each) for each in self.classifiers.ticked()),
-            protocol, self.protocol.seed.value(), self.loss.value(), self.metric.currentData(),
+            protocol, self.protocol.seed.value(), self.loss.value(), self.measure.currentData(),
         )  # fmt: skip
 
     def refresh(self) -> None:

@@ -1,8 +1,9 @@
 """Small builders. Every label shows plain text, so nothing in a user's file is ever taken for markup."""
 
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QObject, QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -22,6 +23,16 @@ from PySide6.QtWidgets import (
 Part = QWidget | QLayout
 Item = Part | tuple[Part, int] | None
 """A part, a part with its stretch, or None for a stretchy gap."""
+
+Configured = TypeVar("Configured", bound=QObject)
+
+
+def configured(target: Configured, **properties: object) -> Configured:
+    """Set Qt properties. Constructors take inherited ones too, but their type stubs do not."""
+    for name, value in properties.items():
+        if not target.setProperty(name, value):
+            raise AttributeError(f"{type(target).__name__} has no property {name}")
+    return target
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
@@ -73,15 +84,15 @@ def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPush
     return widget
 
 
-def combo(name: str, choices: Mapping[object, str] | Iterable[str] = ()) -> QComboBox:
+def combo(name: str, choices: Mapping[Any, str] | Iterable[str] = ()) -> QComboBox:
     """`choices` maps each item's data to its text, or is texts that are their own data."""
-    widget = QComboBox(accessibleName=name, minimumContentsLength=8)
+    widget = configured(QComboBox(minimumContentsLength=8), accessibleName=name)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     fill(widget, choices)
     return widget
 
 
-def fill(widget: QComboBox, choices: Mapping[object, str] | Iterable[str]) -> None:
+def fill(widget: QComboBox, choices: Mapping[Any, str] | Iterable[str]) -> None:
     with QSignalBlocker(widget):
         widget.clear()
         for data, text in choices.items() if isinstance(choices, Mapping) else ((each, each) for each in choices):
@@ -132,7 +143,7 @@ def panel(layout: QLayout, width: int | None = None) -> QWidget:
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    area, inside = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus), panel(layout)
+    area, inside = configured(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus), panel(layout)
     inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(inside)

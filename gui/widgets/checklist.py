@@ -6,12 +6,15 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
+from .basic import configured
+
 Value = TypeVar("Value")
 
 
 class Checklist(QListWidget, Generic[Value]):
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, uniformItemSizes=True)
+        super().__init__()
+        configured(self, accessibleName=name, uniformItemSizes=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.values: list[Value] = []
 

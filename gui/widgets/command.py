@@ -3,13 +3,13 @@
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from .basic import button, label, row
+from .basic import button, configured, label, row
 
 
 class CommandLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.field = QLineEdit(readOnly=True, maxLength=1_000_000, accessibleName="Command line")
+        self.field = configured(QLineEdit(readOnly=True, maxLength=1_000_000), accessibleName="Command line")
         copy = button("Copy", lambda: QGuiApplication.clipboard().setText(self.field.text()), "quiet")
         self.setLayout(row(label("To repeat:", "muted"), (self.field, 1), copy))
         self.hide()

@@ -1,6 +1,7 @@
 """Choosing an algorithm, with a form made from its declaration."""
 
 from collections.abc import Collection, Iterable
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from ...core.algorithm import Algorithm, Parameter, Registry, spelled
 from ...core.errors import InputError
-from .basic import Notice, column, combo, fill, form, label, select
+from .basic import Notice, column, combo, configured, fill, form, label, select
 from .numbers import localised, read_number
 
 Field = QCheckBox | QComboBox | QLineEdit
@@ -66,11 +67,12 @@ class AlgorithmPicker(QWidget):
         while self._form.rowCount():
             self._form.removeRow(0)
         self.fields = {parameter.name: self._field(parameter) for parameter in self._parameters(kind)}
-        fill(self.presets, {None: "Presets…", "": "Defaults", **{text: title for title, text in kind.presets.items()}})
+        presets: dict[str | None, str] = {None: "Presets…", "": "Defaults"}
+        fill(self.presets, presets | {settings: title for title, settings in kind.presets.items()})
         self.presets.setVisible(bool(kind.presets))
         self._more.setVisible(any(parameter.advanced for parameter in self._parameters(kind)))
         order: list[QWidget] = [self.choice, *self.fields.values(), self.presets, self._more]
-        for first, second in zip(order, order[1:], strict=False):
+        for first, second in pairwise(order):
             self.setTabOrder(first, second)
 
     def _field(self, parameter: Parameter) -> Field:
@@ -83,7 +85,7 @@ class AlgorithmPicker(QWidget):
             field = combo(parameter.label, parameter.choices)
             field.currentIndexChanged.connect(self._read)
         else:
-            field = QLineEdit(accessibleName=parameter.label)
+            field = configured(QLineEdit(), accessibleName=parameter.label)
             field.textEdited.connect(self._read)
         if parameter.kind is not bool:
             self._form.addRow(parameter.label, field)

@@ -12,7 +12,7 @@ from ...core.data import Dataset, Kind
 from ...core.report.table import Table
 from ..dialogs import choose
 from ..services import Services
-from .basic import button, column, label, row
+from .basic import button, column, configured, label, row
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -76,9 +76,8 @@ class Cells(QAbstractTableModel):
 
 class Grid(QTableView):
     def __init__(self, name: str) -> None:
-        super().__init__(
-            accessibleName=name, alternatingRowColors=True, showGrid=False, wordWrap=False, tabKeyNavigation=False
-        )
+        super().__init__(showGrid=False, wordWrap=False)
+        configured(self, accessibleName=name, alternatingRowColors=True, tabKeyNavigation=False)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
@@ -111,7 +110,8 @@ class TableView(QWidget):
 
     def __init__(self, services: Services, name: str) -> None:
         super().__init__()
-        self._services, self._make = services, lambda: Table(name, (), ())
+        self._services = services
+        self._make: Callable[[], Table] = partial(Table, name, (), ())
         self.grid, self.title = Grid(name), label(name, "heading", wrap=True)
         self.tools = row((self.title, 1), button("Copy", self.copy, "quiet"), button("Export…", self.export, "quiet"))
         self.setLayout(column(self.tools, (self.grid, 1)))

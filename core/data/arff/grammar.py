@@ -47,8 +47,8 @@ def quote(text: str) -> str:
     token: str = arff.encode_string(text)
     if token == text and (text in MISSING or not re.fullmatch(_BARE, text)):
         return f"'{text}'"
-    # liac-arff takes a double quote before a space for the end of the attribute's name.
-    return token.replace('" ', '"\\040')
+    # liac-arff takes a double quote before white space for the end of the attribute's name.
+    return re.sub(r'\\"(?=\s)', r"\\042", token)
 
 
 def quote_name(name: str) -> str:

@@ -92,13 +92,14 @@ class RowReader:
 
     def read(self, text: str, start: int) -> tuple[list[Attribute], Floats, Floats]:
         """The attributes (strings now with their labels), values and weights in `text[start:]`."""
-        room, width = text.count("\n", start) + 1, len(self._columns)
+        room = text.count("\n", start) + 1 - text.startswith("\n", start) - text.endswith("\n", start + 1)
+        width = len(self._columns)
         if room * width > limits.CELLS.most:  # Blank lines and comments do not count.
             room = sum(1 for _ in re.compile(r"(?:^|(?<=@data))[ \t]*[^\s%]", re.M | re.I).finditer(text, start))
             limits.CELLS.check(room * width)
         self._values, self._weights = np.zeros((room, width), order="F"), np.ones(room)
         for block in _blocks(text, start, BLOCK_SIZES[0]):
-            report("Reading rows", self._rows / room)
+            report("Reading rows", self._rows / max(room, 1))
             if not self._read_block(block):
                 for piece in _blocks(block, 0, BLOCK_SIZES[1]):
                     if not self._read_block(piece):
@@ -109,7 +110,7 @@ class RowReader:
     def _trimmed_values(self) -> Floats:
         """Close the gaps that spare rows leave between columns, without a second copy of the table."""
         flat, rows, width = self._values.reshape(-1, order="F"), self._rows, len(self._columns)
-        for j in range(1, width):
+        for j in range(1, width if rows < len(self._values) else 0):
             flat[j * rows : (j + 1) * rows] = self._values[:rows, j]
         return flat[: rows * width].reshape((rows, width), order="F")
 
@@ -147,7 +148,7 @@ class RowReader:
             return numbers
         coded = cells.combine_chunks()
         values = [self._field(index, field) for field in coded.dictionary.to_pylist()]
-        return np.array(values, dtype=np.float64).take(coded.indices.to_numpy())
+        return np.array(values, dtype=np.float64)[np.asarray(coded.indices, np.intp)]
 
     def _field(self, index: int, field: str) -> float:
         if index == len(self._columns):

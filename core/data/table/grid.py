@@ -1,9 +1,10 @@
 """Finding the table in a file's rows: below its titles, above its totals."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -57,6 +58,13 @@ class Column:
         return f"line {self.lines[row]}, column {quoted(self.name)}: {quoted(self.texts[self.codes[row]].as_py())}"
 
 
+def undisguised(text: str) -> str:
+    """Without what was added to keep a spreadsheet from taking it for a number or formula."""
+    if text[:1] in "='":
+        text = re.sub(r"""^="(.*)"$|^'([-=+@].*|\d+)$""", lambda found: found[1] or found[2] or "", text)
+    return unicodedata.normalize("NFC", text)
+
+
 def _filled(row: Row) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
 
@@ -73,7 +81,7 @@ def find_header(head: Sequence[Row], interview: Interview) -> tuple[int, Row]:
     used = [at for at, row in enumerate(head) if _filled(row) and not _is_remark(row, width)]
     wide = [at for at in used if len(_filled(head[at])) >= min(width, max(2, 0.5 * width))] or [0]
     at = wide[0]
-    for later, beyond in zip(wide[1:], wide[2:], strict=False):  # A title may be nearly as wide as the table.
+    for later, beyond in pairwise(wide[1:]):  # A title may be nearly as wide as the table.
         if len(_filled(head[later])) <= len(_filled(head[at])) or _numbers(head[later]) or not _numbers(head[beyond]):
             break
         at = later
@@ -109,8 +117,12 @@ def columns_of(rows: Iterable[Row], width: int) -> list[pa.Array]:
 def tidy(names: Row, cells: list[pa.Array], first_line: int, interview: Interview) -> list[Column]:
     """Named columns, without what surrounds and interrupts the data."""
     lines = np.arange(len(cells[0])) + first_line
-    columns = [Column.of(" ".join(name.split()), part, lines) for name, part in zip(names, cells, strict=True)]
-    filled = sum((~column.holds("") for column in columns), np.zeros(len(lines), np.intp))
+    columns = [
+        Column.of(undisguised(" ".join(name.split())), part, lines) for name, part in zip(names, cells, strict=True)
+    ]
+    filled = np.zeros(len(lines), np.intp)
+    for column in columns:
+        filled += ~column.holds("")
     repeated = np.logical_and.reduce([column.holds(name.strip()) for column, name in zip(columns, names, strict=True)])
     wanted = (filled > 0) & ~repeated
     if count := np.count_nonzero(repeated & (filled > 0)):

@@ -1,7 +1,5 @@
 """Deciding what each column of text holds."""
 
-import re
-import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -12,7 +10,7 @@ from ..conversion import converted
 from ..dataset import Attribute, Kind, number_text
 from ..identifiers import named_like_id
 from ..statistics import suspected_missing_codes
-from .grid import Column
+from .grid import Column, undisguised
 from .moments import Moments
 from .numbers import Numbers
 
@@ -101,9 +99,9 @@ def _note_missing(column: Column, missing: Mask, interview: Interview) -> None:
 
 def _labels(survey: _Survey, gap_spellings: set[str], interview: Interview) -> tuple[Attribute, Floats]:
     column, missing = survey.column, survey.blank.copy()
-    texts = [_undisguised(text) for text in column.texts.to_pylist()]
+    texts = [undisguised(text) for text in column.texts.to_pylist()]
     choice = interview.given("na-labels", column.name)
-    for at in np.flatnonzero(survey.gaps):
+    for at in np.flatnonzero(survey.gaps).tolist():
         missing[at] = choice == "missing" if choice else texts[at].casefold() in gap_spellings
         if not missing[at]:
             interview.notes.append(f"{column.name}: {texts[at]} is kept as a label.")
@@ -122,10 +120,3 @@ def _labels(survey: _Survey, gap_spellings: set[str], interview: Interview) -> t
         interview.notes.append(f"{column.name}: spellings merged: {', '.join(merged[:6])}.")
     labels = tuple(texts[spellings[key][0]] for key in keys)
     return Attribute(column.name, Kind.STRING if free_text else Kind.NOMINAL, labels), meanings[column.codes]
-
-
-def _undisguised(text: str) -> str:
-    """Without what was added to keep a spreadsheet from taking it for a number or formula."""
-    if text[:1] in "='":
-        text = re.sub(r"""^="(.*)"$|^'([-=+@].*|\d+)$""", lambda found: found[1] or found[2] or "", text)
-    return unicodedata.normalize("NFC", text)

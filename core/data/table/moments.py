@@ -88,4 +88,4 @@ class Moments:
         if (self.valid & ~column.matching(r".*\d{4}.*")).any():
             interview.notes.append(f"{column.name}: two-digit years read as 1930 to 2029.")
         first, second = (day_first, month_first) if order == "day-first" else (month_first, day_first)
-        return np.where(np.isnan(first), second, first)
+        return np.asarray(np.where(np.isnan(first), second, first), np.float64)

@@ -92,7 +92,7 @@ class Numbers:
                 text = f"{column.example(doubtful)} may have a decimal mark or a thousands mark."
                 mark = interview.ask("decimal", text, column.name)
         first, second = (self.point, self.comma) if mark == "point" else (self.comma, self.point)
-        values = np.where(np.isnan(first), second, first)
+        values = np.asarray(np.where(np.isnan(first), second, first), np.float64)
         grouped = self._dressed & (np.abs(values) >= 1000) & ~column.matching(r".*\d{4}.*")
         if removed := ["thousands marks"] * bool(grouped.any()) + [self.unit] * bool(self.unit):
             interview.notes.append(f"{column.name}: {' and '.join(removed)} removed.")

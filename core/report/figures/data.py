@@ -125,7 +125,7 @@ def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None
     """The kept rows over the original; or one epoch's nodes; with one node of the tree singled out."""
     labels, trace = view.reduction.data.outcome.labels, view.trace
     ring = {"linestyle": "", "marker": "o", "markerfacecolor": "none", "markeredgecolor": ink(), "markeredgewidth": 0.7}
-    kept, marked = view.after, np.empty((0, 2))
+    kept, marked = view.after, view.after.points[:0]
     if trace and epoch is not None:
         nodes, classes, mask = trace.epochs[epoch]
         kept, marked = Cloud(trace.vectors[nodes], classes), trace.vectors[nodes[mask]]
@@ -142,5 +142,5 @@ def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None
     axes.plot(*marked.T, markersize=size + 3, **ring)  # type: ignore[arg-type]
     if trace and node is not None:
         for child in np.flatnonzero(trace.parent == node):
-            axes.plot(*trace.vectors[[node, child]].T, color=ink(), linewidth=1.2)
+            axes.plot(*trace.vectors[np.array([node, child])].T, color=ink(), linewidth=1.2)
         axes.plot(*trace.vectors[node], marker="*", markersize=15, color=ink())

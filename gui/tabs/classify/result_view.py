@@ -1,6 +1,5 @@
 """One result, in full."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -12,7 +11,7 @@ from ....core.report.figures.results import draw_calibration, draw_curves
 from ....core.report.results import Findings
 from ....core.store import Result
 from ...services import Services
-from ...widgets.basic import Notice, column, label, row, tabs
+from ...widgets.basic import Notice, column, configured, label, row, tabs
 from ...widgets.command import CommandLine
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
@@ -35,7 +34,9 @@ class ResultView(QWidget):
             QCheckBox("Choose the threshold myself"),
             label(look="muted", wrap=True),
         )
-        self.threshold = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=99, accessibleName="Threshold")
+        self.threshold = configured(
+            QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=99, accessibleName="Threshold"
+        )
         self.command = CommandLine()
         clinical = column((self.clinical, 1), self.own_threshold, self.threshold, self._threshold_text)
         self.pages = tabs({
@@ -75,16 +76,14 @@ class ResultView(QWidget):
         """Only the page in view: ranking half a million rows for an AUC takes a moment."""
         if (findings := self.findings) is None:
             return
-        pages: list[Callable[[], object]] = [
-            lambda: (
-                self.summary.show_table(findings.comparison()),
-                self.confusion.show_table(findings.confusion_matrix()),
-            ),
-            partial(self._fill_clinical, findings),
-            lambda: self.classes.show_table(findings.per_class()),
-            lambda: None,
-        ]
-        pages[self.pages.currentIndex()]()
+        match self.pages.tabText(self.pages.currentIndex()):
+            case "Summary":
+                self.summary.show_table(findings.comparison())
+                self.confusion.show_table(findings.confusion_matrix())
+            case "Clinical":
+                self._fill_clinical(findings)
+            case "By class":
+                self.classes.show_table(findings.per_class())
 
     def _fill_clinical(self, findings: Findings) -> None:
         arm, chosen = findings.own, findings.threshold

@@ -19,7 +19,7 @@ from ....core.store import Project, Result, save_model
 from ...dialogs import choose
 from ...dialogs.importing import read_data
 from ...jobs import Job
-from ...widgets.basic import Notice, button, column, label, panel, row, scrolling
+from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
 from ...widgets.resampling import ProtocolForm
@@ -30,7 +30,7 @@ class ClassifyTab(Page):
     def build(self) -> None:
         self.picker, self.protocol = AlgorithmPicker(CLASSIFIERS), ProtocolForm()
         self.reduced, self._reduction = QCheckBox("Reduce the training rows first"), label(look="muted", wrap=True)
-        self.compare = QCheckBox("Compare with all rows and random", checked=True)
+        self.compare = configured(QCheckBox("Compare with all rows and random"), checked=True)
         self.test_button, self.obstacle = button("Choose the test file…", self._choose_test_file), Notice()
         self.run_button, self.save_button = (
             button("Classify", self.run, "primary"),
@@ -38,7 +38,7 @@ class ClassifyTab(Page):
         )
         self.run_button.setShortcut("Ctrl+R")
         self.run_button.setToolTip("Ctrl+R")
-        self.history, self.view = QListWidget(accessibleName="Results"), ResultView(self.services)
+        self.history, self.view = configured(QListWidget(), accessibleName="Results"), ResultView(self.services)
         self.history.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.history.setFixedHeight(4 * self.fontMetrics().height() + 14)
         self._titles: dict[Evaluation, str] = {}

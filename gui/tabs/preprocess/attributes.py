@@ -14,7 +14,7 @@ from ....core.preprocess import Edit, Impute, MissingCodes, Remove, Rename, Resc
 from ....core.report.datasets import role_of, statistics_table
 from ....core.report.figures.data import draw_histogram
 from ...dialogs import choose
-from ...widgets.basic import Notice, button, column, label, menu_button, row
+from ...widgets.basic import Notice, button, column, configured, label, menu_button, row
 from ...widgets.numbers import localised, read_number, split_list
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
@@ -30,11 +30,11 @@ class AttributesPage(Page):
         self.list.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.list.grid.horizontalHeader().setStretchLastSection(True)
         self.plot, self.hint = PlotView(services, "Histogram"), Notice()
-        self.steps = QListWidget(
-            accessibleName="Steps", selectionMode=QListWidget.SelectionMode.NoSelection, wordWrap=True
+        self.steps = configured(
+            QListWidget(), accessibleName="Steps", selectionMode=QListWidget.SelectionMode.NoSelection, wordWrap=True
         )
         notes = "\n".join(session.project.import_notes) or "The file was read as it stands."
-        account = QPlainTextEdit(notes, readOnly=True, tabChangesFocus=True, accessibleName="Import notes")
+        account = configured(QPlainTextEdit(notes, readOnly=True, tabChangesFocus=True), accessibleName="Import notes")
         self.remove_button = button("Remove", partial(self._edit, Remove))
         self.rename_button, self.missing_button = (
             button("Rename…", self._rename),

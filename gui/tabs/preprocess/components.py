@@ -11,7 +11,7 @@ from ....core.report.datasets import column_names, loadings_table, ranking_table
 from ....core.report.figures.data import draw_biplot, draw_scree
 from ....core.report.views import PcaView, pca_view
 from ...jobs import Job
-from ...widgets.basic import Notice, button, column, label, row, tabs
+from ...widgets.basic import Notice, button, column, configured, label, row, tabs
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
@@ -31,12 +31,12 @@ class ComponentsPage(Page):
         self.scree, self.biplot = PlotView(services, "Variance by component"), PlotView(services, "Rows and attributes")
         self.problem, self.variance = (
             Notice(),
-            QSpinBox(minimum=1, maximum=100, value=95, suffix="%", accessibleName="Variance kept"),
+            configured(QSpinBox(minimum=1, maximum=100, value=95, suffix="%"), accessibleName="Variance kept"),
         )
         self.choose_button = button("Set tolerances for the selected", self._choose, "primary")
         self.replace_button = button("Replace attributes by components", self._replace)
         self._again = button("Compute", self.show_data)
-        advice = "PCA ranks by spread and ignores the outcome, so check the relevance too. Click rows to select or deselect them."
+        advice = "PCA ranks by spread and ignores the outcome, so check the relevance too. Click rows to choose them."
         left = column((self.ranking, 1), label(advice, "muted", wrap=True), row(self.choose_button, self._again, None))
         replacing = row(None, self.replace_button, label("that keep"), self.variance, label("of the variance"))
         self.plots = tabs(

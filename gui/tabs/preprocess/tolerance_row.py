@@ -1,6 +1,7 @@
 """One attribute's tolerance, as a form."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit
@@ -9,7 +10,7 @@ from ....core.data import Attribute, Kind
 from ....core.errors import InputError
 from ....core.tolerance import Tolerance
 from ...dialogs.labels import SameLabelsDialog
-from ...widgets.basic import button, column, combo, label, restyle, row, select
+from ...widgets.basic import button, column, combo, configured, label, restyle, row, select
 from ...widgets.numbers import localised, read_number, split_list
 
 _MODES = {
@@ -45,13 +46,13 @@ class ToleranceRow(QFrame):
         self.same_button.setVisible(attribute.is_coded)
         self.mode.setVisible(not attribute.is_coded)
         order = [self.mode, self.absolute, self.unit, self.percent, self.same_button, self.cutoffs, self.note]
-        for first, second in zip(order, order[1:], strict=False):
+        for first, second in pairwise(order):
             self.setTabOrder(first, second)
         self.mode.currentIndexChanged.connect(self._read)
         self.show_tolerance(tolerance)
 
     def _field(self, hint: str, width: int | None = None) -> QLineEdit:
-        field = QLineEdit(placeholderText=hint, accessibleName=f"{self.attribute.name}: {hint}")
+        field = configured(QLineEdit(placeholderText=hint), accessibleName=f"{self.attribute.name}: {hint}")
         if width:
             field.setFixedWidth(width * field.fontMetrics().averageCharWidth() + 12)
         field.textEdited.connect(self._read)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from matplotlib.figure import Figure
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QWidget
 
 from ....core.data.statistics import histogram
@@ -17,7 +18,7 @@ from ...dialogs import choose
 from ...dialogs.groups import GroupsDialog
 from ...jobs import Job
 from ...printing import PAGE_FORMATS, save_page
-from ...widgets.basic import button, column, combo, label, menu_button, panel, row, scrolling, select
+from ...widgets.basic import button, column, combo, configured, label, menu_button, panel, row, scrolling, select
 from ...widgets.checklist import Checklist
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
@@ -37,8 +38,8 @@ class TolerancesPage(Page):
         self.consequences, self._cards = Consequences(self.services), column()
         self.rule = combo("Rule", {"guaranteed": "Guaranteed", "paper": "As in the paper"})
         self._rule_text = label(look="muted", wrap=True)
-        self.loss = QDoubleSpinBox(
-            value=1.0, singleStep=0.5, decimals=1, suffix=" points", accessibleName="Acceptable loss"
+        self.loss = configured(
+            QDoubleSpinBox(value=1.0, singleStep=0.5, decimals=1, suffix=" points"), accessibleName="Acceptable loss"
         )
         self.suggest_button = button("Suggest", self._suggest)
         self.file_button = menu_button(
@@ -48,8 +49,8 @@ class TolerancesPage(Page):
         self.use_button = button("Use these tolerances", self._use, "primary")
 
         left = column(
-            label("Compare rows on", "heading"), (self.choices, 1), label("Acceptable loss of accuracy", wrap=True), self.loss,
-            self.suggest_button, label("Rule"), self.rule,
+            label("Compare rows on", "heading"), (self.choices, 1), label("Acceptable loss of accuracy", wrap=True),
+            self.loss, self.suggest_button, label("Rule"), self.rule,
         )  # fmt: skip
         middle = column(
             label(_QUESTION, "heading", wrap=True), (scrolling(column(self._cards, None)), 1), self._rule_text,
@@ -133,11 +134,13 @@ class TolerancesPage(Page):
         if self._plotted == (data, tolerance):
             return
         self._plotted = (data, tolerance)
-        attribute = data.attribute(tolerance.attribute) if tolerance else None
-        drawing = attribute and (
-            lambda figure: draw_histogram(figure, attribute, histogram(data, attribute), tolerance)
-        )
-        self.plot.show_drawing(drawing, delay=250)  # Drawing takes longer than counting, which goes first.
+
+        def draw(figure: Figure) -> None:
+            assert tolerance is not None
+            attribute = data.attribute(tolerance.attribute)
+            draw_histogram(figure, attribute, histogram(data, attribute), tolerance)
+
+        self.plot.show_drawing(draw if tolerance else None, delay=250)  # The counts go first.
 
     def _choose(self) -> None:
         ticked = self.choices.ticked()

@@ -19,7 +19,7 @@ from ....core.report.table import duration, percent
 from ....core.report.views import ReductionView, reduction_view
 from ...dialogs import choose
 from ...jobs import Job
-from ...widgets.basic import Notice, button, column, label, panel, row, scrolling, tabs
+from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling, tabs
 from ...widgets.command import CommandLine
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
@@ -53,7 +53,10 @@ class ReduceTab(Page):
             services, "Kept rows (solid) over all rows (faint)", "Press Reduce to see which rows are kept."
         )
         self.kept, self.tree = TableView(services, "Rows kept"), TreeBrowser()
-        self.epoch, self._epoch_text = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName="Epoch"), label()
+        self.epoch, self._epoch_text = (
+            configured(QSlider(Qt.Orientation.Horizontal), pageStep=1, accessibleName="Epoch"),
+            label(),
+        )
         self._stepper = panel(row(label("Watch it grow"), (self.epoch, 1), self._epoch_text))
         self._tree_box = panel(column(label("The tree", "heading"), self.tree))
         self.trade_off = TradeOffPage(self.session, services)

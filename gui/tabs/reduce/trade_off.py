@@ -52,7 +52,7 @@ class TradeOffPage(Page):
     def run(self) -> None:
         project, recipe = self.session.project, self._recipe()
         methods = [project.reducer if type(project.reducer) is kind else kind() for kind in self.methods.ticked()]
-        call = partial(trade_off, self.session.data, recipe, methods)  # type: ignore[arg-type]
+        call = partial(trade_off, self.session.data, recipe, methods)
         self.services.jobs.submit(Job("Comparing sizes", call, partial(self._show, (project.preparation, recipe))))
 
     def _show(self, basis: object, result: TradeOff) -> None:

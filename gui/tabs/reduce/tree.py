@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from ....core.reduce.base import Trace
 from ....core.report.table import count
+from ...widgets.basic import configured
 
 
 class TreeBrowser(QTreeWidget):
@@ -14,13 +15,22 @@ class TreeBrowser(QTreeWidget):
     node_selected = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(accessibleName="Tree", uniformRowHeights=True, indentation=12)
+        super().__init__()
+        configured(self, accessibleName="Tree", uniformRowHeights=True, indentation=12)
         self.setHeaderLabels(["Node", "Rows", "Spread"])
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.itemExpanded.connect(lambda item: item.childCount() or self._add_children(item, _node(item)))
-        self.currentItemChanged.connect(lambda item: item and self.node_selected.emit(_node(item)))
+        self.itemExpanded.connect(self._fill)
+        self.currentItemChanged.connect(self._announce)
+
+    def _fill(self, item: QTreeWidgetItem) -> None:
+        if not item.childCount():
+            self._add_children(item, _node(item))
+
+    def _announce(self, item: QTreeWidgetItem | None) -> None:
+        if item:
+            self.node_selected.emit(_node(item))
 
     def show_trace(self, trace: Trace | None, root_names: tuple[str, ...] = ()) -> None:
         self.clear()

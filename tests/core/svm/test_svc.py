@@ -74,7 +74,12 @@ def class_of_one_row(X, y, random):
 def test_same_solution_as_libsvm(twist, kernel, seed):
     random = np.random.default_rng(seed)
     X, y, weights = twist(*blobs(seed=seed), random)
-    settings = {"kernel": kernel, "C": [0.05, 1, 20][seed], "coef0": seed % 2, "class_weight": [None, "balanced"][seed % 2]}
+    settings = {
+        "kernel": kernel,
+        "C": [0.05, 1, 20][seed],
+        "coef0": seed % 2,
+        "class_weight": [None, "balanced"][seed % 2],
+    }
     ours, theirs = (kind(**settings).fit(X, y, weights) for kind in (SVC, sklearn.svm.SVC))
     costs = ours.C * ours.class_weight_[y] * (1 if weights is None else weights)
     assert gap(ours, X, y, costs) <= 1.01e-3
@@ -100,7 +105,10 @@ def test_a_far_offset_changes_nothing(kernel):
     np.testing.assert_allclose(shifted, reference, atol=0.02)
 
 
-@pytest.mark.parametrize(("kernel", "C", "megabytes"), [("rbf", 1, 200), ("rbf", 200, 200), ("rbf", 3, 0.1), ("poly", 1, 200), ("linear", 50, 200)])
+@pytest.mark.parametrize(
+    ("kernel", "C", "megabytes"),
+    [("rbf", 1, 200), ("rbf", 200, 200), ("rbf", 3, 0.1), ("poly", 1, 200), ("linear", 50, 200)],
+)
 def test_optimal_on_all_rows_when_they_exceed_a_working_set(kernel, C, megabytes):
     X, y = blobs(6000)
     model = SVC(kernel=kernel, C=C, cache_size=megabytes).fit(X, y)
@@ -127,7 +135,9 @@ def test_unscaled_linear_problems_converge():
 def test_many_classes_have_scikit_learns_layout(settings):
     X, y = blobs(classes=4)
     y = np.array(list("dbca"))[y]
-    ours, theirs = (kind(tol=1e-6, decision_function_shape="ovo", **settings).fit(X, y) for kind in (SVC, sklearn.svm.SVC))
+    ours, theirs = (
+        kind(tol=1e-6, decision_function_shape="ovo", **settings).fit(X, y) for kind in (SVC, sklearn.svm.SVC)
+    )
     np.testing.assert_array_equal(ours.support_, theirs.support_)
     np.testing.assert_array_equal(ours.n_support_, theirs.n_support_)
     np.testing.assert_array_equal(ours.predict(X), theirs.predict(X))
@@ -171,7 +181,9 @@ def test_a_warm_start_saves_steps():
 def test_pipeline_and_grid_search():
     X, y = blobs()
     grid = {"svc__C": [0.01, 1, 10]}
-    ours, theirs = (GridSearchCV(make_pipeline(StandardScaler(), kind()), grid).fit(X, y) for kind in (SVC, sklearn.svm.SVC))
+    ours, theirs = (
+        GridSearchCV(make_pipeline(StandardScaler(), kind()), grid).fit(X, y) for kind in (SVC, sklearn.svm.SVC)
+    )
     np.testing.assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"], atol=0.004)
 
 

@@ -1,0 +1,140 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics
+
+from parelab.core.classify import NaiveBayes
+from parelab.core.data import Attribute
+from parelab.core.data.samples import waveform
+from parelab.core.errors import InputError
+from parelab.core.evaluate import (
+    CrossValidation,
+    Model,
+    OnTraining,
+    PercentageSplit,
+    Recipe,
+    SeparateFile,
+    evaluate,
+    prepare,
+)
+from parelab.core.evaluate.comparison import Estimate
+from parelab.core.evaluate.evaluation import NOT_VALID
+from parelab.core.evaluate.metrics import Confusion, Proportion
+from parelab.core.evaluate.trade_off import trade_off
+from parelab.core.reduce import Boundary
+from parelab.core.report.results import Findings
+
+
+def test_measures_agree_with_scikit_learn(mixed):
+    result = evaluate(mixed(classes=2), Recipe(), CrossValidation(5), calibrate=True)
+    findings, pair, weights = (
+        Findings(result),
+        (result.truth, result.arms[0].predicted),
+        {"sample_weight": result.weights},
+    )
+    found = findings.json()
+    assert found["positive"] == "ill"
+    assert found["accuracy"] == pytest.approx(metrics.accuracy_score(*pair, **weights))
+    assert found["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(*pair, **weights))
+    assert found["kappa"] == pytest.approx(metrics.cohen_kappa_score(*pair, **weights))
+    assert found["sensitivity"]["value"] == pytest.approx(metrics.recall_score(*pair, **weights))
+    assert found["specificity"]["value"] == pytest.approx(metrics.recall_score(*pair, pos_label=0, **weights))
+    assert found["ppv"]["value"] == pytest.approx(metrics.precision_score(*pair, **weights))
+    assert found["npv"]["value"] == pytest.approx(metrics.precision_score(*pair, pos_label=0, **weights))
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(result.truth, findings.probabilities, **weights))
+    assert found["brier"] == pytest.approx(metrics.brier_score_loss(result.truth, findings.probabilities, **weights))
+
+
+@pytest.mark.parametrize(("hits", "total"), [(0, 7), (7, 7), (81, 263)])
+def test_wilson_intervals_agree_with_scipy(hits, total):
+    assert Proportion(hits, total).interval == pytest.approx(
+        tuple(stats.binomtest(hits, total).proportion_ci(method="wilson"))
+    )
+
+
+def test_what_is_undefined_is_not_zero():
+    assert np.isnan(Confusion(np.array([[5.0, 0], [3, 0]])).clinical(1).ppv.value)
+
+
+def test_the_corrected_t_test():
+    differences = np.array([-1.0, 0.5, -0.5, -2, 0])
+    plain = stats.ttest_1samp(differences, 0)
+    assert Estimate.of(differences, 0) == pytest.approx((-0.6, *plain.confidence_interval(), plain.pvalue))
+    corrected = Estimate.of(differences, 1 / 4)  # The variance grows by (1/5 + 1/4) / (1/5) = 1.5².
+    assert corrected.p_value == pytest.approx(2 * stats.t.sf(abs(plain.statistic) / 1.5, 4))
+    assert [corrected.verdict(loss) for loss in (3, 0.5)] == ["acceptable", "inconclusive"]
+    assert Estimate.of(differences - 3, 1 / 4).verdict(0.5) == "worse"
+
+
+def test_folds_are_stratified_and_test_each_row_once(mixed):
+    data = mixed()
+    tests = [test for _, test in CrossValidation(6).splits(data, 1)]
+    assert sorted(np.concatenate(tests)) == list(range(len(data)))
+    assert np.ptp([data.class_counts(test) for test in tests], axis=0).max() <= 1
+
+
+@pytest.mark.parametrize("protocol", [CrossValidation(5, 2), PercentageSplit(70, 3)], ids=str)
+def test_no_split_parts_a_patient(protocol, mixed):
+    patients = np.random.default_rng(0).integers(90, size=400).astype(float)
+    data = mixed().with_columns([(Attribute("who"), patients), *mixed().columns()])
+    for training, test in protocol.splits(replace(data, roles=replace(data.roles, patient="who")), 1):
+        assert len(test) and not set(patients[training]) & set(patients[test])
+
+
+def test_repeats_do_not_inflate_the_count():
+    assert Findings(evaluate(waveform(300), Recipe(NaiveBayes()), CrossValidation(5, 4))).json()["tested"] == 300
+
+
+def test_too_many_folds(mixed):
+    assert "6 folds would test it in each" in evaluate(mixed(), Recipe(NaiveBayes()), CrossValidation(10)).notes[0]
+    with pytest.raises(InputError, match="Use fewer folds"):
+        evaluate(mixed(), Recipe(), CrossValidation(401))
+
+
+def test_baselines_share_the_rows_and_the_size(mixed):
+    result = evaluate(mixed(), Recipe(reducers=(Boundary(keep="20%"),)), CrossValidation(3), baselines=True)
+    reduced, full, random = result.arms
+    np.testing.assert_array_equal(random.kept_rows, reduced.kept_rows)
+    np.testing.assert_array_equal(full.predicted, evaluate(mixed(), Recipe(), CrossValidation(3)).arms[0].predicted)
+    ours, theirs = (result.confusion(arm.predicted).accuracy for arm in (reduced, full))
+    assert result.gains(reduced) == pytest.approx(
+        ((full.seconds - reduced.seconds) / full.seconds, (ours - theirs) / theirs)
+    )
+
+
+def test_a_score_on_reduced_rows_is_marked_not_valid(mixed):
+    kept = prepare(mixed(), Recipe(reducers=(Boundary(keep="30%"),))).reduction.data
+    for protocol in (CrossValidation(3), OnTraining()):
+        assert NOT_VALID in evaluate(kept, Recipe(), protocol).notes
+    assert evaluate(kept, Recipe(), SeparateFile("new"), mixed(seed=1)).valid
+    assert Model.train(kept, Recipe()).predict(mixed()).probabilities is None
+
+
+def test_a_class_that_only_the_test_file_has_counts_as_wrong(read):
+    training, test = read("x,c\n3,a\n4,a\n8,b\n9,b\n").data, read("c,x\nb,9\nA,3\nz,4\n,5\n").data
+    found = Findings(evaluate(training, Recipe(), SeparateFile("t"), test)).json()
+    assert (found["correct"], found["tested"]) == (2, 3)
+    assert "1 test rows have no outcome" in " ".join(found["notes"])
+
+
+def test_probabilities_from_boundary_rows_are_calibrated_on_unreduced_ones():
+    def two_classes(rows, seed):
+        data = waveform(rows, seed)
+        attribute = replace(data.outcome, labels=("other", "first"))
+        return data.with_columns([*data.columns()[:-1], (attribute, data.classes == 0)])
+
+    model, new = Model.train(two_classes(20_000, 1), Recipe(reducers=(Boundary(),))), two_classes(20_000, 2)
+    predictions = model.predict(new)
+    risk = predictions.probabilities[:, 1]
+    for rows in np.array_split(np.argsort(risk), 8):
+        assert abs(risk[rows].mean() - new.classes[rows].mean()) < 0.04
+    np.testing.assert_array_equal(predictions.classes == 1, risk > predictions.threshold)
+    np.testing.assert_array_equal(replace(model, threshold=0.1).predict(new).classes == 1, risk >= 0.1)
+
+
+def test_the_trade_off_has_its_references(mixed):
+    result = trade_off(mixed(), Recipe(), [Boundary()])
+    assert {point.reducer.name for point in result.points} == {"boundary", "random"}
+    assert result.all_rows.kept_rows == 300 > max(point.kept_rows for point in result.points)

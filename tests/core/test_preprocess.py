@@ -1,0 +1,81 @@
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import scale
+
+from parelab.core.data import Roles
+from parelab.core.data.samples import breast_cancer
+from parelab.core.data.statistics import histogram
+from parelab.core.errors import InputError
+from parelab.core.preprocess import STEPS, Pca
+from parelab.core.preprocess.edits import replayed, with_outcome
+from parelab.core.preprocess.pca import Components
+from parelab.core.preprocess.ranking import rank_attributes
+
+TABLE = "visits,glucose,site,result\n0,0,unk,3\n2,90,north,5\n1,140,south,3\n"
+
+
+def edited(data, *specs):
+    for spec in specs:
+        data = STEPS.parse(spec).apply(data)
+    return data
+
+
+def test_missing_codes_are_per_column(read, cells):
+    data = edited(read(TABLE).data, "missing attributes=glucose codes=0,999", "missing attributes=site codes=unk")
+    assert cells(data)[:2] == [[0, None, None, 3], [2, 90, "north", 5]]
+    assert data.attribute("site").labels == ("north", "south")
+
+
+def test_roles_follow_renaming_and_lapse_with_removal(read):
+    data = edited(
+        read(TABLE).data,
+        "role attributes=site to=patient",
+        "role attributes=result to=outcome positive=5",
+        "rename attributes=result to='the end'",
+    )
+    assert data.roles == Roles("the end", "5", "site")
+    assert [a.name for a in data.predictors] == ["visits", "glucose"]
+    assert edited(data, "remove attributes='site,the end'").roles == Roles()
+
+
+def test_a_few_whole_numbers_are_classes_but_a_measurement_is_not(read, mixed):
+    assert with_outcome(read(TABLE).data).outcome.labels == ("3", "5")
+    assert not with_outcome(mixed(), "bmi").has_classes
+
+
+def test_changing_type_there_and_back(read, cells):
+    data = read(TABLE).data
+    assert cells(edited(data, "retype attributes=glucose to=nominal", "retype attributes=glucose to=numeric")) == cells(
+        data
+    )
+    with pytest.raises(InputError, match="'north', which is not a number"):
+        edited(data, "retype attributes=site to=numeric")
+
+
+def test_edits_are_replayed_on_a_file_that_lacks_some_attributes(read, cells):
+    edits = map(
+        STEPS.parse,
+        ["missing attributes=visits,glucose codes=0", "rename attributes=glucose to=g", "remove attributes=site"],
+    )
+    data = replayed(edits, read("Glucose,x\n0,5\n80,6\n").data)
+    assert (list(data.positions), cells(data)) == (["g", "x"], [[None, 5], [80, 6]])
+
+
+def test_components_agree_with_scikit_learn():
+    data = breast_cancer()
+    theirs, ours = PCA(0.95).fit(scale(data.values[:, :-1])), Pca(variance=95.0).fit(data)
+    np.testing.assert_allclose(ours.shares, theirs.explained_variance_ratio_)
+    np.testing.assert_allclose(ours.apply(data).values[:, :-1], theirs.transform(scale(data.values[:, :-1])), atol=1e-8)
+
+
+def test_relevance_tells_signal_from_noise(mixed):
+    relevance = {rank.name: rank.relevance for rank in rank_attributes(mixed(), Components.fit(mixed()))}
+    assert relevance["glucose"] > 0.3 > relevance["bmi"] > 0.03 > relevance["seen"]
+
+
+def test_a_histogram_accounts_for_every_known_value(mixed):
+    data = mixed()
+    for attribute, values in data.columns():
+        bars = histogram(data, attribute)
+        assert bars.counts.sum() + bars.outside == np.count_nonzero(~np.isnan(values))

@@ -1,0 +1,125 @@
+import pytest
+from PySide6.QtCore import QSettings, QStandardPaths, Qt
+from PySide6.QtWidgets import QAbstractButton
+
+from parelab.core.data.saving import export
+from parelab.gui import recovery
+from parelab.gui.dialogs import choose
+from parelab.gui.window import MainWindow
+
+PATIENCE = 120_000
+"""Milliseconds. The first job on a fresh install compiles."""
+
+
+class User:
+    """Drives a window by mouse and keyboard. `replies` answers its modal dialogs in turn."""
+
+    def __init__(self, qtbot, replies):
+        self.qtbot, self.replies, self.window = qtbot, replies, MainWindow()
+        self.window.resize(1280, 720)
+        self.window.show()
+        self.window.load_the_rest()
+        self.wait(lambda: self.window.documents is not None)
+
+    @property
+    def session(self):
+        return self.window.workspace.session
+
+    @property
+    def message(self):
+        return self.window.notice.text()
+
+    def wait(self, condition=None):
+        services = self.window.services
+        self.qtbot.waitUntil(
+            condition or (lambda: not (services.jobs.current or services.writer.jobs or services.quick.jobs)),
+            timeout=PATIENCE,
+        )
+        self.qtbot.wait(15)
+
+    def open(self, path, *replies):
+        self.replies += replies
+        self.window.open(str(path))
+        self.wait()
+
+    def click(self, widget, *replies, wait=True):
+        assert widget.isVisible() and widget.isEnabled()
+        self.replies += replies
+        corner = widget.rect().center()
+        corner.setX(8 if isinstance(widget, QAbstractButton) else corner.x())
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=corner)
+        if wait:
+            self.wait()
+
+    def pick(self, owner, title, *replies):
+        """An entry of a button's menu, or of the menu bar."""
+        self.replies += replies
+        menus = [action.menu() for action in owner.actions()] if owner is self.window.menuBar() else [owner.menu()]
+        next(
+            action for menu in menus for action in menu.actions() if action.text().replace("&", "").startswith(title)
+        ).trigger()
+        self.wait()
+
+    def choose(self, combo, text):
+        at = combo.findText(text, Qt.MatchFlag.MatchStartsWith)
+        assert at >= 0
+        combo.setCurrentIndex(at)
+        combo.activated.emit(at)
+
+    def type(self, field, text):
+        assert field.isVisible()
+        field.selectAll()
+        self.qtbot.keyClicks(field, text)
+
+    def tick(self, checklist, text):
+        checklist.setCurrentItem(checklist.findItems(text, Qt.MatchFlag.MatchStartsWith)[0])
+        self.qtbot.keyClick(checklist, Qt.Key.Key_Space)
+        self.wait()
+
+    def click_row(self, grid, text, modifier=Qt.KeyboardModifier.NoModifier):
+        line = next(line for line in range(grid.cells.rows) if grid.cells.cell(line, 0) == text)
+        self.qtbot.mouseClick(
+            grid.viewport(), Qt.MouseButton.LeftButton, modifier, grid.visualRect(grid.cells.index(line, 0)).center()
+        )
+
+    def tab(self, title, tabs=None):
+        tabs = tabs or self.window.workspace
+        at = next(at for at in range(tabs.count()) if tabs.tabText(at) == title)
+        self.qtbot.mouseClick(tabs.tabBar(), Qt.MouseButton.LeftButton, pos=tabs.tabBar().tabRect(at).center())
+        self.wait()
+        return tabs.currentWidget()
+
+
+@pytest.fixture
+def new_user(qtbot, tmp_path, monkeypatch):
+    replies, users = [], []
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    monkeypatch.setattr(
+        recovery,
+        "QStandardPaths",
+        type(
+            "Paths",
+            (),
+            {"StandardLocation": QStandardPaths.StandardLocation, "writableLocation": lambda kind: tmp_path},
+        ),
+    )
+    for name in ("file_to_open", "file_to_save", "answer", "text", "count"):
+        monkeypatch.setattr(choose, name, lambda *arguments: replies.pop(0))
+    yield lambda: users.append(User(qtbot, replies)) or users[-1]
+    assert not replies, "a dialog that the test expected never opened"
+    for user in users:
+        replies.append("Discard")
+        user.window.close()
+        user.window.deleteLater()
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
+
+
+@pytest.fixture
+def ward(tmp_path, mixed):
+    export(mixed(classes=2), tmp_path / "ward.arff", weights=False)
+    return tmp_path / "ward.arff"

@@ -1,0 +1,132 @@
+import csv
+import json
+import shlex
+
+from click.testing import CliRunner
+from matplotlib.backend_bases import MouseEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+
+from parelab.core.cli import cli
+from parelab.core.data.loading import Source, load
+from parelab.core.data.samples import waveform
+from parelab.core.data.saving import export
+from parelab.core.evaluate.plan import Plan
+
+
+def test_open_reduce_classify_export(user, tmp_path):
+    export(waveform(3000), tmp_path / "waves.arff")
+    user.click(user.window.welcome.open_button, tmp_path / "waves.arff")
+    assert "3,000 rows" in user.tab("Preprocess").summary.text()
+
+    reduce = user.tab("Reduce")
+    user.choose(reduce.picker.choice, "TCT")
+    user.type(reduce.picker.fields["keep"], "5%")
+    user.click(reduce.run_button)
+    assert list(reduce.kept.table.rows[-1]) == ["All classes", "3,000", "150", "5.0%"]
+    user.qtbot.keyClick(reduce.epoch, Qt.Key.Key_Left)
+    root = reduce.tree.topLevelItem(0)
+    root.setExpanded(True)
+    reduce.tree.setCurrentItem(root.child(0))
+    user.wait()
+    assert "support-vector node" in [text.get_text() for text in reduce.plot.figure.axes[0].get_legend().get_texts()]
+
+    classify = user.tab("Classify")
+    user.choose(classify.protocol.kind, "Percentage split")
+    user.click(classify.run_button)
+    assert classify.view.summary.table.header == ["", "Reduced", "All rows", "Random sample"]
+    assert sum(int(cell) for row in classify.view.confusion.table.rows for cell in row[1:]) == 750
+    repeated = CliRunner().invoke(cli, [*shlex.split(classify.view.command.field.text())[1:], "--json"])
+    assert json.loads(repeated.stdout)["accuracy"] == classify.view.findings.confusion.accuracy
+
+    user.click(user.tab("Reduce").export_button, tmp_path / "kept.arff")
+    assert load(Source(str(tmp_path / "kept.arff"))).data.fingerprint == reduce.view.reduction.data.fingerprint
+    user.click(reduce.export_button, tmp_path / "waves.arff")
+    assert "never altered" in user.message
+
+
+def test_a_reduced_file_asks_for_a_test_file(user, ward, tmp_path):
+    CliRunner().invoke(cli, ["reduce", str(ward), "--method", "boundary keep=20%", "-o", str(tmp_path / "kept.arff")])
+    user.open(tmp_path / "kept.arff")
+    classify = user.tab("Classify")
+    user.click(classify.test_button, ward)
+    user.click(classify.run_button)
+    assert not classify.view.warning.isVisible()
+    user.choose(classify.protocol.kind, "Cross-validation")
+    user.click(classify.run_button)
+    assert classify.view.warning.text().startswith("NOT VALID")
+
+
+def test_results_that_a_change_has_outdated_say_so(user, ward):
+    user.open(ward)
+    user.click(user.tab("Reduce").run_button)
+    classify = user.tab("Classify")
+    user.click(classify.run_button)
+    user.type(classify.picker.fields["C"], "10")
+    assert "settings have been changed" in classify.view.warning.text()
+    assert not user.tab("Reduce").export_button.isEnabled()
+    user.click(user.tab("Preprocess").attributes.remove_button)
+    assert "data has been changed" in user.tab("Classify").view.warning.text()
+
+
+def test_a_bad_setting_is_explained_and_not_run(user, ward):
+    user.open(ward)
+    classify = user.tab("Classify")
+    user.type(classify.picker.fields["C"], "-1")
+    user.click(classify.run_button)
+    assert "C must be a number above 0" in user.message
+    assert not user.session.project.results
+
+
+def test_the_default_reducer_follows_the_classifier(user, ward):
+    user.open(ward)
+    for classifier, reducer in (("Naive Bayes", "random"), ("SVM", "boundary")):
+        user.choose(user.tab("Classify").picker.choice, classifier)
+        assert user.tab("Reduce").picker.choice.currentData() == reducer
+
+
+def test_clicking_a_point_of_the_trade_off_takes_its_setting(user, ward):
+    user.open(ward)
+    reduce = user.tab("Reduce")
+    page = user.tab("Trade-off", reduce.pages)
+    user.click(page.run_button)
+    canvas, axes = page.plot.canvas, page.plot.figure.axes[1]
+    canvas.draw()
+    place = axes.transData.transform(axes.lines[0].get_xydata()[-1])
+    canvas.callbacks.process("button_press_event", MouseEvent("button_press_event", canvas, *place, button=1))
+    assert (reduce.picker.choice.currentData(), reduce.picker.fields["keep"].text()) == ("boundary", "32%")
+
+
+def test_an_experiment_from_ticks_to_a_table_for_a_paper(user, ward, tmp_path):
+    user.click(user.window.welcome.samples["Waveform, at any size…"], 500)
+    tab = user.tab("Experiment")
+    user.click(tab.add_button, ward)
+    user.tick(tab.reducers, "DGSOT")
+    user.tick(tab.classifiers, "Naive Bayes")
+    tab.protocol.folds.setValue(3)
+    user.click(tab.run_button)
+    rows = tab.table.table.rows
+    assert len(rows) == 16
+    assert all(row[4] for row in rows)
+    user.tab("Plot", tab.pages)
+    user.wait(lambda: bool(tab.plot.figure.axes))
+    user.replies += [tmp_path / "table.tex", tmp_path / "plot.svg"]
+    tab.table.export()
+    tab.plot.export()
+    tab.table.copy()
+    user.pick(tab.plan_button, "Save", tmp_path / "plan.toml")
+    assert r"keep=4\%" in (tmp_path / "table.tex").read_text()
+    assert b"<svg" in (tmp_path / "plot.svg").read_bytes()
+    assert len(list(csv.reader(QGuiApplication.clipboard().text().splitlines(), delimiter="\t"))) == 17
+    assert Plan.read(tmp_path / "plan.toml") == tab.plan()
+    before = tab.plan()
+    user.tick(tab.reducers, "OCT")
+    user.pick(tab.plan_button, "Load", tmp_path / "plan.toml")
+    assert tab.plan() == before
+
+
+def test_a_million_rows_scroll(user):
+    user.open("sample:waveform:1000000")
+    grid = user.tab("Rows", user.tab("Preprocess").pages).grid
+    grid.scrollToBottom()
+    assert grid.rowAt(grid.viewport().height() - 30) > 999_990
