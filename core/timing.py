@@ -5,27 +5,22 @@ from collections.abc import Callable
 from time import perf_counter
 
 
-class _OneOff:
-    """A context, re-entrant and shared by threads, whose duration no stopwatch counts."""
+class _OneOff(threading.local):
+    """A re-entrant context whose duration no stopwatch of the same thread counts."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._depth = 0
-        self._since = self._spent = 0.0
+    _depth = 0
+    _since = _spent = 0.0
 
     def __enter__(self) -> None:
-        with self._lock:
-            self._since = self._since if self._depth else perf_counter()
-            self._depth += 1
+        self._since = self._since if self._depth else perf_counter()
+        self._depth += 1
 
     def __exit__(self, *_: object) -> None:
-        with self._lock:
-            self._depth -= 1
-            self._spent += 0 if self._depth else perf_counter() - self._since
+        self._depth -= 1
+        self._spent += 0 if self._depth else perf_counter() - self._since
 
     def clock(self) -> float:
-        with self._lock:
-            return (self._since if self._depth else perf_counter()) - self._spent
+        return perf_counter() - self._spent
 
 
 one_off = _OneOff()

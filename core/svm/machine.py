@@ -62,7 +62,7 @@ class Machine:
         shifted, edges = self.vectors - self.vectors[:1], [0, *np.cumsum(self.counts).tolist()]
         sums = [np.einsum("kv,vc->kc", self.coefficients[:, a:b], shifted[a:b]) for a, b in pairwise(edges)]
         normals = [sums[first][second - 1] + sums[second][first] for first, second in combinations(range(len(sums)), 2)]
-        return np.array(normals) * (self.kernel.gamma if self.kernel.name == "poly" else 1.0)
+        return np.multiply(normals, self.kernel.gamma if self.kernel.name == "poly" else 1.0)
 
     def _kernel_sums(self, matrix: Floats) -> Floats:
         matrix, (frame, points), classes = as_matrix(matrix), self._prepared, len(self.counts)

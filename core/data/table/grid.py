@@ -127,6 +127,9 @@ def tidy(names: Row, cells: list[pa.Array], first_line: int, interview: Intervie
     wanted = (filled > 0) & ~repeated
     if count := np.count_nonzero(repeated & (filled > 0)):
         interview.notes.append(f"{count} repeats of the header skipped.")
+    if np.count_nonzero(wanted) > 2 and _is_units(columns, first := np.flatnonzero(wanted)[:20]):
+        wanted[first[0]] = False
+        interview.notes.append(f"Line {lines[first[0]]} skipped as a row of units.")
     for row in np.flatnonzero(wanted)[:-21:-1]:
         if not _is_footer(columns, row, filled):
             break
@@ -140,13 +143,22 @@ def tidy(names: Row, cells: list[pa.Array], first_line: int, interview: Intervie
     return _uniquely_named(columns, interview)
 
 
+def _is_units(columns: list[Column], rows: Ints) -> bool:
+    """Whether the first of these rows has only words, and only above numbers."""
+    for column in columns:
+        first, *below = column.texts.take(column.codes[rows]).to_pylist()
+        if first and (_NUMBER_LIKE.match(first) or 2 * _numbers(below) <= len(_filled(below))):
+            return False
+    return True
+
+
 def _is_footer(columns: list[Column], row: int, filled: Ints) -> bool:
     """A total, or a remark by itself, whose first words are found nowhere else in their column."""
     column = next(column for column in columns if column.texts[column.codes[row]].as_py())
     text = column.texts[column.codes[row]].as_py()
     if np.count_nonzero(column.codes == column.codes[row]) > 1 or _NUMBER_LIKE.fullmatch(text):
         return False
-    alone = filled[row] == 1 and np.median(filled) > 1.5 and (" " in text or filled[row - 1] == 0)
+    alone = filled[row] == 1 and np.median(filled) > 1.5 and (" " in text or filled[row - 1] == 0 or not any(map(str.isalnum, text)))
     return bool(alone or _SUMMARY.fullmatch(text.rstrip(": ")))
 
 

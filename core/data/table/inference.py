@@ -1,5 +1,6 @@
 """Deciding what each column of text holds."""
 
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -20,6 +21,7 @@ _MISSING_OR_LABEL = r"na|n\.a\.?|[-–—]+|\.|missing"
 _MISSING_AMONG_NUMBERS = r"none|nil|unknown|unk|n\.?d\.?|n/?k|not (done|available|measured|recorded|known)"
 
 _MOST_LABELS = 50
+_DAYS_TO_1970 = 25_569
 
 
 class _Survey:
@@ -62,6 +64,9 @@ def infer_columns(
         if survey.kind is Kind.DATE:
             return Attribute(column.name, Kind.DATE), survey.moments.values(orders, interview)[column.codes]
         distinct = survey.numbers.values(marks, point_is_decimal, interview)
+        if _are_day_numbers(column.name, distinct):
+            interview.notes.append(f"{column.name}: read as a spreadsheet's day numbers.")
+            return Attribute(column.name, Kind.DATE), np.round((distinct[column.codes] - _DAYS_TO_1970) * 86_400) * 1000
         if set(np.unique(distinct[~np.isnan(distinct)])[:3]) in ({0, 1}, {1, 2}, {-1, 1}):
             return converted(Attribute(column.name), distinct[column.codes], Kind.NOMINAL)
         if codes := suspected_missing_codes(distinct):
@@ -72,6 +77,13 @@ def infer_columns(
         return Attribute(column.name), distinct[column.codes]
 
     return list(map(infer, surveys))
+
+
+def _are_day_numbers(name: str, values: Floats) -> bool:
+    """Dates that have lost their format: named as dates, and all from 1927 to 2099 as a spreadsheet counts."""
+    known = values[~np.isnan(values)]
+    named = re.search(r"(?<![a-z])(date|dob)(?![a-z])", name.lower())
+    return bool(named and len(known) and known.min() > 10_000 and known.max() < 73_000)
 
 
 def _text_is_missing(survey: _Survey, interview: Interview) -> bool:

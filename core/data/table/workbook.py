@@ -3,7 +3,6 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
@@ -14,16 +13,14 @@ from ...questions import Interview
 from ..dataset import number_text
 from .grid import HEAD_ROWS, Column, columns_of, find_header, tidy
 
-_open: Callable[..., CalamineWorkbook] = CalamineWorkbook.from_filelike  # Its stub lacks an argument.
-
 
 def read_workbook(path: Path, interview: Interview) -> list[Column]:
     limits.FILE_BYTES.check(path.stat().st_size)
     try:
         if zipfile.is_zipfile(path):
             _check_size(path)
-        with path.open("rb") as stream, _open(stream, load_merged_cells=False) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
+            sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
             sizes = {name: sheet.height * sheet.width for name, sheet in sheets.items()}
             rows = sheets[_choose_sheet(sizes, interview)].to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:

@@ -31,6 +31,7 @@ SAVED_OTHERWISE = {
     "continental": swapped(
         ",", ";", "5.4", "5,4", "7.25", "7,25", "0.5", "0,5", "250000", "250.000", "98500", "98.500"
     ),
+    "units": swapped("outcome\n", "outcome\n,,mmol/L,/µL,,\n"),
     "tabs": swapped(",", "\t"),
     "excel hint": "sep=;\n" + swapped(",", ";"),
     "titles": "Ward export\nPrinted:,2022-02-01\n\n" + CLEAN,
@@ -95,6 +96,10 @@ def test_an_ambiguity_names_the_option_that_settles_it(read, cells, text, option
     with pytest.raises(InputError, match=f"--{option} {answer}"):
         read(text)
     assert [row[0] for row in cells(read(text, **{option: answer}).data)] == column
+
+
+def test_dates_that_lost_their_format(read, cells):
+    assert cells(read("visit date,count,c\n44280.5,44280,a\n").data) == [["2021-03-25T12:00:00", 44280, "a"]]
 
 
 def test_na_is_a_label_unless_the_numbers_use_it_for_gaps(read):
