@@ -48,6 +48,8 @@ def refuse_to_overwrite(output: Path, *inputs: Path | None) -> None:
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` only once all of it is on disk."""
     target = path.resolve()
+    if target.exists() and not target.is_file():  # Replacing a device or a pipe would destroy it.
+        raise InputError(f"Cannot write {path}: it is not an ordinary file.")
     draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as stream:

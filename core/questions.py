@@ -17,6 +17,7 @@ TOPICS: dict[str, tuple[str, dict[str, str]]] = {
         {"limit": "Use the limit", "half": "Use half of a lower limit", "missing": "Read as missing"},
     ),
     "text": ("For text among numbers or dates.", {"missing": "Read the text as missing", "labels": "All are labels"}),
+    "case": ("Labels that differ in letter case.", {"merge": "Are the same", "keep": "Are different"}),
     "na-labels": ("Whether NA among labels is missing.", {"missing": "Missing", "keep": "A real label"}),
 }
 """By name: help, and the possible answers with their wording (none where the answer is free)."""

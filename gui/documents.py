@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from ..core.data.loading import Loaded, Source
 from ..core.data.saving import export, write_csv
-from ..core.evaluate import CrossValidation, SeparateFile
+from ..core.evaluate import CrossValidation, Model, SeparateFile
 from ..core.evaluate.plan import Preparation
 from ..core.preprocess import SetRole
 from ..core.report.datasets import Columns
 from ..core.report.documents import project_report
-from ..core.store import Project, load_project, save_project
+from ..core.store import Project, load_model, load_project, save_project
 from . import tasks
 from .dialogs import choose
 from .dialogs.importing import read_data
@@ -35,6 +35,7 @@ class Documents(QObject):
         super().__init__(window)
         self._window, self._services, self._show = window, services, show
         self._session: Session | None = None
+        self._given_up: Project | None = None
         self._recovery: RecoveryFile | None = None
         self._keeping = QTimer(self, singleShot=True)
         self._keeping.timeout.connect(self.keep_recovery_copy)
@@ -45,10 +46,11 @@ class Documents(QObject):
         return self._session
 
     def open(self, path: str) -> None:
-        """The open project stays as it is until the new one has been read."""
+        """The open project stays until the new one has been read, though its running job is cancelled."""
         if not self.may_discard(partial(self.open, path)):
             return
-        self._services.jobs.cancel()
+        self._services.jobs.cancel()  # Or the file would wait behind a job whose result is being given up.
+        self._given_up = self._session.project if self._session else None
         if path.lower().endswith(f".{choose.PROJECT_SUFFIX}"):
             self._services.jobs.submit(
                 Job("Opening", partial(load_project, Path(path)), lambda project: self._begin(project, Path(path)))
@@ -62,6 +64,9 @@ class Documents(QObject):
         self._begin(Project(loaded.data, loaded.notes, Preparation(source, history), protocol=protocol))
 
     def _begin(self, project: Project, path: Path | None = None) -> None:
+        edited_meanwhile = self._session and self._session.project is not self._given_up
+        if edited_meanwhile and not self.may_discard(partial(self._begin, project, path)):
+            return
         self._services.abandon_work()
         source = project.preparation.source.file
         self._services.inputs.update(filter(None, [source, project.test_source.file if project.test_source else None]))
@@ -126,14 +131,17 @@ class Documents(QObject):
         if not model or not (file := choose.file_to_open(window, "Choose the file to predict")):
             return
 
-        def predict(source: Source, loaded: Loaded, outcome: str | None) -> None:
+        def read(loaded: Model) -> None:
+            read_data(window, services, Source(str(file)), partial(predict, loaded), expected=loaded.predictors)
+
+        def predict(model: Model, source: Source, loaded: Loaded, outcome: str | None) -> None:
             services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), save))
 
         def save(result: tuple[Columns, list[str]]) -> None:
             if path := choose.file_to_save(window, "Save predictions", f"{file.stem}-predictions", {"CSV": "csv"}):
                 services.write(path, partial(write_csv, result[0], path), remark=" ".join(result[1]))
 
-        read_data(window, services, Source(str(file)), predict)
+        services.jobs.submit(Job("Opening the model", partial(load_model, model), read))
 
     def _schedule_recovery_copy(self) -> None:
         if not self._keeping.isActive():

@@ -62,8 +62,7 @@ class ProcessRunner(Runner):
             theirs.close()
 
     def submit(self, job: Job) -> None:
-        """Queue the job, in place of any waiting one of the same title."""
-        self._waiting = deque([*(each for each in self._waiting if each.title != job.title), job])
+        self._waiting.append(job)
         self._advance()
 
     def supersede(self, title: str, patience: float = 1.5) -> None:

@@ -35,6 +35,21 @@ class _Table(NamedTuple):
     """The same with its outcome settled."""
 
 
+def _earlier(snapshot: _Snapshot) -> list[_Snapshot]:
+    """For a project that has been reopened: its state before each of its steps."""
+    states: list[_Snapshot] = []
+    preparation, profile, suggested = snapshot
+    while preparation.history:
+        *rest, last = preparation.history
+        preparation, names = (
+            replace(preparation, history=tuple(rest)),
+            {last.to: last.attributes[0]} if isinstance(last, Rename) else {},
+        )
+        profile, suggested = profile.renamed(names), tuple(names.get(name, name) for name in suggested)
+        states.insert(0, _Snapshot(preparation, profile, suggested))
+    return states
+
+
 class Session(QObject):
     changed = Signal()
     data_changed = Signal()
@@ -46,11 +61,7 @@ class Session(QObject):
         """The project as it stands on disk, or as it was opened."""
         self._tables: list[_Table] = []
         self.data = self._table(project.preparation).data
-        history = project.preparation.history
-        self._undo = [
-            self._snapshot()._replace(preparation=replace(project.preparation, history=history[:n]))
-            for n in range(len(history))
-        ]
+        self._undo = _earlier(self._snapshot())
         self._redo: list[_Snapshot] = []
         self._typing_in: str | None = None
         self._swapped_reducer = False
@@ -83,10 +94,9 @@ class Session(QObject):
         preparation = replace(old, history=(*old.history, entry))
         if isinstance(entry, Edit):
             self._remember(preparation, entry.apply(self._table(old).edited))
-        data = self._table(preparation).data
         renamed = {entry.attributes[0]: entry.to} if isinstance(entry, Rename) else {}
         suggested = tuple(renamed.get(name, name) for name in self.project.suggested)
-        self._record(_Snapshot(preparation, self.project.profile.fitting(data, renamed), suggested))
+        self._record(_Snapshot(preparation, self.project.profile.renamed(renamed), suggested))
 
     def set_profile(self, profile: Profile, suggested: tuple[str, ...] = ()) -> None:
         self._record(_Snapshot(self.project.preparation, profile, suggested))
@@ -141,7 +151,7 @@ class Session(QObject):
 
     def _restore(self, snapshot: _Snapshot) -> None:
         before, self.data = self.data, self._table(snapshot.preparation).data
-        self.project = replace(self.project, **snapshot._asdict())
+        self.project = replace(self.project, **snapshot._replace(profile=snapshot.profile.fitting(self.data))._asdict())
         if self.data is not before:
             self.data_changed.emit()
         self.changed.emit()

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from ..core.data import Dataset
 from ..core.data.samples import waveform
-from ..core.evaluate import PercentageSplit, Recipe, evaluate
+from ..core.evaluate import Model, PercentageSplit, Recipe, evaluate
 from ..core.evaluate.experiment import Experiment, run_experiment
 from ..core.evaluate.plan import Plan
 from ..core.reduce import Boundary, ToleranceReducer
 from ..core.report.datasets import Columns, prediction_columns
-from ..core.store import load_model
 from ..core.tolerance import Profile, Tolerance
 from .worker import publish
 
@@ -27,7 +26,6 @@ def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Ex
     return run_experiment(plan, datasets, folder, publish)
 
 
-def predictions(model: Path, data: Dataset) -> tuple[Columns, list[str]]:
-    loaded = load_model(model)
-    predicted = loaded.predict(data)
-    return prediction_columns(data, loaded, predicted), predicted.matched.notes()
+def predictions(model: Model, data: Dataset) -> tuple[Columns, list[str]]:
+    predicted = model.predict(data)
+    return prediction_columns(data, model, predicted), predicted.matched.notes()

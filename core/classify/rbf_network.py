@@ -75,10 +75,10 @@ class RbfNetwork(Classifier):
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
         with one_off:
             from sklearn.cluster import KMeans
-            from sklearn.exceptions import ConvergenceWarning
             from sklearn.linear_model import LogisticRegression
 
-        with serial_blas(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        # Its warnings are of too few distinct rows to cluster, or of not converging, which is noted below.
+        with serial_blas(), warnings.catch_warnings(action="ignore", category=UserWarning):
             basis = self._basis(
                 data, population.encoder, self._cluster(data, KMeans(init="random", n_init=1, random_state=seed))
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,6 +37,8 @@ def reduce(work: Work, output: Path, no_weights: bool, row_map: Path | None) -> 
 
     recipe, data = work.recipe, work.data.labelled()
     if row_map:
+        if row_map.resolve() == output.resolve():
+            raise InputError("The row map and the export need different names.")
         refuse_to_overwrite(row_map, work.preparation.source.file)
     if no_weights:
         plain = (each.but(weights=False) if isinstance(each, SizedReducer) else each for each in recipe.reducers)
@@ -55,6 +58,7 @@ def reduce(work: Work, output: Path, no_weights: bool, row_map: Path | None) -> 
 @click.option("--cv", type=int, metavar="K", help="Stratified K-fold cross-validation. The default, with 10.")
 @click.option("--split", type=float, metavar="PERCENT", help="Train on this percentage and test on the rest.")
 @click.option("--test", metavar="FILE", help="Test on a separate file.")
+@click.option("--test-import", metavar="OPTION=VALUE", multiple=True, help="An import option for the test file.")
 @click.option("--on-training", is_flag=True, help="Test on the training rows.")
 @click.option("--repeats", type=int, default=1, help="Repeat the cross-validation or split.")
 @click.option("--baselines/--no-baselines", default=True, help="With a reducer, also run all rows and a random sample.")
@@ -62,16 +66,19 @@ def reduce(work: Work, output: Path, no_weights: bool, row_map: Path | None) -> 
 @options.threshold
 @options.as_json
 def evaluate(
-    work: Work, cv: int | None, split: float | None, test: str | None, on_training: bool, repeats: int,
-    baselines: bool, probabilities: bool, threshold: float | None, as_json: bool,
+    work: Work, cv: int | None, split: float | None, test: str | None, test_import: tuple[str, ...],
+    on_training: bool, repeats: int, baselines: bool, probabilities: bool, threshold: float | None, as_json: bool,
 ) -> None:  # fmt: skip
     """Measure a classifier, with or without a reducer."""
     from .. import evaluate as measuring
+    from ..data.loading import Source
     from ..preprocess.edits import replayed
     from ..report.results import Findings
 
     if sum(choice is not None for choice in (cv, split, test, on_training or None)) > 1:
         raise InputError("Give only one of --cv, --split, --test and --on-training.")
+    if repeats != 1 and (test or on_training):
+        raise InputError("--repeats goes with --cv or --split.")
     protocol: measuring.Protocol = measuring.CrossValidation(10 if cv is None else cv, repeats)
     rows = None
     if split is not None:
@@ -80,7 +87,11 @@ def evaluate(
         protocol = measuring.OnTraining()
     elif test is not None:
         protocol = measuring.SeparateFile(test)
-        rows = replayed(work.preparation.edits, options.read(replace(work.preparation.source, path=test)))
+        answers = {key: answer for key, _, answer in (each.rpartition("=") for each in test_import)}
+        try:
+            rows = replayed(work.preparation.edits, options.read(Source(test, answers), work.data.attributes))
+        except InputError as error:
+            raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
     calibrate = probabilities or threshold is not None
     result = measuring.evaluate(work.data, work.recipe, protocol, rows, baselines=baselines, calibrate=calibrate)
     findings = Findings(result, threshold)
@@ -117,7 +128,8 @@ def predict(model: Path, source: Source, output: Path) -> None:
     from ..store import load_model
 
     refuse_to_overwrite(output, model)
-    loaded, data = load_model(model), options.read(source)
+    loaded = load_model(model)
+    data = options.read(source, loaded.predictors)
     predictions = loaded.predict(data)
     write_csv(prediction_columns(data, loaded, predictions), output)
     note(predictions.matched.notes())

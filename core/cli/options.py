@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -15,7 +15,7 @@ from ..questions import TOPICS
 from .console import note
 
 if TYPE_CHECKING:
-    from ..data import Dataset
+    from ..data import Attribute, Dataset
     from ..data.loading import Source
     from ..evaluate import Recipe
     from ..evaluate.plan import Preparation
@@ -24,10 +24,17 @@ Command = Callable[..., None]
 
 PATH = click.Path(dir_okay=False, path_type=Path)
 
+
+def _probability(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise ValueError("it must be from 0 to 1")
+    return float(text)
+
+
 output = click.option("-o", "--output", type=PATH, required=True, help="The file to write.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threshold = click.option(
-    "--threshold", type=click.FloatRange(0, 1), help="Call a row positive from this probability on."
+    "--threshold", type=_probability, metavar="P", help="Call a row positive from this probability on."
 )
 
 
@@ -37,10 +44,10 @@ def _stacked(command: Command, *decorators: Callable[[Any], Any]) -> Command:
     return command
 
 
-def read(source: Source) -> Dataset:
+def read(source: Source, expected: Sequence[Attribute] = ()) -> Dataset:
     from ..data.loading import load
 
-    loaded = load(source)
+    loaded = load(source, expected)
     note(loaded.notes)
     return loaded.data
 

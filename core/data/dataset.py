@@ -52,6 +52,8 @@ class Attribute:
     kind: Kind = Kind.NUMERIC
     labels: tuple[str, ...] = ()
     date_pattern: str = ""
+    unit: str = ""
+    """What the file had after each number, if anything."""
 
     @property
     def is_coded(self) -> bool:

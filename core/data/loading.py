@@ -1,7 +1,7 @@
 """Opening any supported file, or a sample."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ..files import read_text
 from ..questions import Answers, Interview, Question
 from . import samples
 from .conversion import converted
-from .dataset import Dataset, Kind
+from .dataset import Attribute, Dataset, Kind
 from .identifiers import set_identifiers_aside
 from .saving import WEIGHT_COLUMN
 
@@ -54,22 +54,25 @@ class Loaded:
     is_table: bool = False
 
 
-def load(source: Source) -> Loaded:
-    """Read the source, refusing one that leaves a question open."""
-    loaded = preview(source)
+def load(source: Source, expected: Sequence[Attribute] = ()) -> Loaded:
+    """Read the source, refusing one that leaves a question open.
+
+    A table's columns that are `expected`, as a model's are, are read as such and not guessed at.
+    """
+    loaded = preview(source, expected)
     if open_ := [question.for_command_line() for question in loaded.questions if question.answer is None]:
         raise InputError(f"{source.name}: " + "\n".join(open_[:10]))
     return loaded
 
 
-def preview(source: Source) -> Loaded:
+def preview(source: Source, expected: Sequence[Attribute] = ()) -> Loaded:
     """Read the source, taking each open question by its first choice."""
     interview = Interview(source.answers)
     try:
-        data, is_table = _read(source.file, interview) if source.file else (_sample(source.path), False)
+        data, is_table = _read(source.file, expected, interview) if source.file else (_sample(source.path), False)
     except InputError as error:
         raise type(error)(f"{source.name}: {error}") from None
-    data, notes = set_identifiers_aside(data)
+    data, notes = set_identifiers_aside(data, data.attributes)
     return Loaded(data, (*interview.notes, *notes), tuple(interview.questions), is_table)
 
 
@@ -82,7 +85,7 @@ def _sample(path: str) -> Dataset:
     return SAMPLES[name](int(size)) if size else SAMPLES[name]()
 
 
-def _read(path: Path, interview: Interview) -> tuple[Dataset, bool]:
+def _read(path: Path, expected: Sequence[Attribute], interview: Interview) -> tuple[Dataset, bool]:
     # The readers bring in Arrow, which the window's own process never needs.
     from .arff import read_arff
 
@@ -99,7 +102,7 @@ def _read(path: Path, interview: Interview) -> tuple[Dataset, bool]:
     from .table.workbook import read_workbook
 
     columns, delimiter = (read_workbook(path, interview), "") if text is None else read_delimited(text, interview)
-    attributes, values = zip(*infer_columns(columns, delimiter != ";", interview), strict=True)
+    attributes, values = zip(*infer_columns(columns, expected, delimiter != ";", interview), strict=True)
     if attributes[0].name == WEIGHT_COLUMN and len(attributes) > 1:  # One of our own exports.
         weights = converted(attributes[0], values[0], Kind.NUMERIC)[1]
         if not (weights >= 0).all():

@@ -54,6 +54,9 @@ def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | N
             values = recoded(codes, [np.nan if p is None else p for p in positions_in(attribute.labels, labels)])
             if (strange := np.isnan(values) & ~np.isnan(codes)).any():
                 unseen[attribute.name] = strange
+        elif len({attribute.unit, data.attributes[at].unit} - {""}) > 1:
+            units = f"is in {data.attributes[at].unit} here, but was in {attribute.unit} in training"
+            raise InputError(f"{quoted(attribute.name)} {units}.")
         else:
             values = converted(data.attributes[at], data.values[:, at], attribute.kind)[1]
         columns.append((attribute, values))

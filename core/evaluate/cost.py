@@ -7,9 +7,10 @@ import numpy as np
 
 from ..data import Dataset
 from ..data.splits import holdout
+from ..errors import InputError
 from ..reduce import ToleranceReducer
 from ..tolerance import Profile
-from .evaluation import evaluate
+from .evaluation import NOT_VALID, evaluate
 from .pipeline import Recipe
 from .protocols import CrossValidation, Resampling
 
@@ -40,6 +41,8 @@ class Cost(NamedTuple):
 
 def cost_of(data: Dataset, recipe: Recipe, profile: Profile, protocol: Resampling | None = None) -> Cost:
     """By default by cross-validation, on a sample if the data is large."""
+    if data.reduced_by:
+        raise InputError(NOT_VALID)
     data, sampled = data.labelled(), ""
     if protocol is None and len(data) > 1.2 * _MOST_ROWS:
         data = data.take(holdout(data, _MOST_ROWS / len(data), np.random.default_rng(recipe.seed))[0])

@@ -21,7 +21,7 @@ from ..reduce import RandomSample
 from ..reduce.budget import Keep
 from ..timing import stopwatch
 from .calibration import Calibration
-from .metrics import Confusion
+from .metrics import Z_95, Confusion
 from .pipeline import Recipe, Trained, train
 from .protocols import CrossValidation, OnTraining, Protocol, Resampling
 
@@ -90,6 +90,15 @@ class Evaluation:
         edges = np.flatnonzero(np.diff(self.split_of)) + 1
         parts = zip(*(np.split(array, edges) for array in (self.truth, arm.predicted, self.weights)), strict=True)
         return [Confusion.of(truth, predicted, weights, len(self.labels)) for truth, predicted, weights in parts]
+
+    def change(self, arm: Arm, baseline: Arm) -> tuple[float, float]:
+        """The difference in accuracy, and the half-width of its 95% interval from the paired rows."""
+        weights = np.bincount(self.rows, self.counted())
+        better = (arm.predicted == self.truth) * 1.0 - (baseline.predicted == self.truth)
+        by_row = np.bincount(self.rows, self.counted() * better)[weights > 0] / weights[weights > 0]
+        mean = float(np.average(by_row, weights=weights[weights > 0]))
+        variance = np.average(np.square(by_row - mean), weights=weights[weights > 0])
+        return mean, Z_95 * float(np.sqrt(variance / weights.sum()))
 
     def gains(self, arm: Arm) -> tuple[float, float] | None:
         """Awad's performance gain (PG) and generalisation loss (GL) against all rows."""
@@ -202,6 +211,12 @@ def _in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Da
         notes += [f"The test file's class {quoted(label)} is absent from the training data." for label in new]
         wider = replace(outcome, labels=(*outcome.labels, *new))
         data = replace(data, attributes=tuple(wider if a is outcome else a for a in data.attributes))
+    if (name := data.roles.patient) and name in test.positions:
+        theirs = as_labels(test.attribute(name), test.column(name))[0]
+        if shared := len(set(as_labels(data.attribute(name), data.column(name))[0]) & set(theirs)):
+            notes.append(f"{shared:,} patient ids are in both files, which makes the scores optimistic.")
+    if test.values.shape == data.values.shape and np.array_equal(test.values, data.values, equal_nan=True):
+        notes.append("The test file holds the training rows themselves, so the scores are optimistic.")
     matched = match(test, [*data.predictors, data.outcome])
     test = replace(matched.data, roles=replace(data.roles, patient=None, ignored=()))
     notes += [*matched.notes(), *unused_rows(test, "test ")]

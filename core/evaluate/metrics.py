@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 
-_Z = 1.959963984540054
+Z_95 = 1.959963984540054
 
 
 class Proportion(NamedTuple):
@@ -26,8 +26,8 @@ class Proportion(NamedTuple):
         """Wilson's 95% score interval."""
         if not self.total > 0:
             return math.nan, math.nan
-        centre, total = self.hits + _Z**2 / 2, self.total + _Z**2
-        spread = _Z * math.sqrt(max(0, self.hits * (1 - self.value)) + _Z**2 / 4)
+        centre, total = self.hits + Z_95**2 / 2, self.total + Z_95**2
+        spread = Z_95 * math.sqrt(max(0, self.hits * (1 - self.value)) + Z_95**2 / 4)
         return max(0.0, (centre - spread) / total), min(1.0, (centre + spread) / total)
 
 

@@ -19,8 +19,9 @@ from ..reduce import Reducer, Reduction, Task
 from ..timing import stopwatch
 from .calibration import Calibration
 
-_ONE_FOLD_WILL_DO = 15_000
-"""Rows."""
+_ENOUGH_TO_CALIBRATE = 15_000
+_TOO_FEW_TO_MEMORISE = 0.05
+"""The share of the rows kept up to which a model is better calibrated directly than through copies."""
 
 
 @dataclass(frozen=True)
@@ -118,14 +119,18 @@ def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> Trained:
     if calibrate and not as_is and not data.reduced_by:
         with stage("Calibrating probabilities", 0.8, 1):
             settled = replace(recipe, classifier=task.classifier)
-            pipeline = replace(pipeline, calibration=_calibration(data, settled))
+            pipeline = replace(pipeline, calibration=_calibration(data, settled, pipeline, kept))
     return Trained(pipeline, kept, reduce_seconds, train_seconds, reduction.notes + notes)
 
 
-def _calibration(data: Dataset, recipe: Recipe) -> Calibration | None:
-    """Fitted on unreduced training rows, each scored by a copy of the model that never saw it."""
+def _calibration(data: Dataset, recipe: Recipe, pipeline: Pipeline, kept: int) -> Calibration | None:
+    """Fitted on unreduced training rows, scored by a model that cannot have learned them by heart."""
+    random = np.random.default_rng(recipe.seed)
+    if kept <= _TOO_FEW_TO_MEMORISE * len(data):
+        sample = data.take(random.permutation(len(data))[: 2 * _ENOUGH_TO_CALIBRATE])
+        return Calibration.fit(pipeline.scores(sample), sample.classes, sample.weights)
     try:
-        splits = folds(data, 3, np.random.default_rng(recipe.seed))[: 1 if len(data) > _ONE_FOLD_WILL_DO else 3]
+        splits = folds(data, 3, random)[: 1 if len(data) > _ENOUGH_TO_CALIBRATE else 3]
         scores = [train(data.take(fit), recipe).pipeline.scores(data.take(held)) for fit, held in splits]
     except InputError:  # Too few rows to spare any. Scores are then reported as scores, never as risks.
         return None

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data import Dataset
+from ..errors import InputError
 from ..progress import stage
 from ..reduce import RandomSample, SizedReducer
 from ..reduce.budget import Keep
-from .evaluation import evaluate
+from .evaluation import NOT_VALID, evaluate
 from .pipeline import Recipe, prepare
 from .protocols import CrossValidation, PercentageSplit, Resampling
 
@@ -33,6 +34,8 @@ class TradeOff(NamedTuple):
 
 def trade_off(data: Dataset, recipe: Recipe, methods: Sequence[SizedReducer]) -> TradeOff:
     """Each method at each size, and a random sample, after the recipe's own reducers."""
+    if data.reduced_by:
+        raise InputError(NOT_VALID)
     data = data.labelled()
     protocol = PercentageSplit() if len(data) > 5000 else CrossValidation(4)
 

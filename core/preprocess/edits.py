@@ -11,6 +11,7 @@ from ..algorithm import Algorithm, Names, option
 from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind, Roles
 from ..data.conversion import converted, read_value, recoded
+from ..data.identifiers import set_identifiers_aside
 from ..data.matching import positions_in
 from ..errors import InputError, quoted
 
@@ -155,7 +156,9 @@ class SetRole(Edit):
             roles = replace(roles, patient=name, ignored=(*ignored, patient) if patient else ignored)
         elif self.to == "ignored":
             roles = replace(roles, ignored=(*ignored, *self.attributes))
-        return replace(data, roles=roles)
+        # A table's last column is its outcome at first, and so has not been looked at as an identifier.
+        released = [data.attribute(outcome)] if outcome and self.to == "outcome" else []
+        return set_identifiers_aside(replace(data, roles=roles), released)[0]
 
     def in_words(self) -> str:
         role = {"predictor": "a predictor", "outcome": "the outcome", "patient": "the patient id"}.get(self.to)

@@ -64,6 +64,10 @@ class SizedReducer(Reducer):
 
     def _reduce_to_fit_loss(self, task: Task) -> Reduction:
         data, classes = task.data, int(np.count_nonzero(task.data.class_counts()))
+        if np.sort(data.class_counts())[-2] < 4 or (
+            data.roles.patient and len(set(data.column(data.roles.patient))) < 8
+        ):
+            raise InputError("keep=auto needs more rows or patients of each class, to hold some out. Give a size.")
         # One fold is enough of a large set; a small one needs all four to tell a loss from luck.
         splits = folds(data, 4, task.random())[: -(-4 * _ENOUGH_HELD_OUT // len(data))]
         trials = [(Task.of(data.take(train), task.classifier, task.seed), data.take(test)) for train, test in splits]

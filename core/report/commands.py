@@ -3,9 +3,12 @@
 import shlex
 
 from ... import __version__
+from ..errors import InputError
 from ..evaluate import CrossValidation, PercentageSplit, Recipe, SeparateFile
 from ..evaluate.plan import Preparation
+from ..reduce import ToleranceReducer
 from ..store import Result
+from ..tolerance import Profile
 
 
 def _command(verb: str, preparation: Preparation, recipe: Recipe, reducer_flag: str, *rest: str) -> str:
@@ -16,14 +19,26 @@ def _command(verb: str, preparation: Preparation, recipe: Recipe, reducer_flag: 
     words += [word for entry in preparation.history for word in ("--step", entry.spec)]
     words += ["--class", preparation.outcome] if preparation.outcome else []
     words += [word for reducer in recipe.reducers for word in (reducer_flag, reducer.spec)]
-    return shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
+    command = shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
+    profiles = (reducer.profile for reducer in recipe.reducers if isinstance(reducer, ToleranceReducer))
+    return command + "".join(
+        f"  # with this run's tolerances saved as {p.source!r}" for p in profiles if not _is_saved(p)
+    )
+
+
+def _is_saved(profile: Profile) -> bool:
+    try:
+        return Profile.parse(profile.source) == profile
+    except (InputError, OSError):
+        return False
 
 
 def evaluate_command(result: Result) -> str:
     evaluation, protocol = result.evaluation, result.evaluation.protocol
     words = ["--on-training"]
     if isinstance(protocol, SeparateFile):
-        words = ["--test", protocol.path]
+        answers = result.test_source.answers if result.test_source else {}
+        words = ["--test", protocol.path, *(w for key in answers for w in ("--test-import", f"{key}={answers[key]}"))]
     elif isinstance(protocol, CrossValidation | PercentageSplit):
         words = (
             ["--cv", str(protocol.folds)]
@@ -31,6 +46,7 @@ def evaluate_command(result: Result) -> str:
             else ["--split", f"{protocol.percent:g}"]
         )
         words += ["--repeats", str(protocol.repeats)] * (protocol.repeats > 1)
+    words += ["--no-baselines"] * (bool(evaluation.recipe.reducers) and len(evaluation.arms) == 1)
     words += ["--probabilities"] * evaluation.arms[0].calibrated
     words += [] if result.threshold is None else ["--threshold", f"{result.threshold:g}"]
     return _command("evaluate", result.preparation, evaluation.recipe, "--reduce", *words)

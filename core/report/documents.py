@@ -70,7 +70,8 @@ def methods(evaluation: Evaluation, data: Dataset) -> str:
     )
     sentences += [
         f"The classifier was {recipe.classifier.title}{f' ({settings})' * bool(settings)}.",
-        f"It was tested on {evaluation.protocol} with seed {recipe.seed}; every fitted step saw training rows only.",
+        f"It was tested on {evaluation.protocol} with seed {recipe.seed}.",
+        "Each split's model was fitted on its training rows only.",
         f"Rows with the same {data.roles.patient} were never split; intervals count rows." * bool(data.roles.patient),
         "All rows and an equally small random sample were run on the same splits." * (len(evaluation.arms) > 1),
         "Intervals are 95% Wilson score intervals, counting each row once however often it was tested.",
@@ -93,8 +94,9 @@ def _section(project: Project, result: Result) -> dict[str, Any]:
     }
 
 
-def _experiment(experiment: Experiment) -> dict[str, Any]:
+def _experiment(experiment: Experiment, stale: str) -> dict[str, Any]:
     return {
+        "stale": stale,
         "table": experiment_table(experiment, compact=True),
         "notes": experiment_notes(experiment),
         "seed": experiment.plan.seed,
@@ -116,6 +118,6 @@ def project_report(project: Project) -> str:
         attributes=attribute_table(data),
         tolerances=tolerances,
         sections=[_section(project, result) for result in project.results],
-        experiment=_experiment(project.experiment) if project.experiment else None,
+        experiment=_experiment(project.experiment, project.experiment_staleness()) if project.experiment else None,
         software=f"Python {platform.python_version()}, {libraries}",
     )

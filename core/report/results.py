@@ -82,12 +82,16 @@ class Findings:
             return f"{text}. Always guessing the commonest class gets {percent(self.majority_accuracy)}."
         text += f", from {percent(self.own.kept_rows.sum() / evaluation.training_rows.sum(), 1)} of the rows."
         if full := evaluation.arm(ALL_ROWS):
-            change, ratio = 100 * (accuracy - self.confusions[ALL_ROWS].accuracy), full.seconds / self.own.seconds
+            ratio = full.seconds / self.own.seconds
             speed = f"{ratio:.1f}× as quick" if ratio >= 1 else f"{1 / ratio:.1f}× as slow"
-            text += f" Against all rows: {change:+.2f} points, and {speed}, reduction included."
-        if evaluation.arm(RANDOM):
-            text += f" Against a random sample: {100 * (accuracy - self.confusions[RANDOM].accuracy):+.2f} points."
+            text += f" Against all rows: {self._change(full)}, and {speed}, reduction included."
+        if random := evaluation.arm(RANDOM):
+            text += f" Against a random sample: {self._change(random)}."
         return text
+
+    def _change(self, baseline: Arm) -> str:
+        change, reach = self.evaluation.change(self.own, baseline)
+        return f"{100 * change:+.2f} ± {100 * reach:.2f} points"
 
     def comparison(self) -> Table:
         evaluation = self.evaluation

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from ..classify import Classifier, Svm
 from ..data import Dataset
 from ..data.loading import Source
-from ..evaluate import CrossValidation, Evaluation, Protocol, Recipe, SeparateFile
+from ..evaluate import CrossValidation, Evaluation, Protocol, Recipe
 from ..evaluate.experiment import Experiment
 from ..evaluate.plan import Preparation
 from ..reduce import Boundary, Reducer, ToleranceReducer
 from ..tolerance import Profile
+
+_DATA_CHANGED = "the data has been changed since"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Result:
     """When, in ISO form."""
     test_source: Source | None = None
     threshold: float | None = None
+    test_fingerprint: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +59,30 @@ class Project:
 
     def staleness(self, result: Result) -> str:
         """Why the result no longer describes the project; empty if it does."""
-        if result.preparation != self.preparation:
-            return "the data has been changed since"
-        evaluation = result.evaluation
-        other_file = isinstance(self.protocol, SeparateFile) and result.test_source != self.test_source
-        if evaluation.recipe != self.recipe() or evaluation.protocol != self.protocol or other_file:
+        other_file = (
+            result.test_fingerprint and self.test_data and self.test_data.fingerprint != result.test_fingerprint
+        )
+        if result.preparation != self.preparation or other_file:
+            return _DATA_CHANGED
+        if result.evaluation.recipe != self.recipe() or result.evaluation.protocol != self.protocol:
             return "the settings have been changed since"
         return ""
+
+    def experiment_staleness(self) -> str:
+        """The same for the experiment. Its table spells out all its settings but the tolerances."""
+        plan = self.experiment.plan if self.experiment else None
+        if plan is None or not any(each.source == self.preparation.source for each in plan.data):
+            return ""
+        if self.preparation not in plan.data:
+            return _DATA_CHANGED
+        used = [reducer.profile for reducer in plan.reducers if isinstance(reducer, ToleranceReducer)]
+        return "the tolerances have been changed since" if used and self.profile not in used else ""
+
+    def cautions(self, recipe: Recipe) -> tuple[str, ...]:
+        """What an evaluation cannot know about how its recipe came to be."""
+        proposed = any(t.absolute for t in self.profile.tolerances if t.attribute in self.suggested)
+        if proposed and any(isinstance(r, ToleranceReducer) for r in recipe.reducers):
+            return (
+                "Some tolerances were suggested from this data, so scores on the same rows are a little optimistic.",
+            )
+        return ()

@@ -19,6 +19,8 @@ from .kernel import Kernel, scale_gamma
 from .solver import Effort
 from .training import Problem
 
+_HARD_MARGIN = 1e12
+"""Stands in for an infinite C."""
 _INPUT: dict[str, Any] = {"dtype": np.float64, "order": "C", "accept_sparse": "csr"}
 
 
@@ -78,7 +80,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.class_weight_ = np.ones(len(self.classes_))
         if self.class_weight is not None:
             self.class_weight_ = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
-        costs = self.C * self.class_weight_[classes] * _row_weights(sample_weight, y)
+        costs = min(self.C, _HARD_MARGIN) * self.class_weight_[classes] * _row_weights(sample_weight, y)
 
         effort = Effort(self.tol, self.cache_size, None if self.max_iter < 0 else self.max_iter)
         training = Problem(X, classes, len(self.classes_), costs, self._kernel(X)).train(effort)
@@ -146,7 +148,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if getattr(self, name) not in choices:
                 raise ValueError(f"{name} must be one of {choices}; got {getattr(self, name)!r}.")
         for name in ("C", "tol", "cache_size"):
-            check_scalar(getattr(self, name), name, Real, min_val=0, max_val=np.inf, include_boundaries="neither")
+            check_scalar(getattr(self, name), name, Real, min_val=0, include_boundaries="neither")
         check_scalar(self.degree, "degree", Integral, min_val=0)
         check_scalar(self.max_iter, "max_iter", Integral, min_val=-1)
         if self.gamma not in ("scale", "auto"):

@@ -129,15 +129,22 @@ class Profile:
     def get(self, attribute: str) -> Tolerance | None:
         return next((tolerance for tolerance in self.tolerances if tolerance.attribute == attribute), None)
 
-    def fitting(self, data: Dataset, renamed: Mapping[str, str]) -> Profile:
-        """After an edit to the data: follow new names, and drop the tolerances that no longer make sense."""
+    def renamed(self, names: Mapping[str, str]) -> Profile:
+        return self._with(
+            [replace(each, attribute=names.get(each.attribute, each.attribute)) for each in self.tolerances]
+        )
+
+    def fitting(self, data: Dataset) -> Profile:
+        """Without the tolerances that an edit to the data has made meaningless."""
         kept = []
         for tolerance in self.tolerances:
             with suppress(InputError):
-                followed = replace(tolerance, attribute=renamed.get(tolerance.attribute, tolerance.attribute))
-                followed.check(data)
-                kept.append(followed)
-        return self if tuple(kept) == self.tolerances else Profile(tuple(kept), self.rule)
+                tolerance.check(data)
+                kept.append(tolerance)
+        return self._with(kept)
+
+    def _with(self, tolerances: list[Tolerance]) -> Profile:
+        return self if tuple(tolerances) == self.tolerances else Profile(tuple(tolerances), self.rule)
 
     def toml(self) -> str:
         attributes = {

@@ -1,12 +1,12 @@
 """Reading a data file, by way of a preview if it is a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSpinBox, QWidget
 
-from ...core.data import Kind
+from ...core.data import Attribute, Kind
 from ...core.data.loading import Loaded, Source, preview
 from ...core.data.statistics import likely_outcome
 from ...core.questions import TOPICS, Question
@@ -23,12 +23,17 @@ _READING = "Reading"
 
 
 def read_data(
-    parent: QWidget, services: Services, source: Source, accept: Accept, choose_outcome: bool = False
+    parent: QWidget,
+    services: Services,
+    source: Source,
+    accept: Accept,
+    choose_outcome: bool = False,
+    expected: Sequence[Attribute] = (),
 ) -> None:
     """With `choose_outcome` a table is always previewed; otherwise only if it leaves a question open."""
 
     def ask(loaded: Loaded | None, problem: str = "") -> None:
-        ImportDialog(parent, services, source, accept, choose_outcome).begin(loaded, problem)
+        ImportDialog(parent, services, source, accept, choose_outcome, expected).begin(loaded, problem)
 
     def done(loaded: Loaded) -> None:
         if loaded.is_table and (choose_outcome or loaded.questions):
@@ -43,16 +48,22 @@ def read_data(
 
     if source.file:
         services.inputs.add(source.file)
-    services.jobs.submit(Job(_READING, partial(preview, source), done, failed=failed))
+    services.jobs.submit(Job(_READING, partial(preview, source, expected), done, failed=failed))
 
 
 class ImportDialog(QDialog):
     def __init__(
-        self, parent: QWidget, services: Services, source: Source, accept: Accept, choose_outcome: bool
+        self,
+        parent: QWidget,
+        services: Services,
+        source: Source,
+        accept: Accept,
+        choose_outcome: bool,
+        expected: Sequence[Attribute],
     ) -> None:
         super().__init__(parent)
         configured(self, windowTitle=f"Import {source.name}")
-        self._services, self._source, self._accept = services, source, accept
+        self._services, self._source, self._accept, self._expected = services, source, accept, expected
         self._loaded: Loaded | None = None
         self.status, self.grid = Notice(), Grid("Preview")
         self.notes = configured(QPlainTextEdit(readOnly=True, tabChangesFocus=True), accessibleName="What was done")
@@ -60,9 +71,10 @@ class ImportDialog(QDialog):
         self.header = configured(QSpinBox(maximum=200), specialValueText="Automatic")
         self.outcome = combo("Outcome")
         self.missing_labels = combo("NA among labels", {"": "Automatic", **TOPICS["na-labels"][1]})
+        self.case = combo("Letter case", {"": "Is ignored in labels", "keep": "Tells labels apart"})
         self._settings = form(
             ("Outcome", self.outcome), ("Separator", self.delimiter), ("Names on line", self.header),
-            ("NA among labels", self.missing_labels),
+            ("NA among labels", self.missing_labels), ("Letter case", self.case),
         )  # fmt: skip
         self._settings.setRowVisible(self.outcome, choose_outcome)
         self._choose_outcome, self._questions = choose_outcome, column()
@@ -80,6 +92,7 @@ class ImportDialog(QDialog):
         self.resize(1060, 600)
         self.delimiter.activated.connect(lambda: self._answer("delimiter", self.delimiter.currentData()))
         self.missing_labels.activated.connect(lambda: self._answer("na-labels", self.missing_labels.currentData()))
+        self.case.activated.connect(lambda: self._answer("case", self.case.currentData()))
         self.header.valueChanged.connect(lambda line: self._answer("header", str(line or "")))
         self.finished.connect(self._close)
 
@@ -92,7 +105,9 @@ class ImportDialog(QDialog):
         self._source = replace(self._source, answers=answers)
         self.import_button.setEnabled(False)
         self._services.jobs.supersede(_READING)
-        self._services.jobs.submit(Job(_READING, partial(preview, self._source), self._show, failed=self._refuse))
+        self._services.jobs.submit(
+            Job(_READING, partial(preview, self._source, self._expected), self._show, failed=self._refuse)
+        )
 
     def _refuse(self, problem: str) -> None:
         self.status.say(problem, "bad")

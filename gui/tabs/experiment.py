@@ -1,5 +1,6 @@
 """Comparing reducers, sizes and classifiers over several data sets."""
 
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -71,7 +72,14 @@ class ExperimentTab(Page):
         first = Plan(
             (project.preparation,), (project.reducer,), (Keep("4%"),), (project.classifier,), seed=project.seed
         )
-        self._show_plan(project.experiment.plan if project.experiment else first)
+        self._show_plan(self._brought_up_to_date(project.experiment.plan) if project.experiment else first)
+
+    def _brought_up_to_date(self, plan: Plan) -> Plan:
+        """The project's last plan, with the open data and the tolerances as they are now."""
+        own = self.session.project.preparation
+        data = tuple(own if each.source == own.source else each for each in plan.data)
+        reducers = tuple(ToleranceReducer() if isinstance(each, ToleranceReducer) else each for each in plan.reducers)
+        return replace(plan, data=data, reducers=reducers)
 
     def _as_set(self, registry: Registry[Chosen], choice: Chosen | str) -> Chosen:
         if not isinstance(choice, str):
@@ -117,12 +125,12 @@ class ExperimentTab(Page):
         )  # fmt: skip
 
     def refresh(self) -> None:
-        experiment, own = self.session.project.experiment, self.session.project.preparation
+        experiment = self.session.project.experiment
         if experiment is None:
-            self.notice.say("All rows and an equally small random sample are always run too, on the same splits.")
+            self.notice.say("All rows, and a random sample of each fixed size, are run too, on the same splits.")
             return
-        stale = any(each.source == own.source for each in experiment.plan.data) and own not in experiment.plan.data
-        notes = ["Out of date: the open data has been changed since."] * stale + experiment_notes(experiment)[:3]
+        stale = self.session.project.experiment_staleness()
+        notes = [f"Out of date: {stale} this was run."] * bool(stale) + experiment_notes(experiment)[:3]
         self.notice.say("\n".join(notes), "caution")
         if experiment is not self._shown:
             self._shown = experiment

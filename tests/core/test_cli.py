@@ -100,6 +100,7 @@ def test_experiment(run, tmp_path):
         ("evaluate ward.arff --cv 3 --split 50", "only one"),
         ("evaluate ward.arff --reduce 'tolerance profile=none.toml'", "none.toml"),
         ("reduce ward.arff --method random -o ward.arff", "never altered"),
+        ("reduce ward.arff --method random -o a.csv --row-map a.csv", "different names"),
         ("convert ward.arff ./ward.arff", "never altered"),
         ("reduce ward.arff --method random -o absent/out.arff", "Cannot write"),
         ("predict ward.arff ward.arff -o out.csv", "not a PareLab model"),

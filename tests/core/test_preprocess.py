@@ -5,7 +5,7 @@ from sklearn.preprocessing import scale
 
 from parelab.core.data import Roles
 from parelab.core.data.samples import breast_cancer
-from parelab.core.data.statistics import histogram
+from parelab.core.data.statistics import histogram, positive_class
 from parelab.core.errors import InputError
 from parelab.core.preprocess import STEPS, Pca
 from parelab.core.preprocess.edits import replayed, with_outcome
@@ -72,6 +72,12 @@ def test_components_agree_with_scikit_learn():
 def test_relevance_tells_signal_from_noise(mixed):
     relevance = {rank.name: rank.relevance for rank in rank_attributes(mixed(), Components.fit(mixed()))}
     assert relevance["glucose"] > 0.3 > relevance["bmi"] > 0.03 > relevance["seen"]
+
+
+@pytest.mark.parametrize("labels", [("ckd", "notckd"), ("yes", "no"), ("malignant", "benign"), ("1", "0")])
+def test_the_disease_is_positive_even_when_it_is_common(labels, read):
+    data = read("x,c\n3,{0}\n4,{0}\n5,{1}\n".format(*labels)).data
+    assert data.outcome.labels[positive_class(data)] == labels[0]
 
 
 def test_a_histogram_accounts_for_every_known_value(mixed):

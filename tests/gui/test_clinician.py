@@ -164,6 +164,7 @@ def test_threshold_model_predictions_and_report(user, ward, tmp_path):
     user.tab("Curves", view.pages)
     assert len(view.curves.figure.axes) == 2
 
+    classify.protocol.folds.setValue(5)  # How it was tested has no bearing on the model.
     user.click(classify.save_button, tmp_path / "m.parelab-model")
     assert "patient rows" in user.message
     user.pick(user.window.menuBar(), "Apply", tmp_path / "m.parelab-model", ward, tmp_path / "out.csv")

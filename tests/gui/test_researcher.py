@@ -130,3 +130,24 @@ def test_a_million_rows_scroll(user):
     grid = user.tab("Rows", user.tab("Preprocess").pages).grid
     grid.scrollToBottom()
     assert grid.rowAt(grid.viewport().height() - 30) > 999_990
+
+
+def test_a_replaced_test_file_outdates_its_results(user, ward, tmp_path, mixed):
+    user.open(ward)
+    classify = user.tab("Classify")
+    user.choose(classify.protocol.kind, "Separate")
+    for seed in (1, 2):
+        export(mixed(seed=seed, classes=2), tmp_path / "test.arff")
+        user.click(classify.test_button, tmp_path / "test.arff")
+        user.click(classify.run_button)
+    assert ["out of date" in classify.history.item(at).text() for at in (0, 1)] == [True, False]
+
+
+def test_an_edit_outdates_the_experiment_and_the_next_run_uses_it(user, ward, tmp_path):
+    user.open(ward)
+    user.click(user.tab("Experiment").run_button)
+    user.click(user.tab("Preprocess").attributes.remove_button)
+    user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")
+    tab = user.tab("Experiment")
+    assert tab.notice.text().startswith("Out of date")
+    assert tab.plan().data == (user.session.project.preparation,)

@@ -162,3 +162,22 @@ def test_the_window_fits_1280_by_720_in_both_themes(user, ward):
         user.tab(title, user.tab("Preprocess").pages)
     assert user.window.minimumSizeHint().width() <= 1280
     assert user.window.minimumSizeHint().height() <= 680
+
+
+def test_undo_after_reopening_takes_tolerances_back_through_a_rename(user, ward, tmp_path):
+    user.open(ward)
+    user.session.choose_attributes(["glucose"])
+    user.click(user.tab("Preprocess").attributes.rename_button, "sugar")
+    user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")
+    page = user.tab("Tolerances", user.tab("Preprocess").pages)
+    user.pick(user.window.menuBar(), "Undo")
+    assert list(page.rows) == ["glucose"]
+
+
+def test_an_edit_made_while_another_file_loads_is_asked_about(user, ward):
+    user.open(ward)
+    user.replies.append(None)
+    user.window.open("sample:digits")
+    user.session.update(seed=5)
+    user.wait()
+    assert (len(user.session.data), user.session.project.seed) == (400, 5)

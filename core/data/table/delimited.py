@@ -102,6 +102,8 @@ def _checked_rows(text: str, delimiter: str, skipped: int, names: Row, interview
             lone = lone or (line, 1)  # It may be a footer, unless more rows follow.
         elif any(map(str.strip, row)):
             short = short or lone or ((line, len(row)) if len(row) < named else None)
+        if any("\n" in cell and cell.count(delimiter) >= named - 1 > 0 for cell in row):
+            interview.notes.append(f"Line {line} has a quoted value that runs over several lines. Is a quote astray?")
         yield row[: len(names)]
     if short:
         interview.ask("short-rows", f"line {short[0]}: {short[1]} values, {named} expected.")

@@ -158,7 +158,11 @@ def _is_footer(columns: list[Column], row: int, filled: Ints) -> bool:
     text = column.texts[column.codes[row]].as_py()
     if np.count_nonzero(column.codes == column.codes[row]) > 1 or _NUMBER_LIKE.fullmatch(text):
         return False
-    alone = filled[row] == 1 and np.median(filled) > 1.5 and (" " in text or filled[row - 1] == 0 or not any(map(str.isalnum, text)))
+    alone = (
+        filled[row] == 1
+        and np.median(filled) > 1.5
+        and (" " in text or filled[row - 1] == 0 or not any(map(str.isalnum, text)))
+    )
     return bool(alone or _SUMMARY.fullmatch(text.rstrip(": ")))
 
 

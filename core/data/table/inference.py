@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ...arrays import Floats, Mask
 from ...questions import Interview
 from ..conversion import converted
 from ..dataset import Attribute, Kind, number_text
-from ..identifiers import named_like_id
+from ..identifiers import is_id_column
 from ..statistics import suspected_missing_codes
 from .grid import Column, undisguised
 from .moments import Moments
@@ -27,8 +28,8 @@ _DAYS_TO_1970 = 25_569
 class _Survey:
     """What one column's texts could be."""
 
-    def __init__(self, column: Column) -> None:
-        self.column = column
+    def __init__(self, column: Column, expected: Attribute | None) -> None:
+        self.column, self.expected = column, expected
         self.blank = column.matching(_ALWAYS_MISSING)
         self.gaps = column.matching(_MISSING_OR_LABEL)
         self.present = ~(self.blank | self.gaps | column.matching(_MISSING_AMONG_NUMBERS))
@@ -40,15 +41,19 @@ class _Survey:
         self.kind = Kind.NUMERIC if measured or self.blank.all() else Kind.NOMINAL
         if not measured and column.count(self.moments.valid) > half:
             self.kind = Kind.DATE
-        digits = column.matching(r"\d+")
-        self.is_code = bool((digits & column.matching(r"0\d+|\d{16,}")).any() and digits[numbers.valid].all())
-        self.is_id = named_like_id(column.name) and self.present.sum() > max(1, half) and digits[numbers.valid].all()
+        digits = column.matching(r"[\d.]+")
+        self.is_code = bool(column.matching(r"0\d+(\.\d+)?|\d{16,}").any() and digits[numbers.valid].all())
+        self.is_id = is_id_column(column.name, int(self.present.sum()), column.count(self.present))
+        if expected:
+            self.kind = Kind.NOMINAL if expected.is_coded else expected.kind
+            self.is_code = self.is_id = False
 
 
 def infer_columns(
-    columns: list[Column], point_is_decimal: bool, interview: Interview
+    columns: list[Column], expected: Sequence[Attribute], point_is_decimal: bool, interview: Interview
 ) -> list[tuple[Attribute, Floats]]:
-    surveys = list(map(_Survey, columns))
+    by_name = {attribute.name.casefold(): attribute for attribute in expected}
+    surveys = [_Survey(column, by_name.get(column.name.casefold())) for column in columns]
     measured = [survey for survey in surveys if survey.kind is not Kind.NOMINAL]
     marks = {mark for survey in measured for mark in survey.numbers.marks}
     orders = {order for survey in measured for order in survey.moments.orders}
@@ -74,7 +79,7 @@ def infer_columns(
                 f"{column.name}: {' and '.join(map(number_text, codes))} may stand for a missing value. "
                 "If so, set the column's missing-value codes."
             )
-        return Attribute(column.name), distinct[column.codes]
+        return Attribute(column.name, unit=survey.numbers.unit), distinct[column.codes]
 
     return list(map(infer, surveys))
 
@@ -112,9 +117,12 @@ def _note_missing(column: Column, missing: Mask, interview: Interview) -> None:
 def _labels(survey: _Survey, gap_spellings: set[str], interview: Interview) -> tuple[Attribute, Floats]:
     column, missing = survey.column, survey.blank.copy()
     texts = [undisguised(text) for text in column.texts.to_pylist()]
-    choice = interview.given("na-labels", column.name)
+    choice, known = interview.given("na-labels", column.name), survey.expected.labels if survey.expected else ()
+    exact = interview.given("case", column.name) == "keep" or len(set(map(str.casefold, known))) < len(known)
     for at in np.flatnonzero(survey.gaps).tolist():
-        missing[at] = choice == "missing" if choice else texts[at].casefold() in gap_spellings
+        missing[at] = (
+            choice == "missing" if choice else texts[at].casefold() in gap_spellings and texts[at] not in known
+        )
         if not missing[at]:
             interview.notes.append(f"{column.name}: {texts[at]} is kept as a label.")
     _note_missing(column, missing, interview)
@@ -124,7 +132,7 @@ def _labels(survey: _Survey, gap_spellings: set[str], interview: Interview) -> t
     free_text = survey.is_id or distinct > max(_MOST_LABELS, cells / 2) or distinct == cells >= 10
     spellings: dict[str, list[int]] = defaultdict(list)
     for at in sorted(np.flatnonzero(~missing).tolist(), key=lambda at: (-counts[at], texts[at].swapcase())):
-        spellings[texts[at] if free_text else " ".join(texts[at].casefold().split())].append(at)
+        spellings[texts[at] if free_text or exact else " ".join(texts[at].casefold().split())].append(at)
     keys, meanings = sorted(spellings), np.full(len(texts), np.nan)
     for code, key in enumerate(keys):
         meanings[spellings[key]] = code

@@ -67,10 +67,18 @@ def legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None
     if 0 < len(handles) <= _MOST_IN_LEGEND:
         names = [short(label, 34) for label in labels]
         columns = max(
-            1, min(len(names), int(axes.figure.bbox.width / axes.figure.dpi * 11) // (max(map(len, names)) + 7))
+            1, min(len(names), int(axes.figure.bbox.width / axes.figure.dpi * 12.5) // (max(map(len, names)) + 5))
         )
         axes.legend(
-            handles, names, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.2, handletextpad=0.4
+            handles,
+            names,
+            loc="lower left",
+            bbox_to_anchor=(0, 1),
+            ncols=columns,
+            borderaxespad=0.2,
+            handletextpad=0.4,
+            handlelength=1.4,
+            columnspacing=1,
         )
 
 

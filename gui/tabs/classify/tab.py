@@ -119,14 +119,22 @@ class ClassifyTab(Page):
             self.session.update(test_source=source, test_data=loaded.data, protocol=SeparateFile(source.path))
 
         if path := choose.file_to_open(self, "Choose the test file"):
-            read_data(self, self.services, Source(str(path)), take)
+            read_data(self, self.services, Source(str(path)), take, expected=self.session.data.attributes)
 
     def run(self) -> None:
         project, test = self.session.project, None
 
         def done(evaluation: Evaluation) -> None:
             made = datetime.now().isoformat(" ", "seconds")
-            result = Result(evaluation, project.preparation, made, project.test_source if test is not None else None)
+            result = Result(
+                replace(evaluation, notes=evaluation.notes + project.cautions(evaluation.recipe)),
+                project.preparation,
+                made,
+            )
+            if test is not None and project.test_data is not None:
+                result = replace(
+                    result, test_source=project.test_source, test_fingerprint=project.test_data.fingerprint
+                )
             self.session.update(results=(*self.session.project.results, result))
 
         with self.services.guard():
@@ -145,13 +153,18 @@ class ClassifyTab(Page):
             self.services.jobs.submit(Job("Classifying", call, done))
 
     def save_model(self) -> None:
-        """Trained on all rows with the present settings, and the threshold of the result in view if it is current."""
+        """Trained on all rows with the present settings, and with the threshold of a matching result in view."""
         project, result = self.session.project, self._selected()
-        threshold = result.threshold if result and not project.staleness(result) else None
+        same_model = result and (result.preparation, result.evaluation.recipe) == (
+            project.preparation,
+            project.recipe(),
+        )
+        threshold = result.threshold if result and same_model else None
+        decision = "It uses the classifier's own decision." if threshold is None else f"Its threshold is {threshold:g}."
 
         def write(model: Model) -> None:
             assert path is not None
-            self.services.write(path, partial(save_model, model, path), remark=" ".join(model.notes))
+            self.services.write(path, partial(save_model, model, path), remark=" ".join([decision, *model.notes]))
 
         with self.services.guard():
             self.picker.check()

@@ -58,5 +58,10 @@ class PreprocessTab(Page):
         self.warning.say(warning, "caution")
 
     def _set_outcome(self, positive: str) -> None:
+        data = self.session.data
+        if self.outcome.currentData() == data.roles.outcome and (
+            not positive or data.outcome.code(positive) == positive_class(data)
+        ):
+            return
         with self.services.guard():
             self.session.add_step(SetRole(attributes=(self.outcome.currentData(),), to="outcome", positive=positive))

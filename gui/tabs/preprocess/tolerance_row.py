@@ -35,14 +35,18 @@ class ToleranceRow(QFrame):
         self.absolute, self.percent = self._field("amount", 8), self._field("percent", 8)
         self.unit, self.cutoffs, self.note = (
             self._field("unit", 9),
-            self._field("cut-offs, as 140; 200"),
-            self._field("why this tolerance"),
+            self._field("cut-offs, with ; between"),
+            self._field("the reason for this tolerance"),
         )
         self.same_button = button("Labels that count as the same…", self._group_labels)
-        self.sentence, self._percent_sign = label(wrap=True), label("%")
+        self.sentence, self._percent_sign, self._cutoffs_label = label(wrap=True), label("%"), label("Never across")
         amounts = (self.mode, self.absolute, self.unit, self.percent, self._percent_sign)
         top = row((label(attribute.name, "heading", wrap=True), 1), *amounts, self.same_button)
-        self.setLayout(column(top, row((self.cutoffs, 2), (self.note, 3)), self.sentence, margin=8))
+        self.setLayout(
+            column(
+                top, row(self._cutoffs_label, (self.cutoffs, 2), label("Why"), (self.note, 3)), self.sentence, margin=8
+            )
+        )
         self.same_button.setVisible(attribute.is_coded)
         self.mode.setVisible(not attribute.is_coded)
         order = [self.mode, self.absolute, self.unit, self.percent, self.same_button, self.cutoffs, self.note]
@@ -86,6 +90,7 @@ class ToleranceRow(QFrame):
         self._percent_sign.setVisible(self._uses("percent"))
         self.unit.setVisible(numeric)
         self.cutoffs.setVisible(numeric)
+        self._cutoffs_label.setVisible(numeric)
         self.sentence.setText(self.error or f"{self.tolerance.in_words(self.attribute)} {self._detail}".strip())
         restyle(self.sentence, "look", "heading" if self.error else "muted")
 

@@ -74,6 +74,9 @@ class TolerancesPage(Page):
 
     def refresh(self) -> None:
         names = [tolerance.attribute for tolerance in self.profile.tolerances]
+        for name in names:  # One that is no predictor can still be compared, and must be there to untick.
+            if name not in self.choices.values:
+                self.choices.add(name, name)
         self.choices.tick_only(names)
         select(self.rule, self.profile.rule)
         self._rule_text.setText(RULES[self.profile.rule])
@@ -144,11 +147,7 @@ class TolerancesPage(Page):
 
     def _choose(self) -> None:
         ticked = self.choices.ticked()
-        kept = [
-            each.attribute
-            for each in self.profile.tolerances
-            if each.attribute in ticked or each.attribute not in self.choices.values
-        ]
+        kept = [each.attribute for each in self.profile.tolerances if each.attribute in ticked]
         self.session.choose_attributes(list(dict.fromkeys(kept + ticked)))
 
     def _set_rule(self) -> None:

@@ -72,5 +72,5 @@ class TradeOffPage(Page):
 
     def _take(self, point: Point) -> None:
         assert point.reducer is not None
-        self.session.update(reducer=point.reducer)
+        self.session.update(reducer=point.reducer, tolerances_first=bool(self._recipe().reducers))
         self.services.said.emit(f"Took {point.reducer.spec}, which scored {point.accuracy:.2%}.", "good")

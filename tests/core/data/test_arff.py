@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 from dataclasses import replace
 from pathlib import Path
@@ -174,3 +175,10 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
         stream.write(b"new")
         raise OSError(28, "No space left on device")
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path, mixed):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="not an ordinary file"):
+        write_arff(mixed(), tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()

@@ -11,6 +11,7 @@ from parelab.core.data.loading import Source, load
 from parelab.core.data.matching import match
 from parelab.core.data.saving import export
 from parelab.core.errors import InputError
+from parelab.core.preprocess.edits import with_outcome
 
 CLEAN = """patient_id,seen,glucose,platelets,pain,outcome
 007,2021-03-25,5.4,250000,None,no
@@ -155,3 +156,30 @@ def test_thousands_of_labels_make_a_bounded_matrix():
     ]
     data = Dataset.of("t", attributes, np.column_stack([np.arange(5000), np.arange(5000) % 2]))
     assert Encoder.fit(data).transform(data).shape == (5000, 128)
+
+
+def test_an_id_in_the_last_column_stays_out_when_another_outcome_is_chosen(read):
+    data = read("x,c,patient_id\n" + "".join(f"{n % 7},{'ab'[n > 29]},{n // 3}\n" for n in range(60))).data
+    assert with_outcome(data, "c").roles.patient == "patient_id"
+
+
+def test_the_patient_id_is_the_one_that_names_people(read):
+    rows = "".join(f"{max(n, 1)},{n // 6},{n % 7},{'ab'[n % 2]}\n" for n in range(36))
+    data = read("visit_id,Hosp No,x,c\n" + rows).data
+    assert (data.roles.patient, data.roles.ignored) == ("Hosp No", ("visit_id",))
+
+
+def test_ids_and_codes_keep_their_spelling(read, cells):
+    assert cells(read("id,icd,c\n12E45,038.9,a\n1.10,250.10,b\n").data) == [
+        ["12E45", "038.9", "a"],
+        ["1.10", "250.10", "b"],
+    ]
+
+
+def test_a_later_file_is_read_in_the_training_datas_terms(read, cells, tmp_path):
+    training = read("glucose,urine,gene,c\n90 mg/dL,-,AA,a\n150 mg/dL,+,aa,b\n", case="keep").data
+    (tmp_path / "new.csv").write_text("glucose,urine,gene\n<5,-,aa\n-,-,AA\n")
+    new = load(Source(str(tmp_path / "new.csv"), {"censored": "limit"}), training.predictors).data
+    assert cells(new) == [[5, "-", "aa"], [None, "-", "AA"]]
+    with pytest.raises(InputError, match="in mmol/L here"):
+        match(read("glucose,urine,gene\n11 mmol/L,-,aa\n").data, training.predictors)

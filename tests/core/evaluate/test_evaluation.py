@@ -104,6 +104,12 @@ def test_baselines_share_the_rows_and_the_size(mixed):
     )
 
 
+def test_a_change_has_the_paired_interval():
+    result = evaluate(waveform(900), Recipe(reducers=(Boundary(),)), CrossValidation(3), baselines=True)
+    better = np.subtract(*((arm.predicted == result.truth) * 1.0 for arm in result.arms[:2]))
+    assert result.change(*result.arms[:2]) == pytest.approx((better.mean(), 1.96 * stats.sem(better, ddof=0)), rel=1e-4)
+
+
 def test_a_score_on_reduced_rows_is_marked_not_valid(mixed):
     kept = prepare(mixed(), Recipe(reducers=(Boundary(keep="30%"),))).reduction.data
     for protocol in (CrossValidation(3), OnTraining()):
@@ -125,7 +131,7 @@ def test_probabilities_from_boundary_rows_are_calibrated_on_unreduced_ones():
         attribute = replace(data.outcome, labels=("other", "first"))
         return data.with_columns([*data.columns()[:-1], (attribute, data.classes == 0)])
 
-    model, new = Model.train(two_classes(20_000, 1), Recipe(reducers=(Boundary(),))), two_classes(20_000, 2)
+    model, new = Model.train(two_classes(20_000, 1), Recipe(reducers=(Boundary(),))), two_classes(80_000, 2)
     predictions = model.predict(new)
     risk = predictions.probabilities[:, 1]
     for rows in np.array_split(np.argsort(risk), 8):
