@@ -14,7 +14,7 @@ import numpy as np
 from parelab.core.classify import Svm
 from parelab.core.data import Encoder
 from parelab.core.data.loading import Source, load
-from parelab.core.data.samples import waveform
+from parelab.core.data.samples import from_matrix, waveform
 from parelab.core.data.splits import holdout
 from parelab.core.evaluate import Recipe, train
 from parelab.core.evaluate.metrics import Confusion
@@ -37,6 +37,11 @@ def path_of(name):
 
 @cache
 def dataset(name):
+    if name.startswith("dense-"):
+        from sklearn.datasets import make_classification
+
+        width = int(name.removeprefix("dense-"))
+        return from_matrix(name, *make_classification(16_000, width, n_informative=30, random_state=0), "ab")
     return waveform(80_000) if name == "waveform" else load(Source(str(path_of(name)))).data.labelled()
 
 

@@ -15,7 +15,7 @@ _STILL_LEARNING = 0.7
 """Landmarks are added again if the last ones cut the errors to this share."""
 CLEAR = 1.02
 """The margin from which a row is taken to be no support vector."""
-_LOOSELY = Effort(tolerance=0.1, max_steps=100_000)
+_LOOSELY = Effort(tolerance=0.1, megabytes=1, max_steps=100_000)  # Rough work goes quicker in small sets.
 
 
 def estimated_margins(problem: Problem, seed: int) -> Floats:
