@@ -8,7 +8,6 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-import shiboken6
 from common import path_of, table
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
@@ -108,6 +107,5 @@ def run():
         driver.measure(lambda: None)
         columns = [dict(session(driver, str(source), Path(folder))) for source in sources.values()]
         driver.window.close()
-        shiboken6.delete(driver.window)  # Before the application goes.
     rows = ((action, *("{:.2f} ({:.0f})".format(*column[action]) for column in columns)) for action in columns[0])
     table("Seconds until done (and the longest stall in ms)", ["Action", *sources], rows)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QSizeF
 from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
 from ..core.files import write_bytes, write_text
@@ -14,6 +14,7 @@ def save_page(html: str, path: Path, one_page: bool = False) -> None:
     if path.suffix.lower() != ".pdf":
         write_text(path, html)
         return
+    QEventLoop()  # Layout starts timers, and this gives the writer's thread a dispatcher for them.
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
     writer, document = QPdfWriter(content), QTextDocument()

@@ -79,11 +79,14 @@ class Guide:
         # Landmarks are nearly dependent, and rounding must not make the penalty indefinite.
         penalty.flat[:: size + 1] *= 1 + 200 * float(np.finfo(points.rows.dtype).eps)
         margins = signs * self.scores(tiles, len(points))
+        force: Floats = np.zeros(len(points))
+        pulled = np.zeros(size)
         for _ in range(60):
-            force = _pull(margins, rounding) * costs * signs
-            pulling, stiffness = np.flatnonzero(force), penalty @ self.weights
-            downhill = np.append(-stiffness, force.sum())
-            points.add_sums(pulling, force[pulling], own_tiles, downhill[:-1])
+            # After the first step only the rows where the hinge bends change their force.
+            before, force = force, _pull(margins, rounding) * costs * signs
+            changed, stiffness = np.flatnonzero(force != before), penalty @ self.weights
+            points.add_sums(changed, force[changed] - before[changed], own_tiles, pulled)
+            downhill = np.append(pulled - stiffness, force.sum())
             curved = np.flatnonzero(np.abs(margins - 1) <= rounding)
             hessian = self._curvature(points, curved, costs[curved] / (2 * rounding), own_tiles)
             hessian[:-1, :-1] += penalty

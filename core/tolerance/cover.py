@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiled import compiled, inlined
 
-_MOST_VISITS = 160
+_MOST_VISITS = 128
 """The search for a stand-in gives up after this many kept rows. That keeps a row which might have gone,
 never the reverse, and holds the time linear when many attributes are compared."""
 

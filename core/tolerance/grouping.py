@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ..arrays import Array, Floats, Ints
 from ..data import Attribute, Dataset, Kind
 from ..errors import InputError
+from ..parallel import parallel_map
 from .cover import bins, cover
 from .profile import Profile, Tolerance
 
 _DAY = 86_400_000
+_ROWS_PER_PART = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +60,14 @@ def group_rows(data: Dataset, profile: Profile) -> Groups:
         target[:] = np.nan_to_num(column[order], copy=False)
     absolute, share = (np.array([amount[part] for amount in amounts], np.float64) for part in (1, 2))
     stand_ins = np.empty(len(data), np.intp)
-    stand_ins[order] = order[cover(values, blocks[order], absolute, share)]
+    blocks = blocks[order]
+
+    def cover_part(part: slice) -> None:
+        stand_ins[order[part]] = order[part][cover(values[part], blocks[part], absolute, share)]
+
+    # Blocks are independent, so parts that end where a block does can be covered side by side.
+    edges = np.unique([0, *np.searchsorted(blocks, blocks[::_ROWS_PER_PART]), len(blocks)])
+    parallel_map(cover_part, [slice(start, stop) for start, stop in pairwise(edges)])
     return Groups(stand_ins)
 
 

@@ -21,7 +21,7 @@ from ..dataset import Attribute, Kind
 from .dates import DatePattern
 from .grammar import MISSING, single_token, tokens, unquote
 
-BLOCK_SIZES = (1 << 22, 1 << 16)
+BLOCK_SIZES = (1 << 21, 1 << 16)
 """Characters per block. A declined block is retried in smaller ones, so one odd row costs little."""
 
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
@@ -126,7 +126,7 @@ class RowReader:
         try:
             table = csv.read_csv(
                 pa.BufferReader(block.encode()),
-                csv.ReadOptions(column_names=names, block_size=1 << 21),
+                csv.ReadOptions(column_names=names, block_size=1 << 20),
                 csv.ParseOptions(delimiter=delimiter, quote_char=False),
                 csv.ConvertOptions(column_types=dict(zip(names, types, strict=True)), null_values=["?", " ?"]),
                 pa.system_memory_pool(),
