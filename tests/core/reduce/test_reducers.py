@@ -69,9 +69,9 @@ def test_rocchio_bundles_by_score():
 def test_boundary_loses_little_and_beats_random(svm):
     training, test = waveform(30_000), waveform(20_000, seed=2)
     full, boundary, random = (
-        accuracy(spec, training, test, svm) for spec in ("", "boundary keep=2%", "random keep=2%")
+        accuracy(spec, training, test, svm) for spec in ("", "boundary keep=4%", "random keep=4%")
     )
-    assert boundary > max(full - 0.008, random + 0.004)
+    assert boundary > max(full - 0.005, random + 0.004)
 
 
 def test_boundary_gives_the_same_svm_when_the_margin_fits(halves):
