@@ -52,7 +52,6 @@ def _earlier(snapshot: _Snapshot) -> list[_Snapshot]:
 
 class Session(QObject):
     changed = Signal()
-    data_changed = Signal()
 
     def __init__(self, project: Project, path: Path | None = None) -> None:
         super().__init__()
@@ -150,10 +149,8 @@ class Session(QObject):
             self._restore(source.pop())
 
     def _restore(self, snapshot: _Snapshot) -> None:
-        before, self.data = self.data, self._table(snapshot.preparation).data
+        self.data = self._table(snapshot.preparation).data
         self.project = replace(self.project, **snapshot._replace(profile=snapshot.profile.fitting(self.data))._asdict())
-        if self.data is not before:
-            self.data_changed.emit()
         self.changed.emit()
 
     def _table(self, preparation: Preparation) -> _Table:

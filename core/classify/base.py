@@ -82,8 +82,7 @@ def check_learnable(data: Dataset) -> None:
             f"Every training row has the class {quoted(data.outcome.labels[present[0]])}. "
             "A classifier needs at least two classes."
         )
-    if not data.predictors:
-        raise InputError("There is nothing to learn from: every attribute is text, ignored or the outcome.")
+    data.require_predictors()
 
 
 def accuracy_of(predicted: Ints, data: Dataset, balanced: bool = False) -> float:

@@ -100,7 +100,7 @@ class Svm(Classifier):
         predicted = np.tile(data.classes, (len(candidates), 1))
         for number, (train, test) in enumerate(folds(data, 3, random)):
             population, tested = self.population(data.take(train)), data.take(test)
-            if np.count_nonzero(population.data.class_counts()) > 1:
+            if population.data.classes_present() > 1:
                 with stage("Tuning C and gamma", number / 3, (number + 1) / 3):
                     for row, candidate in zip(predicted, candidates, strict=True):
                         fitted = candidate.fit(population.data, population)

@@ -137,6 +137,10 @@ class Dataset:
         excluded = {self.roles.outcome, self.roles.patient, *self.roles.ignored}
         return tuple(a for a in self.attributes if a.name not in excluded and a.kind is not Kind.STRING)
 
+    def require_predictors(self) -> None:
+        if not self.predictors:
+            raise InputError("There is nothing to learn from: every attribute is text, ignored or the outcome.")
+
     @property
     def has_classes(self) -> bool:
         return self.roles.outcome is not None and self.attribute(self.roles.outcome).kind is Kind.NOMINAL
@@ -163,6 +167,9 @@ class Dataset:
 
     def class_counts(self, rows: Ints | slice = slice(None)) -> Ints:
         return np.bincount(self.classes[rows] + 1, minlength=len(self.outcome.labels) + 1)[1:]
+
+    def classes_present(self) -> int:
+        return int(np.count_nonzero(self.class_counts()))
 
     def class_weights(self) -> Floats:
         totals = np.bincount(self.classes + 1, self.weights, len(self.outcome.labels) + 1)

@@ -9,7 +9,6 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Floats
-from ..errors import InputError
 from ..parallel import parallel_map
 from .dataset import Attribute, Dataset, Kind
 
@@ -44,8 +43,7 @@ class Encoder:
 
     @classmethod
     def fit(cls, data: Dataset, scale: Scale = "standard") -> Encoder:
-        if not data.predictors:
-            raise InputError("There is nothing to learn from: every attribute is text, ignored or the outcome.")
+        data.require_predictors()
         fitted = (fit_attribute(a, data.column(a.name), data.weights, scale) for a in data.predictors)
         encoder = cls(tuple(fitted))
         limits.ENCODED_COLUMNS.check(encoder.width)

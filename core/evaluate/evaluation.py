@@ -176,7 +176,7 @@ def _run_arms(training: Dataset, test: Dataset, recipe: Recipe, baselines: bool,
         reduced = run(recipe, calibrate)
     with stage(ALL_ROWS, 0.4, 0.95):
         full = run(replace(recipe, reducers=()))
-    size = max(reduced.trained.kept_rows, np.count_nonzero(training.class_counts()))
+    size = max(reduced.trained.kept_rows, training.classes_present())
     with stage(RANDOM, 0.95, 1):
         return {
             REDUCED: reduced,

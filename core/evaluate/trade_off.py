@@ -5,8 +5,6 @@ from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-
 from ..data import Dataset
 from ..errors import InputError
 from ..progress import stage
@@ -48,7 +46,7 @@ def trade_off(data: Dataset, recipe: Recipe, methods: Sequence[SizedReducer]) ->
     with stage("All rows", 0, 0.2):
         all_rows = measure(None)
     available = len(prepare(data, recipe).reduction.data) * 0.7
-    sizes = [size for size in SIZES if size.rows(int(available)) >= np.count_nonzero(data.class_counts())]
+    sizes = [size for size in SIZES if size.rows(int(available)) >= data.classes_present()]
     methods = [*methods, *[RandomSample()] * (not any(isinstance(method, RandomSample) for method in methods))]
     trials, points = list(product(methods, sizes)), []
     for number, (method, size) in enumerate(trials):

@@ -45,7 +45,7 @@ class SizedReducer(Reducer):
     def _reduce(self, task: Task) -> Reduction:
         if self.keep == AUTO:
             return self._reduce_to_fit_loss(task)
-        budget, classes = self.keep.rows(len(task.data)), np.count_nonzero(task.data.class_counts())
+        budget, classes = self.keep.rows(len(task.data)), task.data.classes_present()
         if budget < classes:
             raise InputError(
                 f"keep={self.keep} allows {budget} of {len(task.data):,} training rows, fewer than their "
@@ -63,7 +63,7 @@ class SizedReducer(Reducer):
         """At most `budget` rows, among them every class. The budget is below the number of rows."""
 
     def _reduce_to_fit_loss(self, task: Task) -> Reduction:
-        data, classes = task.data, int(np.count_nonzero(task.data.class_counts()))
+        data, classes = task.data, task.data.classes_present()
         if np.sort(data.class_counts())[-2] < 4 or (
             data.roles.patient and len(set(data.column(data.roles.patient))) < 8
         ):

@@ -1,4 +1,4 @@
-"""Tables that describe data, reductions, components and tolerances."""
+"""Tables that describe data, reductions, components and predictions."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..data import Attribute, Dataset, Kind
-from ..data.dataset import number_text
 from ..data.statistics import statistics
 from .table import Table, count, decimal, percent
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:  # `parelab info` should not wait for the algorithms to be imp
     from ..evaluate.model import Model, Predictions
     from ..preprocess.pca import Components
     from ..preprocess.ranking import Rank
-    from ..tolerance import Groups, Profile
 
 _MOST_LISTED = 200
 
@@ -109,22 +107,6 @@ def loadings_table(data: Dataset, components: Components) -> Table:
     rows = [["Variance explained", *(percent(share, 1) for share in components.shares[: len(axes)])]]
     rows += [[name, *map(decimal, line)] for name, line in zip(column_names(data, components), axes.T, strict=True)]
     return Table("Loadings", ["", *(f"PC{number + 1}" for number in range(len(axes)))], rows)
-
-
-def deviations(data: Dataset, profile: Profile, groups: Groups) -> dict[str, str]:
-    """The largest actual deviation of each attribute that has an amount."""
-    amounts = [each for each in profile.tolerances if each.absolute or each.percent]
-    rounded = (float(f"{groups.deviation(data, each.attribute):.4g}") for each in amounts)
-    return {each.attribute: f"{number_text(d)} {each.unit}".strip() for each, d in zip(amounts, rounded, strict=True)}
-
-
-def tolerance_table(data: Dataset, profile: Profile, groups: Groups) -> Table:
-    largest = deviations(data, profile, groups)
-    rows = [
-        [each.attribute, each.in_words(data.attribute(each.attribute)), largest.get(each.attribute, ""), each.note]
-        for each in profile.tolerances
-    ]
-    return Table("Tolerances", ["Attribute", "What counts as the same", "Largest deviation", "Why"], rows, (0, 1, 3))
 
 
 def _identifiers(data: Dataset, names: Sequence[str | None]) -> Columns:

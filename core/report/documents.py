@@ -16,13 +16,14 @@ from ..errors import InputError
 from ..evaluate import Evaluation
 from ..evaluate.experiment import Experiment
 from ..store import Project, Result
-from ..tolerance import Profile, group_rows
+from ..tolerance import Profile
 from .commands import evaluate_command
-from .datasets import attribute_table, kept_table, overview, tolerance_table
+from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
 from .figures.results import draw_calibration, draw_curves, draw_experiment
 from .figures.style import Drawing, rendered
 from .results import Findings
+from .tolerances import Counted, tolerance_table
 
 RULES = {
     "guaranteed": "Every removed row has a kept row of the same class that is within every tolerance, on the "
@@ -44,10 +45,8 @@ def _image(drawing: Drawing, height: float = 2.9) -> str:
 
 
 def _tolerances(data: Dataset, profile: Profile) -> dict[str, Any]:
-    data = data.labelled()
-    groups = group_rows(data, profile)
-    kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept))
-    return {"rule": RULES[profile.rule], "tables": [tolerance_table(data, profile, groups), kept]}
+    counted = Counted.of(data, profile)
+    return {"rule": RULES[profile.rule], "tables": [tolerance_table(profile, counted), counted.kept]}
 
 
 def tolerance_sheet(data: Dataset, profile: Profile, source: str, cost: str = "") -> str:

@@ -1,7 +1,6 @@
 """What the tolerances do, while they are being typed: at once in rows, a moment later in accuracy."""
 
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -9,27 +8,12 @@ from PySide6.QtWidgets import QWidget
 from ....core.data import Dataset
 from ....core.evaluate import Recipe
 from ....core.evaluate.cost import Cost, cost_of
-from ....core.report.datasets import deviations, kept_table
-from ....core.report.table import Table
-from ....core.tolerance import Groups, Profile, group_rows
+from ....core.report.tolerances import Counted
+from ....core.tolerance import Profile
 from ...jobs import Job
 from ...services import COST, Services
 from ...widgets.basic import Notice, column
 from ...widgets.tables import TableView
-
-
-class Counted(NamedTuple):
-    data: Dataset
-    groups: Groups
-    kept: Table
-    deviations: dict[str, str]
-
-
-def _count(data: Dataset, profile: Profile) -> Counted:
-    data = data.labelled()
-    groups = group_rows(data, profile)
-    kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept))
-    return Counted(data, groups, kept, deviations(data, profile, groups))
 
 
 class Consequences(QWidget):
@@ -51,7 +35,7 @@ class Consequences(QWidget):
             self.withhold("Measuring the cost in accuracy…", "info")
             self._asked = (data, recipe, profile)
             self._services.quick.submit(
-                Job("Counting", partial(_count, data, profile), self._show_counts, failed=self.withhold)
+                Job("Counting", partial(Counted.of, data, profile), self._show_counts, failed=self.withhold)
             )
             self._pause.start()
 

@@ -1,0 +1,38 @@
+"""What a profile does to the data, for the editor and the printed pages."""
+
+from typing import NamedTuple
+
+from ..data import Dataset
+from ..data.dataset import number_text
+from ..tolerance import Groups, Profile, group_rows
+from .datasets import kept_table
+from .table import Table
+
+
+class Counted(NamedTuple):
+    data: Dataset
+    """The rows that were grouped: those with an outcome."""
+    groups: Groups
+    kept: Table
+    deviations: dict[str, str]
+    """The largest actual deviation of each attribute that has an amount."""
+
+    @classmethod
+    def of(cls, data: Dataset, profile: Profile) -> "Counted":
+        data, deviations = data.labelled(), {}
+        groups = group_rows(data, profile)
+        for each in profile.tolerances:
+            if each.absolute or each.percent:
+                rounded = float(f"{groups.deviation(data, each.attribute):.4g}")
+                deviations[each.attribute] = f"{number_text(rounded)} {each.unit}".strip()
+        kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept))
+        return cls(data, groups, kept, deviations)
+
+
+def tolerance_table(profile: Profile, counted: Counted) -> Table:
+    data, largest = counted.data, counted.deviations
+    rows = [
+        [each.attribute, each.in_words(data.attribute(each.attribute)), largest.get(each.attribute, ""), each.note]
+        for each in profile.tolerances
+    ]
+    return Table("Tolerances", ["Attribute", "What counts as the same", "Largest deviation", "Why"], rows, (0, 1, 3))
