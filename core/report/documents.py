@@ -15,6 +15,7 @@ from ..data import Dataset
 from ..errors import InputError
 from ..evaluate import Evaluation
 from ..evaluate.experiment import Experiment
+from ..evaluate.protocols import Resampling
 from ..store import Project, Result
 from ..tolerance import Profile
 from .commands import evaluate_command
@@ -67,11 +68,12 @@ def methods(evaluation: Evaluation, data: Dataset) -> str:
         for name, parameter in recipe.classifier.parameters().items()
         if parameter.applies(vars(recipe.classifier))
     )
+    by_patient = bool(data.roles.patient) and isinstance(evaluation.protocol, Resampling)
     sentences += [
         f"The classifier was {recipe.classifier.title}{f' ({settings})' * bool(settings)}.",
         f"It was tested on {evaluation.protocol} with seed {recipe.seed}.",
         "Each split's model was fitted on its training rows only.",
-        f"Rows with the same {data.roles.patient} were never split; intervals count rows." * bool(data.roles.patient),
+        f"Rows with the same {data.roles.patient} were never split; intervals count rows." * by_patient,
         "All rows and an equally small random sample were run on the same splits." * (len(evaluation.arms) > 1),
         "Intervals are 95% Wilson score intervals, counting each row once however often it was tested.",
     ]
