@@ -1,10 +1,17 @@
 """PareLab's entry point: no arguments or a file opens the explorer, and a verb runs the command line."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 
 
 def main() -> None:
+    # The libraries make many objects that all live to the end. Searching them for cycles, while they are
+    # imported and again at exit, would add a fifth to a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
     from parelab.core.cli import cli
 
     arguments = sys.argv[1:]

@@ -120,3 +120,17 @@ def table(title, header, rows):
             "| " + " | ".join(f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row) + " |",
             flush=True,
         )
+
+
+def write_wide_sparse(path, rows=4000, words=20_000):
+    """Word counts as a sparse ARFF file: Zipf's law, with each of two classes favouring some of the words."""
+    random = np.random.default_rng(0)
+    shares = random.lognormal(0, 0.5, (2, words)) / np.arange(10, words + 10)
+    lines = ["@relation words", *(f"@attribute w{word} numeric" for word in range(words)), "@attribute class {a,b}"]
+    lines.append("@data")
+    for row in range(rows):
+        drawn = random.choice(words, 100, p=shares[row % 2] / shares[row % 2].sum())
+        pairs = [f"{word} {count}" for word, count in zip(*np.unique(drawn, return_counts=True), strict=True)]
+        lines.append(f"{{{','.join(pairs)},{words} {'ab'[row % 2]}}}")
+    path.write_text("\n".join(lines) + "\n")
+    return path

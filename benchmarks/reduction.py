@@ -15,8 +15,7 @@ from sklearn.svm import LinearSVC
 from parelab.core.classify import Svm
 from parelab.core.cluster import Tree
 from parelab.core.data import Encoder
-from parelab.core.svm import SVC
-from parelab.core.svm.kernel import scale_gamma
+from parelab.core.svm import SVC, scale_gamma
 
 LARGE = ("adult", "cardio", "ijcnn1", "skin", "shuttle", "waveform")
 SEEDS = range(5)

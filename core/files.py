@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import secrets
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -50,7 +49,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
     if target.exists() and not target.is_file():  # Replacing a device or a pipe would destroy it.
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
         with draft.open("xb") as stream:
             if target.exists():

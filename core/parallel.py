@@ -5,6 +5,7 @@ the same result on any number of cores.
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,8 @@ Result = TypeVar("Result")
 
 WORTH_A_THREAD = 4_000_000
 """Multiply-adds below which waking another thread costs more than it saves."""
+
+_CELLS_IN_CACHE = 100_000
 
 _nested = ContextVar("nested", default=False)
 
@@ -74,6 +77,12 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     return results
 
 
+def cache_sized(rows: int, width: int) -> list[slice]:
+    """The rows in pieces small enough for numpy's temporaries to stay in the processor's cache."""
+    step = max(16, _CELLS_IN_CACHE // max(1, width))
+    return [slice(start, start + step) for start in range(0, rows, step)]
+
+
 def parallel_ranges(function: Callable[[int, int], object], count: int, work: float) -> None:
     """Cover `range(count)` with calls of `function(start, stop)`; `work` is the total in multiply-adds."""
     threads = cores()
@@ -91,27 +100,29 @@ class _SerialBlas:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users = 0
-        self._controller: Any = None
-        self._limit: Any = None
+        self._limits: dict[Any, Any] = {}
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
         with self._lock:
-            if self._users == 0:
-                self._controller = self._controller or _blas_controller()
-                self._limit = self._controller.limit(limits=1)
+            controller = _blas_controller("scipy.linalg" in sys.modules)
+            if controller not in self._limits:
+                self._limits[controller] = controller.limit(limits=1)
             self._users += 1
         try:
             yield
         finally:
             with self._lock:
                 self._users -= 1
-                if self._users == 0:
-                    self._limit.restore_original_limits()
+                while self._limits and not self._users:
+                    self._limits.popitem()[1].restore_original_limits()
 
 
-def _blas_controller() -> Any:
-    import scipy.linalg  # noqa: F401  (brings a second BLAS, which must be loaded to be found)
+@cache
+def _blas_controller(with_scipy: bool) -> Any:
+    """scipy brings a second BLAS, which can be found only once it is loaded."""
+    if with_scipy:
+        import scipy.linalg  # noqa: F401  (waits, if another thread is still importing it)
 
     return ThreadpoolController().select(user_api="blas")
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from ..core.data.loading import Loaded, Source
 from ..core.data.saving import export, write_csv
 from ..core.evaluate import CrossValidation, Model, SeparateFile
-from ..core.evaluate.plan import Preparation
+from ..core.evaluate.preparation import Preparation
 from ..core.preprocess import SetRole
 from ..core.report.datasets import Columns
 from ..core.report.documents import project_report

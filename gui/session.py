@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from ..core.classify import Classifier, Svm
 from ..core.data import Dataset
 from ..core.data.loading import SAMPLE
-from ..core.evaluate.plan import Preparation
+from ..core.evaluate.preparation import Preparation
 from ..core.preprocess import Edit, Rename, Step
 from ..core.preprocess.edits import with_outcome
 from ..core.reduce import Boundary, RandomSample

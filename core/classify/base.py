@@ -7,11 +7,11 @@ from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
+from .. import svm
 from ..algorithm import Algorithm
 from ..arrays import Floats, Ints
 from ..data import Dataset, Encoder, Scale
 from ..errors import InputError, quoted
-from ..svm.kernel import scale_gamma
 
 
 class Predictor(Protocol):
@@ -47,7 +47,7 @@ class Population:
 
     @cached_property
     def gamma(self) -> float:
-        return scale_gamma(self._matrix, self.data.weights)
+        return svm.scale_gamma(self._matrix, self.data.weights)
 
 
 @dataclass(kw_only=True)

@@ -1,16 +1,28 @@
 """Naive Bayes for mixed attributes, with Weka's conventions."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr
 
 from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind
+from ..timing import one_off
 from .base import Classifier, Fitted, Population
 from .densities import LabelCounts, moments
 
 _LEAST_LIKELIHOOD = 1e-75
+_WORTH_SCIPY = 200_000
+
+
+def _normal_cdf(values: Floats) -> Floats:
+    """scipy's is quicker, but takes as long to import as the standard library's takes for millions of values."""
+    arguments = values / -math.sqrt(2)
+    if values.size < _WORTH_SCIPY:
+        return np.fromiter(map(math.erfc, arguments.ravel().tolist()), np.float64).reshape(values.shape) / 2
+    with one_off:
+        from scipy.special import erfc
+    return np.asarray(erfc(arguments) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +46,7 @@ class RoundedNormal:
     def log_likelihoods(self, values: Floats) -> Floats:
         steps, step_of = np.unique(np.rint(values / self.precision), return_inverse=True)
         offsets, half = steps[:, None] * self.precision - self.means, self.precision / 2
-        mass = ndtr((offsets + half) / self.deviations) - ndtr((offsets - half) / self.deviations)
+        mass = _normal_cdf((offsets + half) / self.deviations) - _normal_cdf((offsets - half) / self.deviations)
         return np.asarray(np.log(np.maximum(mass, _LEAST_LIKELIHOOD))[step_of])
 
 

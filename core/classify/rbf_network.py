@@ -1,23 +1,21 @@
 """A normalised Gaussian radial basis function network, with Weka's conventions."""
 
-import warnings
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from ..algorithm import option
 from ..arrays import Floats, Ints
 from ..data import Dataset, Encoder, Kind
 from ..data.encoding import EncodedAttribute
-from ..parallel import serial_blas
+from ..parallel import cache_sized, parallel_map, serial_blas
 from ..progress import report
-from ..timing import one_off
 from .base import Classifier, Fitted, Population
 from .densities import LabelCounts, moments
+from .k_means import k_means
+from .logistic import fit_logistic, log_softmax
 
-_MOST_ITERATIONS = 1000
+_NOT_CONVERGED = "The network's output layer stopped before it converged. Raise the ridge."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +36,15 @@ class Basis:
     densities: tuple[LabelCounts | Gaussians, ...]
 
     def memberships(self, data: Dataset) -> Floats:
-        logs = np.tile(self.log_priors, (len(data), 1))
-        for attribute, density in zip(self.encoder.attributes, self.densities, strict=True):
-            logs += density.log_likelihoods(_standardised(attribute, data))
-        return np.asarray(softmax(logs, axis=1))
+        found = np.tile(self.log_priors, (len(data), 1))
+
+        def fill(rows: slice) -> None:
+            for attribute, density in zip(self.encoder.attributes, self.densities, strict=True):
+                found[rows] += density.log_likelihoods(_standardised(attribute, data.column(attribute.name)[rows]))
+            found[rows] = np.exp(log_softmax(found[rows]))
+
+        parallel_map(fill, cache_sized(*found.shape))
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +57,7 @@ class NetworkPredictor:
         return self.basis.memberships(data) @ self.weights + self.intercepts
 
 
-def _standardised(attribute: EncodedAttribute, data: Dataset) -> Floats:
-    values = data.column(attribute.name)
+def _standardised(attribute: EncodedAttribute, values: Floats) -> Floats:
     return (np.where(np.isnan(values), attribute.fill, values) - attribute.offset) / attribute.spread
 
 
@@ -73,38 +75,23 @@ class RbfNetwork(Classifier):
     ridge: float = option(1e-8, "Ridge", "The penalty on the output layer's weights.", above=0)
 
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
-        with one_off:
-            from sklearn.cluster import KMeans
-            from sklearn.linear_model import LogisticRegression
-
-        # Its warnings are of too few distinct rows to cluster, or of not converging, which is noted below.
-        with serial_blas(), warnings.catch_warnings(action="ignore", category=UserWarning):
-            basis = self._basis(
-                data, population.encoder, self._cluster(data, KMeans(init="random", n_init=1, random_state=seed))
-            )
+        present, classes = np.unique(data.classes, return_inverse=True)
+        with serial_blas():
+            basis = self._basis(data, population.encoder, self._cluster(data, np.random.default_rng(seed)))
             report("Fitting the output layer", 0.6)
-            memberships = basis.memberships(data)
-            spread = np.maximum(memberships.std(axis=0), 1e-6)
-            centre = memberships.mean(axis=0)
-            output = LogisticRegression(C=0.5 / self.ridge, max_iter=_MOST_ITERATIONS)
-            output.fit((memberships - centre) / spread, data.classes, data.weights)
+            output = fit_logistic(basis.memberships(data), classes, data.weights, self.ridge)
         count = len(data.outcome.labels)
-        weights, intercepts = np.zeros((len(spread), count)), np.full(count, -np.inf)
-        scored = output.classes_[-len(output.coef_) :]  # Of two classes, only the second has weights.
-        weights[:, scored], intercepts[output.classes_] = (output.coef_ / spread).T, 0.0
-        intercepts[scored] = output.intercept_ - centre @ weights[:, scored]
-        stopped = output.n_iter_.max() >= _MOST_ITERATIONS
-        notes = ("The network's output layer stopped before it converged. Raise the ridge.",) if stopped else ()
-        return Fitted(NetworkPredictor(basis, weights, intercepts), notes)
+        weights, intercepts = np.zeros((len(output.weights), count)), np.full(count, -np.inf)
+        weights[:, present], intercepts[present] = output.weights, output.intercepts
+        return Fitted(NetworkPredictor(basis, weights, intercepts), () if output.converged else (_NOT_CONVERGED,))
 
-    def _cluster(self, data: Dataset, means: Any) -> Ints:
+    def _cluster(self, data: Dataset, random: np.random.Generator) -> Ints:
         """Each row's cluster, from k-means within its class."""
-        matrix, cluster_of = Encoder.fit(data, "minmax").transform(data), data.classes * self.clusters
-        for own in np.unique(data.classes):
+        encoder, cluster_of = Encoder.fit(data, "minmax"), data.classes * self.clusters
+        for own in np.flatnonzero(data.class_counts()):
             report("Clustering", 0.5 * own / len(data.outcome.labels))
-            rows = np.flatnonzero(data.classes == own)
-            means.set_params(n_clusters=min(self.clusters, len(rows)))
-            cluster_of[rows] += means.fit(matrix[rows], sample_weight=data.weights[rows]).labels_
+            members = data.take(rows := np.flatnonzero(data.classes == own))
+            cluster_of[rows] += k_means(encoder.transform(members), members.weights, self.clusters, random)
         return np.unique(cluster_of, return_inverse=True)[1]
 
     def _basis(self, data: Dataset, encoder: Encoder, cluster_of: Ints) -> Basis:
@@ -113,7 +100,7 @@ class RbfNetwork(Classifier):
         class_of[cluster_of] = data.classes
         densities: list[LabelCounts | Gaussians] = []
         for attribute, encoded in zip(data.predictors, encoder.attributes, strict=True):
-            values = _standardised(encoded, data)
+            values = _standardised(encoded, data.column(attribute.name))
             if attribute.kind is Kind.NOMINAL:
                 densities.append(LabelCounts.fit(attribute, values, cluster_of, data.weights, len(sizes)))
                 continue

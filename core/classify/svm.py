@@ -6,12 +6,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from .. import svm
 from ..algorithm import option
 from ..arrays import Floats, Ints
 from ..data import Dataset, Encoder, Scale
 from ..data.splits import folds, holdout
 from ..progress import stage
-from ..svm import Kernel, KernelName, Machine, Problem
+from ..svm import Kernel, KernelName
 from .base import Classifier, Fitted, Population, accuracy_of
 
 NOT_CONVERGED = "The SVM solver stopped before it converged. Scale the attributes, or lower C or the degree."
@@ -24,7 +25,7 @@ _GAMMA_FACTORS = (1.0, 0.25, 0.0625, 4.0)
 @dataclass(frozen=True, eq=False)
 class SvmPredictor:
     encoder: Encoder
-    machine: Machine
+    machine: "svm.Machine"
     trained: Ints
     """The classes that had rows, which are the machine's."""
     class_count: int
@@ -70,13 +71,13 @@ class Svm(Classifier):
         gamma = population.gamma if self.gamma == "scale" else self.gamma
         return Kernel(self.kernel, gamma, self.degree, self.coef0)
 
-    def problem(self, matrix: Floats, classes: Ints, weights: Floats, kernel: Kernel) -> tuple[Problem, Ints]:
+    def problem(self, matrix: Floats, classes: Ints, weights: Floats, kernel: Kernel) -> tuple["svm.Problem", Ints]:
         """The problem that these settings pose, and the classes that it has rows of."""
         totals = np.bincount(classes, weights)
         present, costs = np.flatnonzero(totals), self.C * weights
         if self.class_weight == "balanced":
             costs = costs * (totals.sum() / len(present) / totals[classes])
-        return Problem(matrix, np.searchsorted(present, classes), len(present), costs, kernel), present
+        return svm.Problem(matrix, np.searchsorted(present, classes), len(present), costs, kernel), present
 
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
         if self.tune:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ..data import Attribute, Dataset
     from ..data.loading import Source
     from ..evaluate import Recipe
-    from ..evaluate.plan import Preparation
+    from ..evaluate.preparation import Preparation
 
 Command = Callable[..., None]
 
@@ -101,20 +101,22 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
             source: Source, reducers: tuple[str, ...], classifier: str, steps: tuple[str, ...], outcome: str | None,
             positive: str | None, patient: str | None, seed: int, **options: Any,
         ) -> None:  # fmt: skip
+            from .. import reduce
             from ..classify import CLASSIFIERS
             from ..evaluate import Recipe
-            from ..evaluate.plan import Preparation
+            from ..evaluate.preparation import Preparation
             from ..preprocess import STEPS, SetRole
-            from ..reduce import REDUCERS, ToleranceReducer
 
             roles = (SetRole(attributes=(patient,), to="patient"),) if patient else ()
             preparation = Preparation(source, (*map(STEPS.parse, steps), *roles), outcome)
             recipe = Recipe(
-                CLASSIFIERS.parse(classifier), tuple(map(REDUCERS.parse, reducers)), preparation.steps, seed
+                CLASSIFIERS.parse(classifier),
+                tuple(reduce.REDUCERS.parse(spec) for spec in reducers),
+                preparation.steps,
+                seed,
             )
             if "output" in options:
-                profiles = (Path(r.profile.source) for r in recipe.reducers if isinstance(r, ToleranceReducer))
-                refuse_to_overwrite(options["output"], *profiles)
+                refuse_to_overwrite(options["output"], *(Path(profile.source) for profile in recipe.profiles))
             data = preparation.edited(read(source))
             if positive:
                 data = SetRole(attributes=(data.outcome.name,), to="outcome", positive=positive).apply(data)

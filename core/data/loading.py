@@ -87,7 +87,7 @@ def _sample(path: str) -> Dataset:
 
 def _read(path: Path, expected: Sequence[Attribute], interview: Interview) -> tuple[Dataset, bool]:
     # The readers bring in Arrow, which the window's own process never needs.
-    from .arff import read_arff
+    from .arff.reader import read_arff
 
     name = Path(path.name.removesuffix(".gz"))
     text = None if path.suffix.lower() in WORKBOOKS else read_text(path)

@@ -48,6 +48,6 @@ def export(data: Dataset, path: Path, comments: Sequence[str] = (), weights: boo
         weighted = weights and bool((data.weights != 1).any())
         write_csv([(Attribute(WEIGHT_COLUMN), data.weights)] * weighted + data.columns(), path)
     else:
-        from .arff import write_arff
+        from .arff.writer import write_arff
 
         write_arff(data, path, comments, weights)

@@ -1,5 +1,7 @@
 """Stratified folds and hold-outs that never part one patient's rows."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from ..arrays import Ints

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit, log_softmax
 
 from ..arrays import Floats, Ints
+from ..classify.logistic import log_softmax
 
 _ROWS_PER_PIECE = 1000
 _MOST_PIECES = 6
@@ -70,10 +70,10 @@ class Calibration:
 
     def own_threshold(self, positive: int) -> float:
         """Of two classes: the positive one's probability at which the classifier's own answer changes."""
-        return float(expit(self.offset if positive else -self.offset))
+        return float(np.exp(log_softmax(np.array([0, self.offset]), axis=0)[min(positive, 1)]))
 
 
 def _normalised(pieces: Floats, slopes: Floats, offset: float) -> Floats:
     logits = np.einsum("prc,p->rc", pieces, slopes)
     logits[:, -1] += offset
-    return np.asarray(log_softmax(logits, axis=1))
+    return log_softmax(logits)

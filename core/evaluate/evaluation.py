@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import reduce
 from ..arrays import Floats, Ints
 from ..classify.base import check_learnable
 from ..data import Dataset
@@ -17,8 +18,6 @@ from ..data.statistics import positive_class
 from ..errors import InputError, quoted
 from ..parallel import parallel_map
 from ..progress import stage
-from ..reduce import RandomSample
-from ..reduce.budget import Keep
 from ..timing import stopwatch
 from .calibration import Calibration
 from .metrics import Z_95, Confusion
@@ -181,7 +180,7 @@ def _run_arms(training: Dataset, test: Dataset, recipe: Recipe, baselines: bool,
         return {
             REDUCED: reduced,
             ALL_ROWS: full,
-            RANDOM: run(replace(recipe, reducers=(RandomSample(keep=Keep(size)),))),
+            RANDOM: run(replace(recipe, reducers=(reduce.RandomSample().but(keep=size),))),
         }
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from .. import reduce
 from ..arrays import Floats
 from ..classify import Classifier, Predictor, Svm
 from ..classify.base import check_learnable
@@ -18,6 +19,9 @@ from ..progress import stage
 from ..reduce import Reducer, Reduction, Task
 from ..timing import stopwatch
 from .calibration import Calibration
+
+if TYPE_CHECKING:
+    from ..tolerance import Profile
 
 _ENOUGH_TO_CALIBRATE = 15_000
 _TOO_FEW_TO_MEMORISE = 0.05
@@ -39,6 +43,11 @@ class Recipe:
     @property
     def reduction_spec(self) -> str:
         return " then ".join(reducer.spec for reducer in self.reducers)
+
+    @property
+    def profiles(self) -> list[Profile]:
+        """The tolerances that its reducers use."""
+        return [reducer.profile for reducer in self.reducers if isinstance(reducer, reduce.ToleranceReducer)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,49 +10,20 @@ from typing import Any, Literal, NamedTuple, get_args
 import tomli_w
 
 from ..classify import CLASSIFIERS, Classifier, Svm
-from ..data import Dataset
-from ..data.loading import Source, load
+from ..data.loading import Source
 from ..errors import InputError, quoted
 from ..files import write_text
-from ..preprocess import STEPS, Edit, Step
-from ..preprocess.edits import with_outcome
+from ..preprocess import STEPS
 from ..reduce import REDUCERS, RandomSample, Reducer, SizedReducer, ToleranceReducer
 from ..reduce.budget import AUTO, Keep
 from ..toml import check_keys, read_toml
+from .preparation import Preparation
 from .protocols import CrossValidation, PercentageSplit, Resampling
 
 Metric = Literal["accuracy", "balanced_accuracy"]
 
 FORMAT = 1
 _KEYS = ("data", "reducers", "sizes", "classifiers", "folds", "split", "repeats", "seed", "acceptable_loss", "metric")
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """A source, and all that is done to it before reducing."""
-
-    source: Source
-    history: tuple[Edit | Step, ...] = ()
-    outcome: str | None = None
-
-    @property
-    def edits(self) -> tuple[Edit, ...]:
-        return tuple(entry for entry in self.history if isinstance(entry, Edit))
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        return tuple(entry for entry in self.history if isinstance(entry, Step))
-
-    def after_edits(self, data: Dataset) -> Dataset:
-        for edit in self.edits:
-            data = edit.apply(data)
-        return data
-
-    def edited(self, data: Dataset) -> Dataset:
-        return with_outcome(self.after_edits(data), self.outcome)
-
-    def load(self) -> Dataset:
-        return self.edited(load(self.source).data)
 
 
 class Cell(NamedTuple):

@@ -5,8 +5,7 @@ import shlex
 from ... import __version__
 from ..errors import InputError
 from ..evaluate import CrossValidation, PercentageSplit, Recipe, SeparateFile
-from ..evaluate.plan import Preparation
-from ..reduce import ToleranceReducer
+from ..evaluate.preparation import Preparation
 from ..store import Result
 from ..tolerance import Profile
 
@@ -20,9 +19,8 @@ def _command(verb: str, preparation: Preparation, recipe: Recipe, reducer_flag: 
     words += ["--class", preparation.outcome] if preparation.outcome else []
     words += [word for reducer in recipe.reducers for word in (reducer_flag, reducer.spec)]
     command = shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
-    profiles = (reducer.profile for reducer in recipe.reducers if isinstance(reducer, ToleranceReducer))
     return command + "".join(
-        f"  # with this run's tolerances saved as {p.source!r}" for p in profiles if not _is_saved(p)
+        f"  # with this run's tolerances saved as {p.source!r}" for p in recipe.profiles if not _is_saved(p)
     )
 
 
@@ -65,12 +63,7 @@ def recipe_comments(preparation: Preparation, recipe: Recipe, rows: int, kept: i
         *(f"import: {key}={answer}" for key, answer in preparation.source.answers.items()),
         *(f"step: {entry.spec}" for entry in preparation.history),
         *(f"method: {reducer.spec}" for reducer in recipe.reducers),
-        *(
-            line
-            for r in recipe.reducers
-            if (profile := getattr(r, "profile", None))
-            for line in profile.toml().splitlines()
-        ),
+        *(line for profile in recipe.profiles for line in profile.toml().splitlines()),
         f"classifier: {recipe.classifier.spec}",
         f"seed: {recipe.seed}",
     ]

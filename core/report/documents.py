@@ -91,7 +91,7 @@ def _section(project: Project, result: Result) -> dict[str, Any]:
         "methods": methods(result.evaluation, result.preparation.edited(project.original)),
         "images": [_image(partial(draw, findings=findings)) for draw in drawings],
         "command": evaluate_command(result),
-        "profiles": [r.profile.toml() for r in result.evaluation.recipe.reducers if hasattr(r, "profile")],
+        "profiles": [profile.toml() for profile in result.evaluation.recipe.profiles],
     }
 
 

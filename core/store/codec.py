@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..classify import CLASSIFIERS, densities, naive_bayes, rbf_network, svm
 from ..data import Attribute, Dataset, Encoder, Kind, Roles, encoding, loading
-from ..evaluate import calibration, evaluation, experiment, model, pipeline, plan, protocols
+from ..evaluate import calibration, evaluation, experiment, model, pipeline, plan, preparation, protocols
 from ..preprocess import STEPS, pca, steps
 from ..reduce import REDUCERS
 from ..reduce.budget import Keep
@@ -33,7 +33,7 @@ _CLASSES: dict[str, Any] = {
         calibration.Calibration, pipeline.Pipeline, pipeline.Recipe, model.Model,
         protocols.CrossValidation, protocols.OnTraining, protocols.PercentageSplit, protocols.SeparateFile,
         evaluation.Arm, evaluation.Evaluation,
-        plan.Plan, plan.Preparation, experiment.CellResult, experiment.Experiment,
+        plan.Plan, preparation.Preparation, experiment.CellResult, experiment.Experiment,
         Project, Result,
     )
 }

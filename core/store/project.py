@@ -9,7 +9,7 @@ from ..data import Dataset
 from ..data.loading import Source
 from ..evaluate import CrossValidation, Evaluation, Protocol, Recipe
 from ..evaluate.experiment import Experiment
-from ..evaluate.plan import Preparation
+from ..evaluate.preparation import Preparation
 from ..reduce import Boundary, Reducer, ToleranceReducer
 from ..tolerance import Profile
 
@@ -81,7 +81,7 @@ class Project:
     def cautions(self, recipe: Recipe) -> tuple[str, ...]:
         """What an evaluation cannot know about how its recipe came to be."""
         proposed = any(t.absolute for t in self.profile.tolerances if t.attribute in self.suggested)
-        if proposed and any(isinstance(r, ToleranceReducer) for r in recipe.reducers):
+        if proposed and recipe.profiles:
             return (
                 "Some tolerances were suggested from this data, so scores on the same rows are a little optimistic.",
             )

@@ -15,7 +15,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Array, Floats
-from .kernel import Kernel, scale_gamma
+from .frame import scale_gamma
+from .kernel import Kernel
 from .solver import Effort
 from .training import Problem
 

@@ -16,7 +16,7 @@ from ..cluster import Growth, Tree
 from ..compiled import compiled
 from ..parallel import parallel_map, serial_blas
 from ..progress import report
-from .kernel import Points
+from .points import Points
 
 _MOST_AXES = 1000
 _FIRST_LANDMARKS, _BOUNDARY_LANDMARKS = 128, 288

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..parallel import parallel_map, serial_blas
-from .kernel import Frame, Kernel, Points, as_matrix
+from .frame import Frame, as_matrix, frame_for
+from .kernel import Kernel
+from .points import Points
 
 _SCORE_PRECISION = 2e-3
 _FEW_VECTORS = 128
@@ -40,7 +42,7 @@ class Machine:
     @cached_property
     def _prepared(self) -> tuple[Frame, Points]:
         vectors = as_matrix(self.vectors if len(self.vectors) else np.zeros((1, self.vectors.shape[1])))
-        frame = self.kernel.frame(vectors)
+        frame = frame_for(self.kernel, vectors)
         points = frame.prepare(vectors, dtype=np.float32)
         size = np.sqrt(np.square(self.coefficients).sum(axis=1).max())
         precise = len(points) > _FEW_VECTORS and points.single_precision_error() * size < _SCORE_PRECISION

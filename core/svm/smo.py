@@ -8,8 +8,8 @@ from ..arrays import Floats, Ints
 from ..compiled import compiled, inlined
 from .blocks import Form, Sources, aligned_zeros, as_sources, as_tiles, kernel_lanes
 from .dual import Dual
-from .kernel import self_kernel
 from .lanes import fill, find, greatest, load, maximum, store
+from .points import self_kernel
 
 _BARRED = -1e30
 """Added to a score to keep its row from being picked."""

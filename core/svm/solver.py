@@ -17,8 +17,8 @@ from ..progress import report
 from .blocks import PADDING, add_rows, aligned
 from .dual import Dual, extremes, unsettled
 from .guide import linear_start, spanned_by_axes
-from .kernel import Points
 from .lanes import LANE_BYTES
+from .points import Points
 from .selection import choose_working_set
 from .smo import improve
 

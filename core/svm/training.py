@@ -12,8 +12,10 @@ from ..errors import InputError
 from ..parallel import cores, parallel_map
 from ..progress import stage
 from .distinct import distinct_rows
-from .kernel import Kernel, Points, as_matrix
+from .frame import as_matrix, frame_for
+from .kernel import Kernel
 from .machine import Machine
+from .points import Points
 from .solver import Effort, Solution, solve
 
 Result = TypeVar("Result")
@@ -53,7 +55,7 @@ class Problem:
         self._members = [np.flatnonzero(self.distinct_classes == own) for own in range(class_count)]
         if sum(len(rows) > 0 for rows in self._members) < 2:
             raise InputError("An SVM needs rows of positive weight from at least two classes; got one class.")
-        self._frame = kernel.frame(self.matrix, self.distinct.rows)
+        self._frame = frame_for(kernel, self.matrix, self.distinct.rows)
         precision = np.float64 if kernel.is_linear else np.float32
         self._points = self._frame.prepare(self.matrix, self.distinct.rows, precision)
 

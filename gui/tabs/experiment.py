@@ -10,7 +10,8 @@ from ...core.algorithm import Algorithm, Registry
 from ...core.classify import CLASSIFIERS, Classifier
 from ...core.data.loading import Loaded, Source
 from ...core.evaluate.experiment import Experiment
-from ...core.evaluate.plan import Plan, Preparation
+from ...core.evaluate.plan import Plan
+from ...core.evaluate.preparation import Preparation
 from ...core.evaluate.protocols import Resampling
 from ...core.reduce import REDUCERS, RandomSample, Reducer, ToleranceReducer
 from ...core.reduce.budget import Keep

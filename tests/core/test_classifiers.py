@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
 
-from parelab.core.classify import CLASSIFIERS, NaiveBayes, Svm
+from parelab.core.classify import CLASSIFIERS, NaiveBayes, Svm, naive_bayes
+from parelab.core.classify.k_means import k_means
+from parelab.core.classify.logistic import fit_logistic, log_softmax
 from parelab.core.classify.svm import NOT_CONVERGED
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import from_matrix
@@ -33,6 +38,36 @@ def test_naive_bayes_by_hand(read):
     data = read("colour,c\nred,a\nred,a\nblue,b\n,b\nred,b\n").data
     likelihoods = np.exp(NaiveBayes().fit(data).predictor.scores(data))
     np.testing.assert_allclose(likelihoods[[0, 3]], [[3 / 7 * 3 / 4, 4 / 7 * 2 / 4], [3 / 7, 4 / 7]])
+
+
+def test_naive_bayes_scores_alike_with_either_normal_distribution(mixed, monkeypatch):
+    data = mixed()
+    predictor = NaiveBayes().fit(data).predictor
+    plain = predictor.scores(data)
+    monkeypatch.setattr(naive_bayes, "_WORTH_SCIPY", 0)
+    np.testing.assert_allclose(predictor.scores(data), plain, rtol=1e-6)
+
+
+@pytest.mark.parametrize("ridge", [1e-8, 100])
+@pytest.mark.parametrize("count", [2, 4])
+def test_logistic_regression_agrees_with_scikit_learn(count, ridge):
+    random = np.random.default_rng(0)
+    classes, weights = random.integers(count, size=30_000), random.random(30_000) / 10
+    features = 50 + 3 * random.standard_normal((30_000, 5)) + classes[:, None] * [1, 0, -2, 0.5, 0]
+    ours = fit_logistic(features, classes, weights, ridge)
+    theirs = LogisticRegression(C=0.5 / ridge, tol=1e-8).fit(scale(features), classes, weights)
+    probabilities = np.exp(log_softmax(features @ ours.weights + ours.intercepts))
+    assert ours.converged
+    np.testing.assert_allclose(probabilities, theirs.predict_proba(scale(features)), atol=2e-3)
+
+
+def test_k_means_ends_where_scikit_learn_would_stay():
+    random = np.random.default_rng(0)
+    matrix, weights = random.random((500, 3)), random.random(500)
+    clusters = k_means(matrix, weights, 4, random)
+    centres = np.array([np.average(matrix[clusters == k], 0, weights[clusters == k]) for k in range(4)])
+    np.testing.assert_array_equal(KMeans(4, init=centres, tol=0).fit(matrix, sample_weight=weights).labels_, clusters)
+    assert len(set(k_means(matrix[[0, 0, 1, 1, 1]], weights[:5], 4, random))) == 2
 
 
 def test_tuning_finds_what_the_defaults_miss():

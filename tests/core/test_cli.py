@@ -126,7 +126,12 @@ def test_clinical_exports_go_through_to_a_model(run, public, tmp_path, name):
 
 @pytest.mark.parametrize(
     ("module", "heavy"),
-    [("core.cli", "numpy"), ("gui.application", "numba sklearn matplotlib numpy"), ("gui.tasks", "PySide6")],
+    [
+        ("core.cli", "numpy"),
+        ("gui.application", "numba sklearn matplotlib numpy"),
+        ("gui.tasks", "PySide6"),
+        ("core.evaluate", "numba scipy sklearn"),
+    ],
 )
 def test_start_up_imports_stay_light(module, heavy, tmp_path):
     script = f"import sys, parelab.{module}; print(*sys.modules)"

@@ -4,7 +4,7 @@ from html.parser import HTMLParser
 from parelab.core.data import Attribute, Kind
 from parelab.core.data.loading import Source
 from parelab.core.evaluate import CrossValidation, Recipe, evaluate
-from parelab.core.evaluate.plan import Preparation
+from parelab.core.evaluate.preparation import Preparation
 from parelab.core.report.documents import project_report, tolerance_sheet
 from parelab.core.report.table import Table
 from parelab.core.store import Project, Result

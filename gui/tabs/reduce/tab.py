@@ -10,7 +10,7 @@ from ....core.data import Dataset
 from ....core.data.saving import export, write_csv
 from ....core.evaluate import Recipe
 from ....core.evaluate.evaluation import unused_rows
-from ....core.evaluate.plan import Preparation
+from ....core.evaluate.preparation import Preparation
 from ....core.reduce import REDUCERS, ToleranceReducer
 from ....core.report.commands import recipe_comments, reduce_command
 from ....core.report.datasets import kept_table, row_map

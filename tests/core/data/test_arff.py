@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from parelab.core import limits
 from parelab.core.data import Attribute, Dataset, Kind, Roles
-from parelab.core.data.arff import read_arff, rows, write_arff
+from parelab.core.data.arff import rows
+from parelab.core.data.arff.reader import read_arff
+from parelab.core.data.arff.writer import write_arff
 from parelab.core.data.loading import Source, load, preview
 from parelab.core.errors import InputError
 from parelab.core.files import atomic_write

@@ -1,0 +1,13 @@
+from .base import Reducer as Reducer
+from .base import Reduction as Reduction
+from .base import Task as Task
+from .boundary import Boundary as Boundary
+from .dgsot import Dgsot as Dgsot
+from .oct import Oct as Oct
+from .random_sample import RandomSample as RandomSample
+from .registry import REDUCERS as REDUCERS
+from .rocchio import Rocchio as Rocchio
+from .sized import SizedReducer as SizedReducer
+from .tct import Tct as Tct
+from .tctd import Tctd as Tctd
+from .tolerance import ToleranceReducer as ToleranceReducer

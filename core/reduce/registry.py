@@ -1,0 +1,14 @@
+"""The reducers, in the order in which they are offered."""
+
+from ..algorithm import Registry
+from .base import Reducer
+from .boundary import Boundary
+from .dgsot import Dgsot
+from .oct import Oct
+from .random_sample import RandomSample
+from .rocchio import Rocchio
+from .tct import Tct
+from .tctd import Tctd
+from .tolerance import ToleranceReducer
+
+REDUCERS = Registry[Reducer]("reducer", Boundary, Dgsot, Tct, Tctd, Oct, Rocchio, RandomSample, ToleranceReducer)

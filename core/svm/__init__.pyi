@@ -1,0 +1,8 @@
+from .estimator import SVC as SVC
+from .frame import scale_gamma as scale_gamma
+from .kernel import Kernel as Kernel
+from .kernel import KernelName as KernelName
+from .machine import Machine as Machine
+from .solver import Effort as Effort
+from .training import Problem as Problem
+from .training import Training as Training
