@@ -145,7 +145,7 @@ class Documents(QObject):
 
     def _schedule_recovery_copy(self) -> None:
         if not self._keeping.isActive():
-            self._keeping.start(30_000 if self.session.project.original.values.size > _LARGE else 3000)
+            self._keeping.start(30_000 if self.session.project.original.storage.size > _LARGE else 3000)
 
     def keep_recovery_copy(self) -> None:
         def keep(project: Project | None) -> None:

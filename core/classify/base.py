@@ -12,6 +12,7 @@ from ..algorithm import Algorithm
 from ..arrays import Floats, Ints
 from ..data import Dataset, Encoder, Scale
 from ..errors import InputError, quoted
+from ..matrices import Matrix
 
 
 class Predictor(Protocol):
@@ -39,10 +40,10 @@ class Population:
         return Encoder.fit(self.data, self.scale)
 
     @cached_property
-    def _matrix(self) -> Floats:
+    def _matrix(self) -> Matrix:
         return self.encoder.transform(self.data)
 
-    def matrix(self, data: Dataset) -> Floats:
+    def matrix(self, data: Dataset) -> Matrix:
         return self._matrix if data is self.data else self.encoder.transform(data)
 
     @cached_property

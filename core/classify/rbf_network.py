@@ -8,6 +8,7 @@ from ..algorithm import option
 from ..arrays import Floats, Ints
 from ..data import Dataset, Encoder, Kind
 from ..data.encoding import EncodedAttribute
+from ..matrices import dense
 from ..parallel import cache_sized, parallel_map, serial_blas
 from ..progress import report
 from .base import Classifier, Fitted, Population
@@ -91,7 +92,7 @@ class RbfNetwork(Classifier):
         for own in np.flatnonzero(data.class_counts()):
             report("Clustering", 0.5 * own / len(data.outcome.labels))
             members = data.take(rows := np.flatnonzero(data.classes == own))
-            cluster_of[rows] += k_means(encoder.transform(members), members.weights, self.clusters, random)
+            cluster_of[rows] += k_means(dense(encoder.transform(members)), members.weights, self.clusters, random)
         return np.unique(cluster_of, return_inverse=True)[1]
 
     def _basis(self, data: Dataset, encoder: Encoder, cluster_of: Ints) -> Basis:

@@ -11,6 +11,7 @@ from ..algorithm import option
 from ..arrays import Floats, Ints
 from ..data import Dataset, Encoder, Scale
 from ..data.splits import folds, holdout
+from ..matrices import Matrix
 from ..progress import stage
 from ..svm import Kernel, KernelName
 from .base import Classifier, Fitted, Population, accuracy_of
@@ -71,7 +72,7 @@ class Svm(Classifier):
         gamma = population.gamma if self.gamma == "scale" else self.gamma
         return Kernel(self.kernel, gamma, self.degree, self.coef0)
 
-    def problem(self, matrix: Floats, classes: Ints, weights: Floats, kernel: Kernel) -> tuple["svm.Problem", Ints]:
+    def problem(self, matrix: Matrix, classes: Ints, weights: Floats, kernel: Kernel) -> tuple["svm.Problem", Ints]:
         """The problem that these settings pose, and the classes that it has rows of."""
         totals = np.bincount(classes, weights)
         present, costs = np.flatnonzero(totals), self.C * weights

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, Floats, Ints
+from ..matrices import Matrix, SparseMatrix
 from ..parallel import parallel_ranges
 from ..progress import report
 from .distribution import Nodes, distribute, group_by, summarise
@@ -23,7 +24,7 @@ class Tree:
 
     def __init__(
         self,
-        matrix: Floats,
+        matrix: Matrix,
         weights: Floats | None = None,
         groups: Ints | None = None,
         growth: Growth | None = None,
@@ -131,8 +132,10 @@ class Tree:
         parallel_ranges(lambda start, stop: task(leaves[start:stop]), len(leaves), work)
 
 
-def _single_precision(matrix: Floats) -> tuple[Floats, Floats]:
+def _single_precision(matrix: Matrix) -> tuple[Floats, Floats]:
     """Rows in float32, and their origin: wider input is centred, or a far offset would cost it its digits."""
+    if isinstance(matrix, SparseMatrix):
+        return matrix.dense_deviations(np.float32), matrix.base
     if matrix.dtype == np.float32:
         return np.require(matrix, requirements=["C", "W"]), np.zeros(matrix.shape[1])
     centred, origin = np.empty(matrix.shape, np.float32), np.median(matrix[:: 1 + len(matrix) // 15], axis=0)

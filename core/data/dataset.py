@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from .. import limits
 from ..arrays import Array, Floats, Ints
 from ..errors import InputError, quoted, suggestion
+from .storage import Content, SparseStorage, Storage, stored
 
 EPOCH = datetime(1970, 1, 1)
 
@@ -74,6 +76,9 @@ class Attribute:
         return self.labels.index(label)
 
 
+Column = tuple[Attribute, Floats]
+
+
 @dataclass(frozen=True)
 class Roles:
     """Which attributes are not predictors, by name."""
@@ -94,7 +99,7 @@ class Dataset:
 
     name: str
     attributes: tuple[Attribute, ...]
-    values: Floats
+    storage: Storage
     weights: Floats
     row_ids: Ints
     roles: Roles = field(default_factory=Roles)
@@ -102,19 +107,31 @@ class Dataset:
     """The reducer that chose these rows, if any did. Such rows are no sample of the population."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "values", np.asfortranarray(self.values, dtype=np.float64))
-        for array in (self.values, self.weights, self.row_ids):
+        for array in (self.weights, self.row_ids):
             array.flags.writeable = False
 
     @classmethod
-    def of(cls, name: str, attributes: Iterable[Attribute], values: Array, weights: Array | None = None) -> Dataset:
-        """A new table whose last attribute is the outcome."""
-        columns, rows = tuple(attributes), len(values)
+    def of(cls, name: str, attributes: Iterable[Attribute], values: Any, weights: Array | None = None) -> Dataset:
+        """A new table, from a dense or sparse array, whose last attribute is the outcome."""
+        columns, rows = tuple(attributes), values.shape[0]
         weights = np.ones(rows) if weights is None else np.array(weights, dtype=np.float64)
-        return cls(name, columns, values, weights, np.arange(1, rows + 1), Roles(columns[-1].name))
+        return cls(name, columns, stored(values), weights, np.arange(1, rows + 1), Roles(columns[-1].name))
 
     def __len__(self) -> int:
-        return len(self.values)
+        return self.storage.rows
+
+    @property
+    def values(self) -> Floats:
+        """All the values as one array, which may be a copy."""
+        return self.storage.window(slice(None))
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.storage, SparseStorage)
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -129,7 +146,15 @@ class Dataset:
         return self.attributes[self.index(name)]
 
     def column(self, name: str) -> Floats:
-        return self.values[:, self.index(name)]
+        return self.storage.column(self.index(name))
+
+    def weighted_column(self, name: str) -> tuple[Floats, Floats]:
+        """The attribute's values, in no particular order and perhaps merged, and their weights."""
+        return self.storage.weighted_column(self.index(name), self.weights, self._total_weight)
+
+    @cached_property
+    def _total_weight(self) -> float:
+        return float(self.weights.sum())
 
     @cached_property
     def predictors(self) -> tuple[Attribute, ...]:
@@ -181,11 +206,10 @@ class Dataset:
         return self if usable.all() else self.take(np.flatnonzero(usable))
 
     def take(self, rows: Ints, weights: Floats | None = None) -> Dataset:
-        values = self.values.T.take(rows, axis=1).T
         weights = self.weights[rows] if weights is None else weights
-        return replace(self, values=values, weights=weights, row_ids=self.row_ids[rows])
+        return replace(self, storage=self.storage.take(rows), weights=weights, row_ids=self.row_ids[rows])
 
-    def with_columns(self, columns: Sequence[tuple[Attribute, Floats]]) -> Dataset:
+    def with_columns(self, columns: Sequence[tuple[Attribute, Content]]) -> Dataset:
         """The same rows with other columns. Roles of attributes that are gone lapse."""
         if not columns:
             raise InputError("At least one attribute must remain.")
@@ -196,8 +220,20 @@ class Dataset:
             old.patient if old.patient in names else None,
             tuple(name for name in old.ignored if name in names),
         )
-        values = np.array([column for _, column in columns], dtype=np.float64).T
-        return replace(self, attributes=tuple(a for a, _ in columns), values=values, roles=roles)
+        attributes, contents = zip(*columns, strict=True)
+        return replace(self, attributes=attributes, storage=self.storage.edited(contents), roles=roles)
+
+    def kept_but(self, names: Collection[str]) -> list[tuple[Attribute, Content]]:
+        """For `with_columns`: all the columns but these, as they are."""
+        return [(attribute, at) for at, attribute in enumerate(self.attributes) if attribute.name not in names]
+
+    def changed(self, names: Collection[str], change: Callable[[Attribute, Floats], Column]) -> Dataset:
+        """The same table with each of these columns changed."""
+        limits.DENSE_CELLS.check(len(self) * len(names))
+        columns = self.kept_but(())
+        for at in map(self.index, names):
+            columns[at] = change(self.attributes[at], self.storage.column(at))
+        return self.with_columns(columns)
 
     def find(self, text: str, name: str | None = None) -> Ints:
         """The rows in which the attribute reads as this text; with no attribute, the row with this id."""
@@ -207,14 +243,16 @@ class Dataset:
             (self.column(name) if name else self.row_ids) == (int(text) if text.isdecimal() else np.nan)
         )
 
-    def columns(self) -> list[tuple[Attribute, Floats]]:
-        return list(zip(self.attributes, self.values.T, strict=True))
+    def columns(self, attributes: Sequence[Attribute] | None = None) -> list[Column]:
+        attributes = self.attributes if attributes is None else attributes
+        limits.DENSE_CELLS.check(len(self) * len(attributes))
+        return [(attribute, self.column(attribute.name)) for attribute in attributes]
 
     @cached_property
     def fingerprint(self) -> str:
         """A SHA-256 hash of the attributes, values and weights."""
         schema = [(a.name, a.kind.value, a.labels) for a in self.attributes]
         digest = hashlib.sha256(ascii(schema).encode())
-        for column in (*self.values.T, self.weights):
+        for column in (*self.storage.contents(), self.weights):
             digest.update(np.where(np.isnan(column), np.nan, column + 0.0).data)  # One NaN, one zero.
         return digest.hexdigest()

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats
-from ..parallel import parallel_map
+from ..arrays import Array, Floats, Ints
+from ..matrices import Matrix, SparseMatrix, dense, is_wide
+from ..parallel import cache_sized, parallel_map
 from .dataset import Attribute, Dataset, Kind
+from .storage import SparseStorage
 
 Scale = Literal["standard", "minmax", "none"]
 
-_CELLS_IN_CACHE = 100_000
 
 MOST_LABEL_COLUMNS = 128
 """A nominal attribute with more labels has columns for its commonest only; the rest are all zeros."""
@@ -44,10 +45,8 @@ class Encoder:
     @classmethod
     def fit(cls, data: Dataset, scale: Scale = "standard") -> Encoder:
         data.require_predictors()
-        fitted = (fit_attribute(a, data.column(a.name), data.weights, scale) for a in data.predictors)
-        encoder = cls(tuple(fitted))
-        limits.ENCODED_COLUMNS.check(encoder.width)
-        return encoder
+        fitted = (_fitted(a, *data.weighted_column(a.name), scale) for a in data.predictors)
+        return cls(tuple(fitted))
 
     @property
     def width(self) -> int:
@@ -57,29 +56,44 @@ class Encoder:
         """For each column of the matrix, the attribute that it came from."""
         return [attribute.name for attribute in self.attributes for _ in range(attribute.width)]
 
-    def transform(self, data: Dataset) -> Floats:
-        limits.ENCODED_CELLS.check(len(data) * self.width)
-        matrix = np.empty((len(data), self.width))
-        # One row of these per column of the matrix. A label's column compares with its code instead.
+    def transform(self, data: Dataset) -> Matrix:
         plan = [
             (data.index(a.name), a.fill, a.offset, a.spread, code) for a in self.attributes for code in a.codes or (-1,)
         ]
-        source, fill, offset, spread, code = (np.array(part)[:, None] for part in zip(*plan, strict=True))
-        numeric, step = code[:, 0] < 0, max(16, _CELLS_IN_CACHE // self.width)
+        sources, *settings = map(np.array, zip(*plan, strict=True))
+        storage = data.storage
+        if isinstance(storage, SparseStorage):
+            sparse = _sparsely_encoded(storage.matrix[:, sources], settings)
+            return sparse if is_wide(self.width) else dense(sparse)
+        limits.ENCODED_CELLS.check(len(data) * self.width)
+        matrix = np.empty((len(data), self.width))
 
-        def encode(start: int) -> None:
-            cells = data.values.T[source[:, 0], start : start + step]
-            np.copyto(cells, fill, where=np.isnan(cells))
-            scaled = (cells[numeric] - offset[numeric]) / spread[numeric]
-            np.equal(cells, code, out=cells, casting="unsafe")
-            cells[numeric] = scaled
-            matrix[start : start + step] = cells.T
+        def encode(rows: slice) -> None:
+            matrix[rows] = _encoded(storage.window(rows).T[sources], *settings).T
 
-        parallel_map(encode, range(0, len(data), step))
+        parallel_map(encode, cache_sized(*matrix.shape))
         return matrix
 
 
-def fit_attribute(attribute: Attribute, values: Floats, weights: Floats, scale: Scale) -> EncodedAttribute:
+def _encoded(cells: Floats, fill: Floats, offset: Floats, spread: Floats, code: Ints) -> Floats:
+    """Encode each line of `cells` in place, by its entry in the settings. A number's code is -1."""
+    numeric = code < 0
+    np.copyto(cells, fill[:, None], where=np.isnan(cells))
+    scaled = (cells[numeric] - offset[numeric, None]) / spread[numeric, None]
+    np.equal(cells, code[:, None], out=cells, casting="unsafe")
+    cells[numeric] = scaled
+    return cells
+
+
+def _sparsely_encoded(columns: Any, settings: list[Array]) -> SparseMatrix:
+    """Only the stored values are encoded. The base is what zeros come to."""
+    rows, base = columns.tocsr(), _encoded(np.zeros((columns.shape[1], 1)), *settings)[:, 0]
+    rows.data = _encoded(rows.data[:, None], *(each[rows.indices] for each in settings))[:, 0] - base[rows.indices]
+    rows.eliminate_zeros()
+    return SparseMatrix(rows, base)
+
+
+def _fitted(attribute: Attribute, values: Floats, weights: Floats, scale: Scale) -> EncodedAttribute:
     if (missing := np.isnan(values)).any():
         values, weights = values[~missing], weights[~missing]
     if attribute.kind is Kind.NOMINAL:

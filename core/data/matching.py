@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Mask
 from ..errors import InputError, quoted
 from .conversion import as_labels, converted, read_value, recoded
 from .dataset import Attribute, Dataset, Kind
+from .storage import Content
 
 
 class Matched(NamedTuple):
@@ -32,6 +33,8 @@ def _loosely(text: str) -> str | float:
 def positions_in(known: Sequence[str], texts: Sequence[str]) -> list[int | None]:
     """Where each text stands in `known`: as it is, or else but for case, spacing or a number's spelling."""
     exact = {text: position for position, text in enumerate(known)}
+    if all(text in exact for text in texts):
+        return [exact[text] for text in texts]
     loose: dict[str | float, int | None] = {}
     for position, key in enumerate(map(_loosely, known)):
         loose[key] = None if key in loose else position
@@ -44,20 +47,23 @@ def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | N
     if absent := [a.name for a, at in zip(wanted, found, strict=True) if at is None and a.name not in optional]:
         listed = ", ".join(map(quoted, absent[:10])) + (", …" if len(absent) > 10 else "")
         raise InputError(f"The file lacks {len(absent)} of the training data's attributes: {listed}.")
-    columns: list[tuple[Attribute, Floats]] = []
+    columns: list[tuple[Attribute, Content]] = []
     unseen = {}
     for attribute, at in zip(wanted, found, strict=True):
+        values: Content
         if at is None:
             values = np.full(len(data), np.nan)
         elif attribute.is_coded:
-            labels, codes = as_labels(data.attributes[at], data.values[:, at])
+            labels, codes = as_labels(data.attributes[at], data.storage.column(at))
             values = recoded(codes, [np.nan if p is None else p for p in positions_in(attribute.labels, labels)])
             if (strange := np.isnan(values) & ~np.isnan(codes)).any():
                 unseen[attribute.name] = strange
         elif len({attribute.unit, data.attributes[at].unit} - {""}) > 1:
             units = f"is in {data.attributes[at].unit} here, but was in {attribute.unit} in training"
             raise InputError(f"{quoted(attribute.name)} {units}.")
+        elif attribute.kind is data.attributes[at].kind:
+            values = at
         else:
-            values = converted(data.attributes[at], data.values[:, at], attribute.kind)[1]
+            values = converted(data.attributes[at], data.storage.column(at), attribute.kind)[1]
         columns.append((attribute, values))
     return Matched(data.with_columns(columns), unseen)

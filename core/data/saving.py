@@ -45,8 +45,8 @@ def write_csv(columns: Sequence[tuple[Attribute, Floats]], path: Path) -> None:
 def export(data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True) -> None:
     """Write CSV if the name ends in .csv, with any weights as a first column; otherwise ARFF."""
     if path.suffix.lower() == ".csv":
-        weighted = weights and bool((data.weights != 1).any())
-        write_csv([(Attribute(WEIGHT_COLUMN), data.weights)] * weighted + data.columns(), path)
+        first = [(Attribute(WEIGHT_COLUMN), data.weights)] if weights and data.is_weighted else []
+        write_csv([*first, *data.columns()], path)
     else:
         from .arff.writer import write_arff
 

@@ -151,7 +151,7 @@ def evaluate(
             runs = _run_arms(training, held_out, recipe, baselines, calibrate)
         return len(training), int(training.class_weights().argmax()), runs
 
-    side_by_side = len(pairs) > 3 and data.values.size in _PARALLEL_FOLDS
+    side_by_side = len(pairs) > 3 and data.storage.size in _PARALLEL_FOLDS
     results = parallel_map(run, range(len(pairs))) if side_by_side else list(map(run, range(len(pairs))))
     sizes, majority, runs = zip(*results, strict=True)
     arms = tuple(_arm(name, [each[name] for each in runs], positive) for name in runs[0])
@@ -202,7 +202,7 @@ def _in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Da
     """Match the test file to the training data. A class that only it has stays, and counts as wrong."""
     outcome, names = data.outcome, list(test.positions)
     if (at := positions_in(names, [outcome.name])[0]) is not None:
-        labels, codes = as_labels(test.attributes[at], test.values[:, at])
+        labels, codes = as_labels(test.attributes[at], test.storage.column(at))
         used = [labels[int(code)] for code in np.unique(codes[~np.isnan(codes)])]
         new = [label for label, p in zip(used, positions_in(outcome.labels, used), strict=True) if p is None]
         if new and len(new) == len(used):
@@ -214,7 +214,10 @@ def _in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Da
         theirs = as_labels(test.attribute(name), test.column(name))[0]
         if shared := len(set(as_labels(data.attribute(name), data.column(name))[0]) & set(theirs)):
             notes.append(f"{shared:,} patient ids are in both files, which makes the scores optimistic.")
-    if test.values.shape == data.values.shape and np.array_equal(test.values, data.values, equal_nan=True):
+    if len(test) == len(data) and all(
+        np.array_equal(*pair, equal_nan=True)
+        for pair in zip(test.storage.contents(), data.storage.contents(), strict=False)
+    ):
         notes.append("The test file holds the training rows themselves, so the scores are optimistic.")
     matched = match(test, [*data.predictors, data.outcome])
     test = replace(matched.data, roles=replace(data.roles, patient=None, ignored=()))

@@ -1,7 +1,7 @@
 """Changes that learn nothing from the data, and so are made once, to the whole table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -38,12 +38,6 @@ class Edit(Algorithm, ABC):
     def _listed(self) -> str:
         return ", ".join(self.attributes) if len(self.attributes) < 6 else f"{len(self.attributes)} attributes"
 
-    def _each(self, data: Dataset, change: Callable[[Attribute, Floats], tuple[Attribute, Floats]]) -> Dataset:
-        chosen = set(self.attributes)
-        return data.with_columns(
-            [change(a, values) if a.name in chosen else (a, values) for a, values in data.columns()]
-        )
-
 
 @dataclass(kw_only=True)
 class Remove(Edit):
@@ -53,8 +47,7 @@ class Remove(Edit):
     title = "Remove"
 
     def _apply(self, data: Dataset) -> Dataset:
-        gone = set(self.attributes)
-        return data.with_columns([column for column in data.columns() if column[0].name not in gone])
+        return data.with_columns(data.kept_but(set(self.attributes)))
 
     def in_words(self) -> str:
         return f"Remove {self._listed()}"
@@ -94,7 +87,7 @@ class Retype(Edit):
     to: Literal["numeric", "nominal", "string", "date"] = option("nominal", "New type", "The new type.")
 
     def _apply(self, data: Dataset) -> Dataset:
-        return self._each(data, lambda attribute, values: converted(attribute, values, Kind(self.to)))
+        return data.changed(self.attributes, lambda attribute, values: converted(attribute, values, Kind(self.to)))
 
     def in_words(self) -> str:
         return f"Make {self._listed()} {self.to}"
@@ -110,7 +103,7 @@ class MissingCodes(Edit):
     codes: Names = option((), "Codes", "The values that mean “not measured”.")
 
     def _apply(self, data: Dataset) -> Dataset:
-        return self._each(data, self._blank)
+        return data.changed(self.attributes, self._blank)
 
     def _blank(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
         if attribute.is_coded:
@@ -146,7 +139,7 @@ class SetRole(Edit):
         ignored = tuple(other for other in old.ignored if other not in self.attributes)
         roles = Roles(outcome, old.positive if outcome else None, patient, ignored)
         if self.to == "outcome":
-            data = self._each(data, _as_classes) if data.attribute(name).kind is not Kind.NOMINAL else data
+            data = data.changed(self.attributes, _as_classes) if data.attribute(name).kind is not Kind.NOMINAL else data
             if self.positive:
                 data.attribute(name).code(self.positive)
             roles = replace(

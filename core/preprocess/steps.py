@@ -1,13 +1,15 @@
 """Steps that learn from data, and so are fitted anew on the training rows of every fold."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 import numpy as np
 
 from ..algorithm import Algorithm, option
-from ..data import Dataset, Encoder, Kind
+from ..arrays import Floats
+from ..data import Attribute, Dataset, Encoder, Kind
+from ..data.dataset import Column
 from ..data.encoding import EncodedAttribute
 
 
@@ -29,12 +31,13 @@ class Filling:
     attributes: tuple[EncodedAttribute, ...]
 
     def apply(self, data: Dataset) -> Dataset:
-        values = data.values.copy(order="F")
-        for attribute in self.attributes:
-            column = values[:, data.index(attribute.name)]
-            exact = data.attribute(attribute.name).kind is not Kind.DATE
-            column[np.isnan(column)] = attribute.fill if exact else round(attribute.fill)
-        return replace(data, values=values)
+        fills = {a.name: a.fill for a in self.attributes if np.isnan(data.weighted_column(a.name)[0]).any()}
+
+        def filled(attribute: Attribute, values: Floats) -> Column:
+            fill = round(fills[attribute.name]) if attribute.kind is Kind.DATE else fills[attribute.name]
+            return attribute, np.where(np.isnan(values), fill, values)
+
+        return data.changed(fills, filled)
 
 
 @dataclass(kw_only=True)
@@ -46,7 +49,7 @@ class Impute(Step):
 
     def fit(self, data: Dataset) -> Filling:
         fitted = Encoder.fit(data, "none").attributes
-        return Filling(tuple(a for a in fitted if not np.isnan(data.column(a.name)).all()))
+        return Filling(tuple(a for a in fitted if not np.isnan(data.weighted_column(a.name)[0]).all()))
 
     def in_words(self) -> str:
         return "Fill missing values with the mean or commonest label"
@@ -57,11 +60,8 @@ class Scaling:
     attributes: tuple[EncodedAttribute, ...]
 
     def apply(self, data: Dataset) -> Dataset:
-        values = data.values.copy(order="F")
-        for attribute in self.attributes:
-            column = values[:, data.index(attribute.name)]
-            column[:] = (column - attribute.offset) / attribute.spread
-        return replace(data, values=values)
+        scales = {attribute.name: attribute for attribute in self.attributes}
+        return data.changed(scales, lambda a, values: (a, (values - scales[a.name].offset) / scales[a.name].spread))
 
 
 @dataclass(kw_only=True)

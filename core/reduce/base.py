@@ -14,6 +14,7 @@ from ..arrays import Floats, Ints, Mask
 from ..classify import Classifier, Population, Svm
 from ..classify.base import check_learnable
 from ..data import Dataset
+from ..matrices import Matrix
 from ..svm import Kernel
 
 
@@ -32,7 +33,7 @@ class Task:
         return cls(data, classifier, classifier.population(data), seed)
 
     @cached_property
-    def matrix(self) -> Floats:
+    def matrix(self) -> Matrix:
         return self.population.matrix(self.data)
 
     @cached_property

@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Array, Floats, Ints
 from ..classify.base import accuracy_of
 from ..cluster import Growth, Tree
+from ..matrices import Matrix
 from ..svm.margins import CLEAR, estimated_margins, margins_under
 from .base import Reduction, Task
 from .representatives import real_rows
@@ -93,8 +94,8 @@ class Selection:
         self.kept = np.append(self.kept, rows[tree.nodes.nearest[tree.leaves]])
         self.sizes = np.append(self.sizes, sizes)
 
-    def _matrix(self, rows: Ints) -> Floats:
-        return self.task.matrix.take(self.originals[rows], axis=0)
+    def _matrix(self, rows: Ints) -> Matrix:
+        return self.task.matrix[self.originals[rows]]
 
     def _class_totalled(self) -> Floats:
         """Weights that sum to each class's total, so that class weights mean the same on the kept rows."""

@@ -5,10 +5,12 @@ from typing import Literal
 
 import numpy as np
 
+from .. import limits
 from ..algorithm import option
 from ..arrays import Floats, Ints
 from ..cluster import Tree
 from ..data import Attribute, Dataset, Kind
+from ..data.storage import stored
 from .base import Reduction, Task
 from .sized import SizedReducer
 
@@ -58,6 +60,7 @@ class GroupingReducer(SizedReducer):
 
 def _centroids(data: Dataset, groups: Ints, classes: Ints) -> Dataset:
     count = len(classes)
+    limits.DENSE_CELLS.check(count * len(data.attributes))
     values = np.full((count, len(data.attributes)), np.nan, order="F")
     for attribute in data.predictors:  # An average of ids or of free text would mean nothing.
         values[:, data.index(attribute.name)] = _typical(attribute, data, groups, count)
@@ -65,8 +68,8 @@ def _centroids(data: Dataset, groups: Ints, classes: Ints) -> Dataset:
     # A group of one is that row itself, to the last digit.
     alone = np.flatnonzero((np.bincount(groups + 1)[groups + 1] == 1) & (groups >= 0))
     row_ids = np.zeros(count, np.int64)
-    values[groups[alone]], row_ids[groups[alone]] = data.values[alone], data.row_ids[alone]
-    return replace(data, values=values, weights=group_weights(data, groups), row_ids=row_ids)
+    values[groups[alone]], row_ids[groups[alone]] = data.take(alone).values, data.row_ids[alone]
+    return replace(data, storage=stored(values), weights=group_weights(data, groups), row_ids=row_ids)
 
 
 def _typical(attribute: Attribute, data: Dataset, groups: Ints, count: int) -> Floats:

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..algorithm import redefault
+from ..parallel import serial_blas
 from .base import Reduction, Task
 from .budget import share_out
 from .representatives import PAPER, GroupingReducer, Representative
@@ -25,12 +26,14 @@ class Rocchio(GroupingReducer):
     def _shrink(self, task: Task, budget: int) -> Reduction:
         data, counts, totals = task.data, task.data.class_counts(), task.data.class_weights()
         shares = share_out(budget, totals, counts)
-        groups, everything = np.empty(len(data), np.intp), np.einsum("i,ij->j", data.weights, task.matrix)
-        for own in np.flatnonzero(shares):
-            rows = np.flatnonzero(data.classes == own)
-            members = task.matrix[rows]
-            summed = np.einsum("i,ij->j", data.weights[rows], members)
-            direction = summed / totals[own] - (everything - summed) / np.delete(totals, own).sum()
-            ranked = rows[np.argsort(np.einsum("ij,j->i", members, direction), kind="stable")]
-            groups[ranked] = shares[:own].sum() + np.arange(len(rows)) * shares[own] // len(rows)
+        groups = np.empty(len(data), np.intp)
+        with serial_blas():
+            everything = data.weights @ task.matrix
+            for own in np.flatnonzero(shares):
+                rows = np.flatnonzero(data.classes == own)
+                members = task.matrix[rows]
+                summed = data.weights[rows] @ members
+                direction = summed / totals[own] - (everything - summed) / np.delete(totals, own).sum()
+                ranked = rows[np.argsort(members @ direction, kind="stable")]
+                groups[ranked] = shares[:own].sum() + np.arange(len(rows)) * shares[own] // len(rows)
         return self._represent(task, groups, np.repeat(np.arange(len(shares)), shares))

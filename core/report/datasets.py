@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
 from ..data import Attribute, Dataset, Kind
+from ..data.dataset import Column
 from ..data.statistics import statistics
 from .table import Table, count, decimal, percent
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:  # `parelab info` should not wait for the algorithms to be imp
 
 _MOST_LISTED = 200
 
-Columns = list[tuple[Attribute, Floats]]
+Columns = list[Column]
 
 
 def role_of(data: Dataset, attribute: Attribute) -> str:
@@ -32,7 +33,7 @@ def overview(data: Dataset) -> str:
     parts = [f"{len(data):,} rows", f"{len(data.attributes):,} attributes"]
     if data.has_classes:
         parts.append(f"{len(data.attribute(str(data.roles.outcome)).labels):,} classes")
-    return ", ".join(parts + ["weighted"] * bool((data.weights != 1).any()))
+    return ", ".join([*parts, "weighted"] if data.is_weighted else parts)
 
 
 def attribute_table(data: Dataset) -> Table:
@@ -110,7 +111,7 @@ def loadings_table(data: Dataset, components: Components) -> Table:
 
 
 def _identifiers(data: Dataset, names: Sequence[str | None]) -> Columns:
-    return [(attribute, values) for attribute, values in data.columns() if attribute.name in names]
+    return data.columns([attribute for attribute in data.attributes if attribute.name in names])
 
 
 def row_map(data: Dataset, kept: Dataset, stand_ins: Ints) -> Columns:
@@ -125,14 +126,15 @@ def row_map(data: Dataset, kept: Dataset, stand_ins: Ints) -> Columns:
 
 
 def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> Columns:
-    """The input's own columns, then the prediction."""
+    """The input's own columns, then the prediction. Of a sparse table, the thousands of predictors are left out."""
+    left_out = {attribute.name for attribute in model.predictors} if data.is_sparse else set()
     measure, values = (
         ("score", predictions.scores)
         if predictions.probabilities is None
         else ("probability", predictions.probabilities)
     )
     columns = [
-        *data.columns(),
+        *data.columns([attribute for attribute in data.attributes if attribute.name not in left_out]),
         (Attribute("predicted", Kind.NOMINAL, model.outcome.labels), predictions.classes.astype(np.float64)),
     ]
     columns += [

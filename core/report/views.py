@@ -7,12 +7,14 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..data import Dataset
 from ..evaluate import Recipe, prepare
+from ..matrices import Matrix
 from ..preprocess.pca import Components
 from ..preprocess.ranking import Rank, rank_attributes
 from ..progress import stage
 from ..reduce import Reduction
 from ..reduce.base import Trace
 
+_MOST_COMPONENTS = 40
 _MOST_POINTS = 20_000
 
 
@@ -36,7 +38,7 @@ def _sample(data: Dataset) -> Dataset:
     return data.take(np.sort(np.random.default_rng(0).choice(len(data), _MOST_POINTS, replace=False)))
 
 
-def _in_plane(components: Components, matrix: Floats) -> Floats:
+def _in_plane(components: Components, matrix: Matrix) -> Floats:
     points = replace(components, axes=components.axes[:2]).project(matrix)
     return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
 
@@ -49,7 +51,7 @@ class PcaView:
 
 
 def pca_view(data: Dataset) -> PcaView:
-    components = Components.fit(data)
+    components = Components.fit(data, _MOST_COMPONENTS)
     return PcaView(components, rank_attributes(data, components), Cloud.of(data, components))
 
 

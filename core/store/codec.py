@@ -8,11 +8,13 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Array
 from ..classify import CLASSIFIERS, densities, naive_bayes, rbf_network, svm
-from ..data import Attribute, Dataset, Encoder, Kind, Roles, encoding, loading
+from ..data import Attribute, Dataset, Encoder, Kind, Roles, encoding, loading, storage
 from ..evaluate import calibration, evaluation, experiment, model, pipeline, plan, preparation, protocols
+from ..matrices import SparseMatrix
 from ..preprocess import STEPS, pca, steps
 from ..reduce import REDUCERS
 from ..reduce.budget import Keep
@@ -26,6 +28,7 @@ _CLASSES: dict[str, Any] = {
     for kind in (
         *CLASSIFIERS, *REDUCERS, *STEPS,
         Attribute, Dataset, Kind, Roles, Encoder, encoding.EncodedAttribute, loading.Source,
+        storage.DenseStorage, storage.SparseStorage, SparseMatrix,
         Kernel, Machine, svm.SvmPredictor,
         densities.LabelCounts, naive_bayes.BayesPredictor, naive_bayes.RoundedNormal,
         rbf_network.Basis, rbf_network.Gaussians, rbf_network.NetworkPredictor,
@@ -51,6 +54,9 @@ def encode(value: Any, arrays: list[Array]) -> Any:
     if isinstance(value, np.ndarray):
         arrays.append(value)
         return {"array": len(arrays) - 1}
+    if sparse.issparse(value):
+        parts = encode((value.data, value.indices, value.indptr), arrays)
+        return {"sparse": value.format, "shape": encode(value.shape, arrays), "parts": parts}
     if isinstance(value, Mapping):
         return {"map": {key: encode(item, arrays) for key, item in value.items()}}
     if isinstance(value, tuple | list):
@@ -69,6 +75,11 @@ def decode(data: Any, array: Callable[[int], Array]) -> Any:
         return data
     if "array" in data:
         return array(data["array"])
+    if "sparse" in data:
+        kind = {"csr": sparse.csr_array, "csc": sparse.csc_array}[data["sparse"]]
+        matrix = kind(decode(data["parts"], array), shape=data["shape"])
+        matrix.check_format()  # Compiled loops trust its indices.
+        return matrix
     if "map" in data:
         return {key: decode(item, array) for key, item in data["map"].items()}
     if "text" in data:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints
 from ..compiled import compiled, scramble
+from ..matrices import Matrix, SparseMatrix
 from ..parallel import parallel_ranges
 
 
@@ -51,7 +52,9 @@ def _merge(bits: Array, classes: Ints, costs: Floats, hashes: Array, order: Ints
     return Distinct(rows[:count], totals, merged_into, before)
 
 
-def distinct_rows(matrix: Floats, classes: Ints, costs: Floats) -> Distinct:
+def distinct_rows(matrix: Matrix, classes: Ints, costs: Floats) -> Distinct:
+    if isinstance(matrix, SparseMatrix):  # Rows that agree in four random projections are equal, but for rounding.
+        matrix = np.asarray(matrix.deviations @ np.random.default_rng(0).standard_normal((matrix.shape[1], 4)))
     bits, hashes = matrix.view(np.uint64), np.empty(len(matrix), np.uint64)
     parallel_ranges(
         lambda start, stop: _hash(bits[start:stop], classes[start:stop], hashes[start:stop]),

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array, check_consistent_length, check_scalar
@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Array, Floats
+from ..matrices import Matrix, SparseMatrix, is_best_sparse
 from .frame import scale_gamma
 from .kernel import Kernel
 from .solver import Effort
@@ -30,7 +31,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     It takes the same parameters, with these differences:
 
-    - `kernel` is "linear", "poly" or "rbf". Sparse input is made dense.
+    - `kernel` is "linear", "poly" or "rbf".
     - `cache_size` (MB) bounds the kernel block of a working set, of which each core holds one.
     - `shrinking`, `verbose` and `random_state` have no effect: the solver is deterministic, and reports
       progress through `parelab.core.progress`.
@@ -75,7 +76,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_parameters()
         X, y = validate_data(self, X, y, **_INPUT)
-        X = X.toarray() if issparse(X) else X
+        matrix = _as_matrix(X)
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
         self.class_weight_ = np.ones(len(self.classes_))
@@ -84,13 +85,14 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         costs = min(self.C, _HARD_MARGIN) * self.class_weight_[classes] * _row_weights(sample_weight, y)
 
         effort = Effort(self.tol, self.cache_size, None if self.max_iter < 0 else self.max_iter)
-        training = Problem(X, classes, len(self.classes_), costs, self._kernel(X)).train(effort)
+        training = Problem(matrix, classes, len(self.classes_), costs, self._kernel(matrix)).train(effort)
         if not training.converged:
             message = "The solver stopped before it converged. Scale the features, or lower C."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
         self.machine_ = machine = training.machine
-        self.support_, self.support_vectors_ = training.support.astype(np.int32), machine.vectors
+        self.support_ = training.support.astype(np.int32)
+        self.support_vectors_ = X[training.support] if issparse(X) else machine.vectors
         self.n_support_, self.n_iter_ = machine.counts.astype(np.int32), training.steps
         # scikit-learn turns a two-class decision round, so that a positive one means the second class.
         sign = -1 if len(self.classes_) == 2 else 1
@@ -104,7 +106,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        matrix = self._matrix(X)
+        matrix = _as_matrix(self._checked(X))
         if len(self.classes_) == 2:
             return -self.machine_.decisions(matrix)[:, 0]
         return (
@@ -112,7 +114,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
 
     def predict(self, X: Any) -> Array:
-        matrix = self._matrix(X)
+        matrix = _as_matrix(self._checked(X))
         scores = self.machine_.scores(matrix)
         if len(self.classes_) == 2:
             return np.asarray(self.classes_[(scores[:, 1] >= 0).astype(np.intp)])
@@ -123,8 +125,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @available_if(_calibrates)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        matrix = self._matrix(X)
-        return np.asarray(self.calibrated_.predict_proba(matrix))
+        checked = self._checked(X)
+        return np.asarray(self.calibrated_.predict_proba(checked))
 
     @property
     def coef_(self) -> Floats:
@@ -133,12 +135,11 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise AttributeError("coef_ is only available with a linear kernel")
         return self.machine_.normals * (-1 if len(self.classes_) == 2 else 1)
 
-    def _matrix(self, X: Any) -> Floats:
+    def _checked(self, X: Any) -> Any:
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, **_INPUT)
-        return np.asarray(X.toarray() if issparse(X) else X)
+        return validate_data(self, X, reset=False, **_INPUT)
 
-    def _kernel(self, X: Floats) -> Kernel:
+    def _kernel(self, X: Matrix) -> Kernel:
         gamma = self.gamma
         if isinstance(gamma, str):
             gamma = scale_gamma(X) if gamma == "scale" and self.kernel != "linear" else 1 / X.shape[1]
@@ -159,6 +160,14 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _as_matrix(X: Any) -> Matrix:
+    if issparse(X) and is_best_sparse(X.shape, X.nnz):
+        rows = csr_array(X, copy=True)
+        rows.sum_duplicates()
+        return SparseMatrix(rows, np.zeros(X.shape[1]))
+    return np.asarray(X.toarray() if issparse(X) else X)
 
 
 def _row_weights(sample_weight: Any, y: Array) -> Floats:

@@ -10,10 +10,12 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiled import compiled
-from ..parallel import parallel_ranges
+from ..matrices import Matrix, SparseMatrix, dense
+from ..parallel import parallel_ranges, serial_blas
 from .blocks import RBF, Form
 from .kernel import Kernel
 from .points import Points
+from .sparse import SparseFrame
 
 _WIDE = 56
 
@@ -22,9 +24,9 @@ _TAME = 12.0
 cancels too many digits, and the column is differenced instead."""
 
 
-def as_matrix(values: Floats) -> Floats:
+def as_matrix(values: Matrix) -> Matrix:
     """The one array type that the loops are compiled for; each other would be compiled anew."""
-    return np.require(values, np.float64, ["C", "W", "E"])
+    return values if isinstance(values, SparseMatrix) else np.require(values, np.float64, ["C", "W", "E"])
 
 
 @compiled
@@ -38,10 +40,15 @@ def _moments(matrix: Floats, weights: Floats) -> tuple[float, float]:
     return first, second
 
 
-def scale_gamma(matrix: Floats, weights: Floats | None = None) -> float:
+def scale_gamma(matrix: Matrix, weights: Floats | None = None) -> float:
     """scikit-learn's gamma="scale": 1 / (columns × the variance of all entries)."""
     weights = np.ones(len(matrix)) if weights is None else np.array(weights)
-    mean, square = np.array(_moments(as_matrix(matrix), weights)) / (weights.sum() * matrix.shape[1])
+    if isinstance(matrix := as_matrix(matrix), SparseMatrix):
+        with serial_blas():
+            sums = float((weights @ matrix).sum()), float(weights @ matrix.squared_lengths())
+    else:
+        sums = _moments(matrix, weights)
+    mean, square = np.array(sums) / (weights.sum() * matrix.shape[1])
     return float(1 / (matrix.shape[1] * (square - mean**2))) if square > mean**2 else 1.0
 
 
@@ -56,8 +63,10 @@ def _reach(matrix: Floats, chosen: Ints, centre: Floats) -> Floats:
     return reach
 
 
-def frame_for(kernel: Kernel, matrix: Floats, chosen: Ints | None = None) -> Frame:
+def frame_for(kernel: Kernel, matrix: Matrix, chosen: Ints | None = None) -> Frame | SparseFrame:
     """How to prepare rows like the chosen ones."""
+    if isinstance(matrix, SparseMatrix):
+        return SparseFrame.of(kernel, matrix)
     width, chosen = matrix.shape[1], np.arange(len(matrix)) if chosen is None else chosen
     sample = matrix[chosen[:: max(1, len(chosen) // 64)]]
     # The median, unlike the mean, leaves sparse columns sparse.
@@ -85,12 +94,12 @@ class Frame:
     scale: float
     coef0: float
 
-    def prepare(self, matrix: Floats, chosen: Ints | None = None, dtype: Any = np.float64) -> Points:
-        chosen = np.arange(len(matrix)) if chosen is None else chosen
+    def prepare(self, matrix: Matrix, chosen: Ints | None = None, dtype: Any = np.float64) -> Points:
+        values, chosen = dense(matrix), np.arange(len(matrix)) if chosen is None else chosen
         rows = np.empty((len(chosen), matrix.shape[1] + 1), dtype)
         arguments = (self.form, self.order, self.centre, float(self.scale), float(self.coef0))
         parallel_ranges(
-            lambda start, stop: _prepare(matrix, chosen[start:stop], *arguments, rows[start:stop]),
+            lambda start, stop: _prepare(values, chosen[start:stop], *arguments, rows[start:stop]),
             len(chosen),
             work=20 * rows.size,
         )

@@ -17,6 +17,7 @@ from ..compiled import compiled
 from ..parallel import parallel_map, serial_blas
 from ..progress import report
 from .points import Points
+from .sparse import SparsePoints
 
 _MOST_AXES = 1000
 _FIRST_LANDMARKS, _BOUNDARY_LANDMARKS = 128, 288
@@ -156,8 +157,12 @@ def _sample_of(signs: Floats, costs: Floats, most: int) -> tuple[Ints, Floats]:
     return np.concatenate([rare, common]), np.concatenate([rare_costs, common_costs])
 
 
+def can_be_guided(points: Points) -> bool:
+    return not isinstance(points, SparsePoints)
+
+
 def spanned_by_axes(points: Points) -> bool:
-    return points.form.degree == 1 and points.rows.shape[1] <= _MOST_AXES
+    return can_be_guided(points) and points.form.degree == 1 and points.rows.shape[1] <= _MOST_AXES
 
 
 def rough_guide(points: Points, signs: Floats, costs: Floats, seed: int) -> Guide:

@@ -7,10 +7,12 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..matrices import Matrix, SparseMatrix
 from ..parallel import parallel_map, serial_blas
 from .frame import Frame, as_matrix, frame_for
 from .kernel import Kernel
 from .points import Points
+from .sparse import SparseFrame
 
 _SCORE_PRECISION = 2e-3
 _FEW_VECTORS = 128
@@ -27,7 +29,7 @@ class Machine:
     """
 
     kernel: Kernel
-    vectors: Floats
+    vectors: Matrix
     counts: Ints
     coefficients: Floats
     intercepts: Floats
@@ -35,12 +37,12 @@ class Machine:
     def __post_init__(self) -> None:
         # The compiled loops trust these shapes, and a machine may come from a file.
         classes, vectors = len(self.counts), len(self.vectors)
-        shapes = (self.vectors.ndim, self.coefficients.shape, self.intercepts.shape, self.counts.sum())
+        shapes = (len(self.vectors.shape), self.coefficients.shape, self.intercepts.shape, self.counts.sum())
         if shapes != (2, (classes - 1, vectors), (classes * (classes - 1) // 2,), vectors) or self.kernel.degree < 0:
             raise ValueError("the SVM's parts do not fit together")
 
     @cached_property
-    def _prepared(self) -> tuple[Frame, Points]:
+    def _prepared(self) -> tuple[Frame | SparseFrame, Points]:
         vectors = as_matrix(self.vectors if len(self.vectors) else np.zeros((1, self.vectors.shape[1])))
         frame = frame_for(self.kernel, vectors)
         points = frame.prepare(vectors, dtype=np.float32)
@@ -48,7 +50,7 @@ class Machine:
         precise = len(points) > _FEW_VECTORS and points.single_precision_error() * size < _SCORE_PRECISION
         return frame, points if precise else frame.prepare(vectors)
 
-    def decisions(self, matrix: Floats) -> Floats:
+    def decisions(self, matrix: Matrix) -> Floats:
         """The decision value of each pair of classes, for each row."""
         if matrix.shape[1] != self.vectors.shape[1]:
             raise ValueError(f"the SVM takes {self.vectors.shape[1]} columns, not {matrix.shape[1]}")
@@ -61,12 +63,14 @@ class Machine:
     def normals(self) -> Floats:
         """For a linear kernel, each pair's weight vector."""
         # A pair's coefficients sum to 0, so any shift is free, and this one keeps a far offset from costing digits.
-        shifted, edges = self.vectors - self.vectors[:1], [0, *np.cumsum(self.counts).tolist()]
-        sums = [np.einsum("kv,vc->kc", self.coefficients[:, a:b], shifted[a:b]) for a, b in pairwise(edges)]
+        vectors, edges = self.vectors, [0, *np.cumsum(self.counts).tolist()]
+        shifted = vectors.deviations if isinstance(vectors, SparseMatrix) else vectors - vectors[:1]
+        with serial_blas():
+            sums = [self.coefficients[:, a:b] @ shifted[a:b] for a, b in pairwise(edges)]
         normals = [sums[first][second - 1] + sums[second][first] for first, second in combinations(range(len(sums)), 2)]
         return np.multiply(normals, self.kernel.gamma if self.kernel.name == "poly" else 1.0)
 
-    def _kernel_sums(self, matrix: Floats) -> Floats:
+    def _kernel_sums(self, matrix: Matrix) -> Floats:
         matrix, (frame, points), classes = as_matrix(matrix), self._prepared, len(self.counts)
         first, second = np.triu_indices(classes, 1)
         owned = np.split(np.arange(len(self.vectors)), np.cumsum(self.counts)[:-1])
@@ -101,7 +105,7 @@ class Machine:
             confidence[own + 1 :] -= pairs
         return votes.T, (confidence / (3 * (np.abs(confidence) + 1))).T
 
-    def scores(self, matrix: Floats) -> Floats:
+    def scores(self, matrix: Matrix) -> Floats:
         """A score per class, highest for the predicted one. For two classes they differ by the decision."""
         if len(self.counts) == 2:
             return self.decisions(matrix) * [0.5, -0.5]

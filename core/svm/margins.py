@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..matrices import Matrix
 from ..parallel import serial_blas
-from .guide import rough_guide, sharpen
+from .guide import can_be_guided, rough_guide, sharpen
 from .machine import Machine
 from .solver import Effort, Solution
 from .training import Pair, Problem
@@ -32,7 +33,8 @@ def _pair_margins(problem: Problem, pair: Pair, seed: int) -> Floats:
     minority = (size - abs(pair.signs.sum())) / 2  # A small class bounds the number of support vectors.
     if size * minority < _AFFORDABLE / 3 and (solution := problem.solve(pair, _LOOSELY)).converged:
         return _margins_of(solution)
-    points = problem.points(pair)
+    if not can_be_guided(points := problem.points(pair)):
+        return _margins_of(problem.solve(pair, Effort(_LOOSELY.tolerance)))
     guide, tiles = rough_guide(points, pair.signs, pair.costs, seed), points.tiles()
     margins = pair.signs * guide.scores(tiles, size)
     # Rows that are far out stand in for the rest through every tenth of them.
@@ -56,7 +58,7 @@ def _margins_of(solution: Solution) -> Floats:
     return np.where(solution.alpha > 0, np.minimum(solution.margins, 1), np.maximum(solution.margins, CLEAR))
 
 
-def margins_under(machine: Machine, matrix: Floats, classes: Ints) -> Floats:
+def margins_under(machine: Machine, matrix: Matrix, classes: Ints) -> Floats:
     """The same measure for a trained machine."""
     first, second = np.triu_indices(len(machine.counts), 1)
     # Line c lists the pairs that class c is in, and its sign in each.

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
+from ..matrices import Matrix
 from ..parallel import cores, parallel_map
 from ..progress import stage
 from .distinct import distinct_rows
@@ -47,7 +48,7 @@ class Training:
 class Problem:
     """Rows with classes from 0 to `class_count` − 1, and for each the bound on its alpha: C × weight."""
 
-    def __init__(self, matrix: Floats, classes: Ints, class_count: int, costs: Floats, kernel: Kernel) -> None:
+    def __init__(self, matrix: Matrix, classes: Ints, class_count: int, costs: Floats, kernel: Kernel) -> None:
         self.matrix, self.classes = as_matrix(matrix), np.array(classes, np.int64)
         self.class_count, self.costs, self.kernel = class_count, np.array(costs, np.float64), kernel
         self.distinct = distinct_rows(self.matrix, self.classes, self.costs)

@@ -41,10 +41,14 @@ class Cells(QAbstractTableModel):
 
     @classmethod
     def of_data(cls, data: Dataset) -> "Cells":
-        attributes, weighted = data.attributes, bool((data.weights != 1).any())
+        attributes, weighted = data.attributes, data.is_weighted
 
         def cell(row: int, at: int) -> str:
-            return attributes[at].text(data.values[row, at])[:200] if at < len(attributes) else f"{data.weights[row]:g}"
+            return (
+                attributes[at].text(data.storage.column(at)[row])[:200]
+                if at < len(attributes)
+                else f"{data.weights[row]:g}"
+            )
 
         header = [attribute.name for attribute in attributes] + ["(weight)"] * weighted
         text_columns = [at for at, attribute in enumerate(attributes) if attribute.kind is not Kind.NUMERIC]

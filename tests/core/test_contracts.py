@@ -11,6 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from parelab.core.classify import CLASSIFIERS
 from parelab.core.data.loading import Source, load
 from parelab.core.data.saving import export
+from parelab.core.data.storage import stored
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Model, PercentageSplit, Recipe, evaluate, prepare
 from parelab.core.preprocess import Impute, Pca, Rescale
@@ -64,7 +65,7 @@ def test_rows_that_are_all_alike(reducer, mixed):
     data = mixed()
     values = np.tile(data.values[20], (len(data), 1))
     values[:, -1] = data.classes
-    assert reducer.reduce(Task.of(replace(data, values=values))).data.class_counts().all()
+    assert reducer.reduce(Task.of(replace(data, storage=stored(values)))).data.class_counts().all()
 
 
 @each("reducer", VARIANTS)
@@ -108,7 +109,7 @@ def test_no_test_row_reaches_fitting(recipe, mixed):
     values = data.values.copy()
     values[split.splits(data, recipe.seed)[0][1][1:], :2] *= -50
     honest, wrecked = (
-        evaluate(each, recipe, split, calibrate=True).arms[0] for each in (data, replace(data, values=values))
+        evaluate(each, recipe, split, calibrate=True).arms[0] for each in (data, replace(data, storage=stored(values)))
     )
     np.testing.assert_allclose(honest.evidence[0], wrecked.evidence[0], rtol=1e-9)
     assert not np.allclose(honest.evidence[1:], wrecked.evidence[1:])

@@ -85,3 +85,15 @@ def test_a_histogram_accounts_for_every_known_value(mixed):
     for attribute, values in data.columns():
         bars = histogram(data, attribute)
         assert bars.counts.sum() + bars.outside == np.count_nonzero(~np.isnan(values))
+
+
+def test_edits_share_the_columns_that_they_leave_alone(mixed):
+    data = edited = mixed()
+    for spec in ("remove attributes=bmi", "missing attributes=constant codes=7", "remove attributes=seen"):
+        edited = STEPS.parse(spec).apply(edited)
+    expected = np.delete(data.values, [1, 3], axis=1)
+    expected[:, 3] = np.nan
+    np.testing.assert_array_equal(edited.values, expected)
+    np.testing.assert_array_equal(edited.take(np.array([5, 2])).values, expected[[5, 2]])
+    shared = [np.shares_memory(values, data.values) for _, values in edited.columns()]
+    assert shared == [True, True, True, False, True, True]

@@ -1,16 +1,21 @@
 """A Dataset as an ARFF file that reads back exactly, here and in Weka."""
 
 import gzip
+import math
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
 from ...files import atomic_write
+from ...progress import report
 from ..dataset import Attribute, Dataset, Kind, number_text
+from ..storage import SparseStorage
 from ..text import Spelling, text_rows
 from .dates import DEFAULT_PATTERN, EXACT_PATTERN, DatePattern
 from .grammar import quote, quote_name
@@ -19,32 +24,49 @@ from .remarks import remarks
 
 def write_arff(data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True) -> None:
     """Write atomically, compressed if the name ends in .gz. Weights are left out when all are 1."""
-    with atomic_write(path) as stream:
-        for piece in _pieces(data, comments, weights and bool((data.weights != 1).any())):
-            content = piece.encode()
-            stream.write(gzip.compress(content, 3, mtime=0) if path.suffix.lower() == ".gz" else content)
+    with atomic_write(path) as file:
+        compressed = path.suffix.lower() == ".gz"
+        with gzip.GzipFile("", "wb", 3, file, mtime=0) if compressed else nullcontext(file) as stream:
+            for piece in _pieces(data, comments, weights and data.is_weighted):
+                stream.write(piece.encode())
 
 
 def _pieces(data: Dataset, comments: Sequence[str], weighted: bool) -> Iterator[str]:
     lines = [f"% {line}" for comment in (*comments, *remarks(data)) for line in comment.splitlines()]
     lines += [f"@relation {quote_name(data.name or 'data')}", ""]
-    columns: list[tuple[Floats, Spelling]] = []
-    for attribute, column in data.columns():
-        declaration, spelling = _describe(attribute, column)
-        lines.append(f"@attribute {quote_name(attribute.name)} {declaration}")
-        columns.append((column, spelling))
-    if weighted:
-        columns.append((data.weights, lambda weight: f"{{{number_text(weight)}}}"))
+    declarations, spellings = zip(*(_describe(attribute, data) for attribute in data.attributes), strict=True)
+    lines += [f"@attribute {quote_name(a.name)} {kind}" for a, kind in zip(data.attributes, declarations, strict=True)]
     yield "\n".join([*lines, "", "@data", ""])
-    yield from text_rows(columns, missing="?")
+    if isinstance(data.storage, SparseStorage):
+        yield from _sparse_rows(data, data.storage.matrix.tocsr(), spellings, weighted)
+    else:
+        columns = [(values, spelling) for (_, values), spelling in zip(data.columns(), spellings, strict=True)]
+        yield from text_rows([*columns, (data.weights, _weight_text)] if weighted else columns, missing="?")
 
 
-def _describe(attribute: Attribute, column: Floats) -> tuple[str, Spelling]:
+def _weight_text(weight: float) -> str:
+    return f"{{{number_text(weight)}}}"
+
+
+def _sparse_rows(data: Dataset, rows: Any, spellings: Sequence[Spelling], weighted: bool) -> Iterator[str]:
+    # A reader cannot know which string had the code 0, so strings are never left out.
+    strings = {at: 0.0 for at, attribute in enumerate(data.attributes) if attribute.kind is Kind.STRING}
+    for row, (start, stop) in enumerate(pairwise(rows.indptr.tolist())):
+        report("Writing rows", row / len(data))
+        given = strings | dict(zip(rows.indices[start:stop].tolist(), rows.data[start:stop].tolist(), strict=True))
+        pairs = (
+            f"{at} {'?' if math.isnan(value) else (spellings[at] or number_text)(value)}"
+            for at, value in sorted(given.items())
+        )
+        yield f"{{{','.join(pairs)}}}" + (f",{_weight_text(data.weights[row])}\n" if weighted else "\n")
+
+
+def _describe(attribute: Attribute, data: Dataset) -> tuple[str, Spelling]:
     """The attribute's type as declared, and how its values are written."""
     if attribute.kind is Kind.NUMERIC:
         return "numeric", None
     if attribute.kind is Kind.DATE:
-        dates = _exact_pattern(attribute, column)
+        dates = _exact_pattern(attribute, data.column(attribute.name))
         return f"date {quote_name(dates.pattern)}", lambda value: quote(dates.format(value))
     declaration = "string" if attribute.kind is Kind.STRING else f"{{{','.join(map(quote, attribute.labels))}}}"
     return declaration, lambda code: quote(attribute.labels[int(code)])

@@ -67,7 +67,7 @@ def _mark_tolerance(
 
 
 def draw_scree(figure: Figure, components: Components) -> None:
-    axes, shares = figure.add_subplot(), 100 * components.shares[:40]
+    axes, shares = figure.add_subplot(), 100 * components.shares
     numbers = np.arange(1, len(shares) + 1)
     bars = axes.bar(numbers, shares, color=colour(0))
     (line,) = axes.plot(numbers, np.cumsum(shares), color=colour(1), marker="o", markersize=3)
