@@ -1,7 +1,7 @@
 """Progress reports from long computations to whoever is listening, without a callback in every signature."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 Listener = Callable[[str, float], None]
@@ -34,3 +34,8 @@ def stage(title: str, start: float, stop: float) -> Iterator[None]:
 
     with listening(relay):
         yield
+
+
+def part(title: str, number: int, count: int) -> AbstractContextManager[None]:
+    """A stage that is one of `count` of equal size, numbered from 0."""
+    return stage(title, number / count, (number + 1) / count)

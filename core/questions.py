@@ -26,6 +26,12 @@ Answers = Mapping[str, str]
 """By topic, or by "topic:column" for one column."""
 
 
+def lasting(answers: Answers) -> Answers:
+    """The answers that say what values mean, and so hold for later files. A file's layout or locale may change."""
+    topics = ("censored", "text", "case", "na-labels")
+    return {key: answer for key, answer in answers.items() if key.partition(":")[0] in topics}
+
+
 @dataclass(frozen=True)
 class Question:
     topic: str

@@ -87,7 +87,10 @@ class Documents(QObject):
         return answer == "Discard"
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        self._save_to(self.session.path, then) if self.session.path else self.save_as(then)
+        if self.session.path:
+            self._save_to(self.session.path, then)
+        else:
+            self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
         if path := choose.file_to_save(
@@ -132,7 +135,8 @@ class Documents(QObject):
             return
 
         def read(loaded: Model) -> None:
-            read_data(window, services, Source(str(file)), partial(predict, loaded), expected=loaded.predictors)
+            source = Source(str(file)).presuming(loaded.answers)
+            read_data(window, services, source, partial(predict, loaded), expected=loaded.predictors)
 
         def predict(model: Model, source: Source, loaded: Loaded, outcome: str | None) -> None:
             services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), save))
@@ -150,7 +154,10 @@ class Documents(QObject):
     def keep_recovery_copy(self) -> None:
         def keep(project: Project | None) -> None:
             self._recovery = self._recovery or RecoveryFile()
-            save_project(project, self._recovery.path) if project else self._recovery.clear()
+            if project:
+                save_project(project, self._recovery.path)
+            else:
+                self._recovery.clear()
 
         def failed(message: str) -> None:
             self._services.said.emit(f"No copy can be kept for recovery, so save often. {message}", "caution")

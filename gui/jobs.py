@@ -123,7 +123,10 @@ class ProcessRunner(Runner):
                 self._kill()
             self.current = None
             try:
-                job.done(value) if kind == "done" else self._fail(job, value)
+                if kind == "done":
+                    job.done(value)
+                else:
+                    self._fail(job, value)
             finally:
                 self._advance()
 
@@ -160,4 +163,7 @@ class ThreadRunner(Runner):
         if self.jobs.pop(job, None):
             self.busy_changed.emit()
             error = future.exception()
-            self._fail(job, worker.failure_message(error)) if error else job.done(future.result())
+            if error:
+                self._fail(job, worker.failure_message(error))
+            else:
+                job.done(future.result())

@@ -41,10 +41,8 @@ def _earlier(snapshot: _Snapshot) -> list[_Snapshot]:
     preparation, profile, suggested = snapshot
     while preparation.history:
         *rest, last = preparation.history
-        preparation, names = (
-            replace(preparation, history=tuple(rest)),
-            {last.to: last.attributes[0]} if isinstance(last, Rename) else {},
-        )
+        preparation = replace(preparation, history=tuple(rest))
+        names = {last.to: last.attributes[0]} if isinstance(last, Rename) else {}
         profile, suggested = profile.renamed(names), tuple(names.get(name, name) for name in suggested)
         states.insert(0, _Snapshot(preparation, profile, suggested))
     return states

@@ -11,10 +11,8 @@ class JobStatus(QStatusBar):
     def __init__(self, services: Services) -> None:
         super().__init__()
         self._services = services
-        self.text, self.progress = (
-            label(look="muted"),
-            configured(QProgressBar(textVisible=False), maximumWidth=220, maximumHeight=10),
-        )
+        self.text = label(look="muted")
+        self.progress = configured(QProgressBar(textVisible=False), maximumWidth=220, maximumHeight=10)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.cancel = button("Cancel (Esc)", self._cancel, "quiet")
         self.cancel.setShortcut(QKeySequence("Esc"))

@@ -71,7 +71,10 @@ class MainWindow(QMainWindow):
     def say(self, message: str, tone: str = "info") -> None:
         self.notice.say(message, tone)
         self._banner.setVisible(bool(message))
-        self._fade.start() if tone == "good" else self._fade.stop()
+        if tone == "good":
+            self._fade.start()
+        else:
+            self._fade.stop()
 
     def _clear_old_error(self) -> None:
         if self.services.jobs.current:
@@ -118,8 +121,8 @@ class MainWindow(QMainWindow):
             entry.triggered.connect(lambda: action())
             return entry
 
-        def on_documents(method: str) -> Callable[[], object]:
-            return lambda: self.documents and getattr(self.documents, method)()
+        def once_loaded(action: Callable[[Documents], object]) -> Callable[[], object]:
+            return lambda: self.documents and action(self.documents)
 
         file, edit, view = (self.menuBar().addMenu(title) for title in ("&File", "&Edit", "Vie&w"))
         add(file, "&Open…", self.choose_file, "Ctrl+O")
@@ -130,12 +133,12 @@ class MainWindow(QMainWindow):
             add(samples, title, action)
         file.addSeparator()
         self._need_data = [
-            add(file, "&Save project", on_documents("save"), "Ctrl+S"),
-            add(file, "Save project &as…", on_documents("save_as"), "Ctrl+Shift+S"),
-            add(file, "Export edited &data…", on_documents("export_data")),
-            add(file, "Write re&port…", on_documents("write_report"), "Ctrl+P"),
+            add(file, "&Save project", once_loaded(lambda documents: documents.save()), "Ctrl+S"),
+            add(file, "Save project &as…", once_loaded(lambda documents: documents.save_as()), "Ctrl+Shift+S"),
+            add(file, "Export edited &data…", once_loaded(lambda documents: documents.export_data())),
+            add(file, "Write re&port…", once_loaded(lambda documents: documents.write_report()), "Ctrl+P"),
         ]
-        add(file, "Appl&y a saved model…", on_documents("apply_model"))
+        add(file, "Appl&y a saved model…", once_loaded(lambda documents: documents.apply_model()))
         file.addSeparator()
         add(file, "&Quit", self.close, "Ctrl+Q")
         self.undo = add(edit, "&Undo", lambda: self.workspace.session.undo() if self.workspace else None, "Ctrl+Z")

@@ -18,5 +18,7 @@ class Workspace(QTabWidget):
         self.session = session
         self.preprocess, self.reduce = PreprocessTab(session, services), ReduceTab(session, services)
         self.classify, self.experiment = ClassifyTab(session, services), ExperimentTab(session, services)
-        for name in ("preprocess", "reduce", "classify", "experiment"):
-            self.addTab(getattr(self, name), name.title())
+        self.addTab(self.preprocess, "Preprocess")
+        self.addTab(self.reduce, "Reduce")
+        self.addTab(self.classify, "Classify")
+        self.addTab(self.experiment, "Experiment")

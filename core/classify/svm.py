@@ -10,9 +10,9 @@ from .. import svm
 from ..algorithm import option
 from ..arrays import Floats, Ints
 from ..data import Dataset, Encoder, Scale
-from ..data.splits import folds, holdout
+from ..data.splits import folds, sample_of
 from ..matrices import Matrix
-from ..progress import stage
+from ..progress import part
 from ..svm import Kernel, KernelName
 from .base import Classifier, Fitted, Population, accuracy_of
 
@@ -94,8 +94,7 @@ class Svm(Classifier):
         if not self.tune:
             return self
         random, plain = np.random.default_rng(seed), self.but(tune=False)
-        if len(data) > 1.2 * _TUNING_ROWS:
-            data = data.take(holdout(data, _TUNING_ROWS / len(data), random)[0])
+        data = sample_of(data, _TUNING_ROWS, random)
         gamma = self.population(data).gamma
         gammas = [self.gamma] if self.kernel == "linear" else [float(f"{gamma * f:.3g}") for f in _GAMMA_FACTORS]
         candidates = [plain.but(C=C, gamma=gamma) for C, gamma in product(_CS, gammas)]
@@ -103,7 +102,7 @@ class Svm(Classifier):
         for number, (train, test) in enumerate(folds(data, 3, random)):
             population, tested = self.population(data.take(train)), data.take(test)
             if population.data.classes_present() > 1:
-                with stage("Tuning C and gamma", number / 3, (number + 1) / 3):
+                with part("Tuning C and gamma", number, 3):
                     for row, candidate in zip(predicted, candidates, strict=True):
                         fitted = candidate.fit(population.data, population)
                         row[test] = fitted.predictor.scores(tested).argmax(axis=1)

@@ -29,7 +29,7 @@ def reduce(work: Work, output: Path, no_weights: bool, row_map: Path | None) -> 
     """Reduce FILE for a classifier and export the kept rows."""
     from ..data.saving import export, write_csv
     from ..evaluate import prepare
-    from ..evaluate.evaluation import unused_rows
+    from ..evaluate.cautions import unused_rows
     from ..reduce import SizedReducer
     from ..report import datasets
     from ..report.commands import recipe_comments
@@ -88,8 +88,9 @@ def evaluate(
     elif test is not None:
         protocol = measuring.SeparateFile(test)
         answers = {key: answer for key, _, answer in (each.rpartition("=") for each in test_import)}
+        source = Source(test, answers).presuming(work.preparation.source.answers)
         try:
-            rows = replayed(work.preparation.edits, options.read(Source(test, answers), work.data.attributes))
+            rows = replayed(work.preparation.edits, options.read(source, work.data.attributes))
         except InputError as error:
             raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
     calibrate = probabilities or threshold is not None
@@ -111,7 +112,7 @@ def train(work: Work, threshold: float | None, output: Path) -> None:
     from ..evaluate import Model
     from ..store import save_model
 
-    model = Model.train(work.data, work.recipe, work.preparation.edits, threshold)
+    model = Model.train(work.data, work.recipe, work.preparation, threshold)
     save_model(model, output)
     note(model.notes)
     say(f"Trained on {model.kept_rows:,} of {model.training_rows:,} rows. Wrote {output}.")
@@ -129,7 +130,7 @@ def predict(model: Path, source: Source, output: Path) -> None:
 
     refuse_to_overwrite(output, model)
     loaded = load_model(model)
-    data = options.read(source, loaded.predictors)
+    data = options.read(source.presuming(loaded.answers), loaded.predictors)
     predictions = loaded.predict(data)
     write_csv(prediction_columns(data, loaded, predictions), output)
     note(predictions.matched.notes())

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..errors import InputError, quoted
 from ..files import refuse_to_overwrite
 from ..questions import TOPICS
 from .console import note
@@ -107,6 +108,8 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
             from ..evaluate.preparation import Preparation
             from ..preprocess import STEPS, SetRole
 
+            if patient and patient == outcome:
+                raise InputError(f"{quoted(patient)} cannot be both the outcome and the patient id.")
             roles = (SetRole(attributes=(patient,), to="patient"),) if patient else ()
             preparation = Preparation(source, (*map(STEPS.parse, steps), *roles), outcome)
             recipe = Recipe(

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError, quoted, suggestion
 from ..files import read_text
-from ..questions import Answers, Interview, Question
+from ..questions import Answers, Interview, Question, lasting
 from . import samples
 from .conversion import converted
 from .dataset import Attribute, Dataset, Kind
@@ -43,6 +43,11 @@ class Source:
     @property
     def name(self) -> str:
         return self.file.name if self.file else self.path
+
+    def presuming(self, earlier: Answers) -> "Source":
+        """With the lasting answers for an earlier file, unless it has its own."""
+        kept = {key: answer for key, answer in lasting(earlier).items() if key.partition(":")[0] not in self.answers}
+        return Source(self.path, kept | dict(self.answers))
 
 
 @dataclass(frozen=True, eq=False)

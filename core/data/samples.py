@@ -1,6 +1,7 @@
 """Data to try the program on, with no file and no network."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +10,17 @@ from ..arrays import Array
 from .dataset import Attribute, Dataset, Kind
 
 
-def from_matrix(name: str, matrix: Array, classes: Array, labels: Sequence[str], names: Sequence[str] = ()) -> Dataset:
-    """Numeric predictors and an outcome, given as indices into `labels`."""
+def from_matrix(name: str, matrix: Any, classes: Array, labels: Sequence[str], names: Sequence[str] = ()) -> Dataset:
+    """Numeric predictors, dense or sparse, and an outcome, given as indices into `labels`."""
     names = names or [f"x{index + 1}" for index in range(matrix.shape[1])]
     outcome = Attribute("class", Kind.NOMINAL, tuple(labels))
-    values = np.empty((len(matrix), len(names) + 1), order="F")
-    values[:, :-1], values[:, -1] = matrix, classes
+    if isinstance(matrix, np.ndarray):
+        values = np.empty((len(matrix), len(names) + 1), order="F")
+        values[:, :-1], values[:, -1] = matrix, classes
+    else:
+        from scipy.sparse import hstack
+
+        values = hstack([matrix, classes[:, None]], "csc")
     return Dataset.of(name, [*map(Attribute, names), outcome], values)
 
 

@@ -50,3 +50,8 @@ def holdout(data: Dataset, training_share: float, random: np.random.Generator) -
     if not tested.any():
         raise InputError(f"Training on {training_share:.0%} of {len(data)} rows leaves none to test on.")
     return _split(tested[unit_of])
+
+
+def sample_of(data: Dataset, rows: int, random: np.random.Generator) -> Dataset:
+    """About this many rows, of whole patients; or the data itself, if it has not many more."""
+    return data.take(holdout(data, rows / len(data), random)[0]) if len(data) > 1.2 * rows else data

@@ -28,12 +28,14 @@ class Statistics:
 def statistics(data: Dataset, attribute: Attribute) -> Statistics:
     values = data.column(attribute.name)
     known = np.sort(values[~np.isnan(values)])
-    missing, distinct = len(values) - len(known), int(np.count_nonzero(np.diff(known))) + bool(len(known))
+    missing, distinct = len(values) - len(known), int(np.count_nonzero(known[1:] != known[:-1])) + bool(len(known))
     if attribute.is_coded or not len(known):
         return Statistics(missing, distinct)
-    median = (known[len(known) // 2] + known[(len(known) - 1) // 2]) / 2
-    deviation = known.std(ddof=1) if len(known) > 1 else np.nan
-    return Statistics(missing, distinct, *map(float, (known[0], median, known[-1], known.mean(), deviation)))
+    median = known[len(known) // 2] / 2 + known[(len(known) - 1) // 2] / 2
+    unit = max(-known[0], known[-1]) or 1.0  # Working in these keeps sums of huge values finite.
+    scaled = known / unit
+    mean, deviation = unit * scaled.mean(), unit * scaled.std(ddof=1) if len(known) > 1 else np.nan
+    return Statistics(missing, distinct, *map(float, (known[0], median, known[-1], mean, deviation)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +57,7 @@ def histogram(data: Dataset, attribute: Attribute) -> Histogram:
     labels: tuple[str, ...] = ()
     classes: Ints = np.zeros(len(data), np.intp)
     if data.has_classes and len(data.attribute(str(data.roles.outcome)).labels) <= 30:
-        series = (*data.outcome.labels, *["no outcome"] * bool((data.classes < 0).any()))
+        series = (*data.outcome.labels, "no outcome") if (data.classes < 0).any() else data.outcome.labels
         classes = data.classes % max(1, len(series))
     values, classes = values[known], classes[known]
     if attribute.is_coded:

@@ -1,9 +1,10 @@
 """Joining preprocessing, reduction and training, and measuring the result."""
 
-from .evaluation import Arm, Evaluation, evaluate
+from .evaluation import evaluate
 from .model import Model
 from .pipeline import Recipe, prepare, train
 from .protocols import CrossValidation, OnTraining, PercentageSplit, Protocol, SeparateFile
+from .result import Arm, Evaluation
 
 __all__ = [
     "Arm",

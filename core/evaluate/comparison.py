@@ -35,10 +35,6 @@ class Estimate(NamedTuple):
 
     def verdict(self, acceptable_loss: float) -> Verdict:
         """For a difference from the baseline: is its whole interval on one side of the acceptable loss?"""
-        return (
-            "acceptable"
-            if self.low >= -acceptable_loss
-            else "worse"
-            if self.high < -acceptable_loss
-            else "inconclusive"
-        )
+        if self.low >= -acceptable_loss:
+            return "acceptable"
+        return "worse" if self.high < -acceptable_loss else "inconclusive"

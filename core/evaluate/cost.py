@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data import Dataset
-from ..data.splits import holdout
+from ..data.splits import sample_of
 from ..errors import InputError
 from ..reduce import ToleranceReducer
 from ..tolerance import Profile
-from .evaluation import NOT_VALID, evaluate
+from .cautions import NOT_VALID
+from .evaluation import evaluate
 from .pipeline import Recipe
 from .protocols import CrossValidation, Resampling
 
@@ -44,9 +45,8 @@ def cost_of(data: Dataset, recipe: Recipe, profile: Profile, protocol: Resamplin
     if data.reduced_by:
         raise InputError(NOT_VALID)
     data, sampled = data.labelled(), ""
-    if protocol is None and len(data) > 1.2 * _MOST_ROWS:
-        data = data.take(holdout(data, _MOST_ROWS / len(data), np.random.default_rng(recipe.seed))[0])
-        sampled = f" on a sample of {len(data):,} rows"
+    if protocol is None and (sample := sample_of(data, _MOST_ROWS, np.random.default_rng(recipe.seed))) is not data:
+        data, sampled = sample, f" on a sample of {len(sample):,} rows"
     protocol = protocol or CrossValidation(max(2, min(5, len(data))), repeats=3 if len(data) < 2000 else 1)
     figures = []
     for reducers in ((), (ToleranceReducer(profile=profile),)):

@@ -19,10 +19,11 @@ from ..files import write_text
 from ..parallel import on_one_core, parallel_map
 from ..progress import listening, report
 from .comparison import Estimate, Verdict
-from .evaluation import evaluate, gains
+from .evaluation import evaluate
 from .pipeline import Recipe
 from .plan import Cell, Plan
 from .protocols import Resampling
+from .result import gains
 
 CELL_FORMAT = 1
 

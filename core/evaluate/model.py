@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,10 @@ from ..data.statistics import positive_class
 from ..errors import InputError
 from ..preprocess import Edit
 from ..preprocess.edits import replayed
+from ..questions import Answers
 from .metrics import at_threshold
 from .pipeline import Pipeline, Recipe, train
+from .preparation import Preparation
 
 HOLDS_ROWS = (
     "An SVM's file contains rows of the training data (its support vectors). If those are patient rows, "
@@ -46,15 +48,18 @@ class Model:
     notes: tuple[str, ...]
     threshold: float | None = None
     """Overrules the classifier's own decision."""
+    answers: Answers = field(default_factory=dict)
+    """How the training file's import questions were answered."""
 
     @classmethod
     def train(
-        cls, data: Dataset, recipe: Recipe, edits: tuple[Edit, ...] = (), threshold: float | None = None
+        cls, data: Dataset, recipe: Recipe, preparation: Preparation | None = None, threshold: float | None = None
     ) -> Model:
-        """`data` has had the edits made to it; they are kept to be made to later files."""
+        """`data` has been through the preparation, which is kept to be repeated on later files."""
         data = data.labelled()
+        edits, answers = (preparation.edits, preparation.source.answers) if preparation else ((), {})
         trained = train(data, recipe, calibrate=True)
-        notes = trained.notes + (HOLDS_ROWS,) * isinstance(recipe.classifier, Svm)
+        notes = (*trained.notes, HOLDS_ROWS) if isinstance(recipe.classifier, Svm) else trained.notes
         if trained.pipeline.calibration is None:
             reason = "the training rows are reduced or too few, so probabilities cannot be calibrated"
             if threshold is not None:
@@ -62,7 +67,7 @@ class Model:
             notes += (f"The model gives scores, not probabilities: {reason}.",)
         return cls(
             recipe, edits, data.predictors, data.outcome, positive_class(data), trained.pipeline, len(data),
-            trained.kept_rows, notes, threshold,
+            trained.kept_rows, notes, threshold, answers,
         )  # fmt: skip
 
     def predict(self, data: Dataset) -> Predictions:

@@ -15,7 +15,7 @@ from ..data import Dataset
 from ..data.splits import folds
 from ..errors import InputError
 from ..preprocess import Step, Transform
-from ..progress import stage
+from ..progress import part, stage
 from ..reduce import Reducer, Reduction, Task
 from ..timing import stopwatch
 from .calibration import Calibration
@@ -100,7 +100,7 @@ def prepare(data: Dataset, recipe: Recipe) -> Prepared:
 
     reduction, count = Reduction(stepped, np.arange(len(raw)), notes), len(recipe.reducers)
     for number, reducer in enumerate(recipe.reducers):
-        with stage(reducer.title, number / count, (number + 1) / count):
+        with part(reducer.title, number, count):
             latest = reducer.reduce(replace(task, data=raw if reducer.reads_raw_values else reduction.data))
         if reducer.reads_raw_values:
             raw, latest = latest.data, replace(latest, data=_transformed(latest.data, tuple(transforms)))

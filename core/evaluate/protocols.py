@@ -14,6 +14,10 @@ def _check_repeats(repeats: int) -> None:
         raise InputError(f"Repeats must be a whole number from 1 to 1000, not {repeats!r}.")
 
 
+def _repeated(description: str, repeats: int) -> str:
+    return f"{description}, repeated {repeats} times" if repeats > 1 else description
+
+
 @dataclass(frozen=True)
 class CrossValidation:
     folds: int = 10
@@ -29,9 +33,7 @@ class CrossValidation:
         return [split for _ in range(self.repeats) for split in folds(data, self.folds, random)]
 
     def __str__(self) -> str:
-        return f"stratified {self.folds}-fold cross-validation" + f", repeated {self.repeats} times" * (
-            self.repeats > 1
-        )
+        return _repeated(f"stratified {self.folds}-fold cross-validation", self.repeats)
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,7 @@ class PercentageSplit:
         return [holdout(data, self.percent / 100, random) for _ in range(self.repeats)]
 
     def __str__(self) -> str:
-        shares = f"a stratified {self.percent:g}/{100 - self.percent:g} split"
-        return shares + f", repeated {self.repeats} times" * (self.repeats > 1)
+        return _repeated(f"a stratified {self.percent:g}/{100 - self.percent:g} split", self.repeats)
 
 
 @dataclass(frozen=True)

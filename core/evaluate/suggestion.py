@@ -7,9 +7,9 @@ import numpy as np
 
 from ..classify.base import check_learnable
 from ..data import Attribute, Dataset, Kind
-from ..data.splits import holdout
+from ..data.splits import sample_of
 from ..preprocess.ranking import relevance
-from ..progress import stage
+from ..progress import part
 from ..reduce import ToleranceReducer
 from ..tolerance import Profile, Tolerance, group_rows
 from ..tolerance.grouping import unit_of
@@ -40,8 +40,7 @@ def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profil
     """
     data, fixed = data.labelled(), fixed or Profile()
     check_learnable(data)
-    if len(data) > 1.2 * _SAMPLE_ROWS:
-        data = data.take(holdout(data, _SAMPLE_ROWS / len(data), np.random.default_rng(recipe.seed))[0])
+    data = sample_of(data, _SAMPLE_ROWS, np.random.default_rng(recipe.seed))
     settled = {tolerance.attribute for tolerance in fixed.tolerances}
     ranked = sorted((a for a in data.predictors if a.name not in settled), key=lambda a: -relevance(data, a))
     protocol = CrossValidation(min(5, len(data)), repeats=int(np.clip(2000 // len(data), 1, 4)))
@@ -55,7 +54,7 @@ def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profil
     reference = accuracy(None)
     counts = sorted({min(count, len(ranked)) for count in _ATTRIBUTE_COUNTS})
     for number, share in enumerate(_REMOVED_SHARES):
-        with stage(f"Trying to remove {share:.0%}", number / len(_REMOVED_SHARES), (number + 1) / len(_REMOVED_SHARES)):
+        with part(f"Trying to remove {share:.0%}", number, len(_REMOVED_SHARES)):
             profiles = [p for count in counts if (p := _narrowest(data, fixed, ranked[:count], share))]
             losses = np.array([reference - accuracy(profile) for profile in profiles])
         if profiles and losses.min() <= acceptable_loss:

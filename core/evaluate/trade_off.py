@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from ..data import Dataset
 from ..errors import InputError
-from ..progress import stage
+from ..progress import part, stage
 from ..reduce import RandomSample, SizedReducer
 from ..reduce.budget import Keep
-from .evaluation import NOT_VALID, evaluate
+from .cautions import NOT_VALID
+from .evaluation import evaluate
 from .pipeline import Recipe, prepare
 from .protocols import CrossValidation, PercentageSplit, Resampling
 
@@ -47,11 +48,10 @@ def trade_off(data: Dataset, recipe: Recipe, methods: Sequence[SizedReducer]) ->
         all_rows = measure(None)
     available = len(prepare(data, recipe).reduction.data) * 0.7
     sizes = [size for size in SIZES if size.rows(int(available)) >= data.classes_present()]
-    methods = [*methods, *[RandomSample()] * (not any(isinstance(method, RandomSample) for method in methods))]
+    if not any(isinstance(method, RandomSample) for method in methods):
+        methods = [*methods, RandomSample()]
     trials, points = list(product(methods, sizes)), []
     for number, (method, size) in enumerate(trials):
-        with stage(
-            f"{method.title} at {size}", 0.2 + 0.8 * number / len(trials), 0.2 + 0.8 * (number + 1) / len(trials)
-        ):
+        with stage("Comparing", 0.2, 1), part(f"{method.title} at {size}", number, len(trials)):
             points.append(measure(method.but(keep=size)))
     return TradeOff(protocol, all_rows, tuple(points))

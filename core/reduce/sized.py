@@ -3,39 +3,33 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from dataclasses import dataclass, fields
-from typing import Any, Self
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..algorithm import option
 from ..arrays import Array
-from ..classify import CLASSIFIERS
 from ..classify.base import accuracy_of
 from ..data import Dataset
-from ..data.samples import from_matrix
 from ..data.splits import folds
 from ..errors import InputError
 from ..progress import stage
-from .base import Reducer, Reduction, Task
+from .base import Reduction, Task
 from .budget import AUTO, Keep
+from .sampler import Sampler
 
 AUTO_SHARES = (0.0025, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64)
 _ENOUGH_HELD_OUT = 5000
 
 
 @dataclass(kw_only=True)
-class SizedReducer(Reducer):
-    """Also a sampler for imbalanced-learn, for which `classifier` (a spec) and `random_state` are."""
-
+class SizedReducer(Sampler):
     keep: Keep = option("4%", "Keep", "A percentage, a number of rows, or auto for the fewest that will do.")
     loss: float = option(
         0.5, "Acceptable loss", "Points of balanced accuracy that keep=auto may give up.",
         least=0, most=100, when=("keep", (AUTO,)),
     )  # fmt: skip
     weights: bool = option(True, "Weight the rows", "Each kept row weighs as much as those that it stands for.")
-    classifier: str = "svm scale=none"
-    random_state: int = 1
 
     def __post_init__(self) -> None:
         if not isinstance(self.keep, str):
@@ -98,37 +92,3 @@ class SizedReducer(Reducer):
     def _predict(self, task: Task, budget: int, test: Dataset) -> Array:
         fitted = task.classifier.fit(self._within(task, budget).data, task.population, task.seed)
         return np.asarray(fitted.predictor.scores(test).argmax(axis=1))
-
-    def fit_resample(self, X: Any, y: Any) -> tuple[Array, Array]:
-        """Reduce a plain matrix. `sample_indices_` then gives each kept row's place in X, -1 for a centroid.
-
-        A pipeline passes no weights on, so the rows are chosen to do without them.
-        """
-        from sklearn.utils import check_X_y
-
-        X, y = check_X_y(X, y, dtype=np.float64)
-        labels, classes = np.unique(y, return_inverse=True)
-        data = from_matrix("matrix", X, classes, list(map(str, labels)))
-        task = Task.of(data, CLASSIFIERS.parse(self.classifier), self.random_state)
-        kept = self.but(weights=False).reduce(task).data
-        self.sample_indices_ = kept.row_ids - 1
-        return kept.values[:, :-1].copy(), labels[kept.classes]
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.fit_resample(X, y)
-        return self
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    def set_params(self, **changes: Any) -> Self:
-        vars(self).update(self.but(**changes).get_params())
-        return self
-
-    def __sklearn_clone__(self) -> Self:
-        return self.but()
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.base import BaseEstimator
-
-        return BaseEstimator().__sklearn_tags__()

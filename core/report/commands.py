@@ -4,7 +4,7 @@ import shlex
 
 from ... import __version__
 from ..errors import InputError
-from ..evaluate import CrossValidation, PercentageSplit, Recipe, SeparateFile
+from ..evaluate import CrossValidation, OnTraining, Recipe, SeparateFile
 from ..evaluate.preparation import Preparation
 from ..store import Result
 from ..tolerance import Profile
@@ -31,22 +31,27 @@ def _is_saved(profile: Profile) -> bool:
         return False
 
 
-def evaluate_command(result: Result) -> str:
-    evaluation, protocol = result.evaluation, result.evaluation.protocol
-    words = ["--on-training"]
+def _protocol_options(result: Result) -> list[str]:
+    protocol = result.evaluation.protocol
+    if isinstance(protocol, OnTraining):
+        return ["--on-training"]
     if isinstance(protocol, SeparateFile):
         answers = result.test_source.answers if result.test_source else {}
-        words = ["--test", protocol.path, *(w for key in answers for w in ("--test-import", f"{key}={answers[key]}"))]
-    elif isinstance(protocol, CrossValidation | PercentageSplit):
-        words = (
-            ["--cv", str(protocol.folds)]
-            if isinstance(protocol, CrossValidation)
-            else ["--split", f"{protocol.percent:g}"]
-        )
-        words += ["--repeats", str(protocol.repeats)] * (protocol.repeats > 1)
-    words += ["--no-baselines"] * (bool(evaluation.recipe.reducers) and len(evaluation.arms) == 1)
-    words += ["--probabilities"] * evaluation.arms[0].calibrated
-    words += [] if result.threshold is None else ["--threshold", f"{result.threshold:g}"]
+        return ["--test", protocol.path, *(w for key in answers for w in ("--test-import", f"{key}={answers[key]}"))]
+    repeats = ["--repeats", str(protocol.repeats)] if protocol.repeats > 1 else []
+    if isinstance(protocol, CrossValidation):
+        return ["--cv", str(protocol.folds), *repeats]
+    return ["--split", f"{protocol.percent:g}", *repeats]
+
+
+def evaluate_command(result: Result) -> str:
+    evaluation, words = result.evaluation, _protocol_options(result)
+    if evaluation.recipe.reducers and len(evaluation.arms) == 1:
+        words.append("--no-baselines")
+    if evaluation.arms[0].calibrated:
+        words.append("--probabilities")
+    if result.threshold is not None:
+        words += ["--threshold", f"{result.threshold:g}"]
     return _command("evaluate", result.preparation, evaluation.recipe, "--reduce", *words)
 
 

@@ -77,7 +77,8 @@ def statistics_table(data: Dataset, attribute: Attribute) -> Table:
         rows += [
             [name.title(), _short(attribute, getattr(found, name))] for name in ("minimum", "median", "maximum", "mean")
         ]
-        rows += [["Standard deviation", _short(attribute, found.deviation)]] * (attribute.kind is Kind.NUMERIC)
+    if attribute.kind is Kind.NUMERIC:
+        rows.append(["Standard deviation", _short(attribute, found.deviation)])
     return Table(attribute.name, ["Statistic", "Value"], rows)
 
 

@@ -68,21 +68,22 @@ def methods(evaluation: Evaluation, data: Dataset) -> str:
         for name, parameter in recipe.classifier.parameters().items()
         if parameter.applies(vars(recipe.classifier))
     )
-    by_patient = bool(data.roles.patient) and isinstance(evaluation.protocol, Resampling)
     sentences += [
-        f"The classifier was {recipe.classifier.title}{f' ({settings})' * bool(settings)}.",
+        f"The classifier was {recipe.classifier.title}" + (f" ({settings})." if settings else "."),
         f"It was tested on {evaluation.protocol} with seed {recipe.seed}.",
         "Each split's model was fitted on its training rows only.",
-        f"Rows with the same {data.roles.patient} were never split; intervals count rows." * by_patient,
-        "All rows and an equally small random sample were run on the same splits." * (len(evaluation.arms) > 1),
-        "Intervals are 95% Wilson score intervals, counting each row once however often it was tested.",
     ]
-    return " ".join(filter(None, sentences))
+    if data.roles.patient and isinstance(evaluation.protocol, Resampling):
+        sentences.append(f"Rows with the same {data.roles.patient} were never split; intervals count rows.")
+    if len(evaluation.arms) > 1:
+        sentences.append("All rows and an equally small random sample were run on the same splits.")
+    sentences.append("Intervals are 95% Wilson score intervals, counting each row once however often it was tested.")
+    return " ".join(sentences)
 
 
 def _section(project: Project, result: Result) -> dict[str, Any]:
     findings = Findings(result.evaluation, result.threshold)
-    drawings = [draw_curves, *[draw_calibration] * findings.own.calibrated]
+    drawings = [draw_curves, draw_calibration] if findings.own.calibrated else [draw_curves]
     return {
         "findings": findings,
         "made": result.made,

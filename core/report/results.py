@@ -9,8 +9,8 @@ import numpy as np
 
 from ..arrays import Floats, Mask
 from ..evaluate import Evaluation
-from ..evaluate.evaluation import ALL_ROWS, RANDOM, Arm
 from ..evaluate.metrics import Confusion, Curve, Proportion, at_threshold, brier_score
+from ..evaluate.result import ALL_ROWS, RANDOM, Arm
 from .table import UNDEFINED, Table, count, decimal, duration, percent
 
 CLINICAL = ("Sensitivity", "Specificity", "PPV", "NPV")

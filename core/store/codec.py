@@ -13,7 +13,7 @@ from scipy import sparse
 from ..arrays import Array
 from ..classify import CLASSIFIERS, densities, naive_bayes, rbf_network, svm
 from ..data import Attribute, Dataset, Encoder, Kind, Roles, encoding, loading, storage
-from ..evaluate import calibration, evaluation, experiment, model, pipeline, plan, preparation, protocols
+from ..evaluate import calibration, experiment, model, pipeline, plan, preparation, protocols, result
 from ..matrices import SparseMatrix
 from ..preprocess import STEPS, pca, steps
 from ..reduce import REDUCERS
@@ -35,7 +35,7 @@ _CLASSES: dict[str, Any] = {
         steps.Filling, steps.Scaling, pca.Components, Keep, Profile, Tolerance,
         calibration.Calibration, pipeline.Pipeline, pipeline.Recipe, model.Model,
         protocols.CrossValidation, protocols.OnTraining, protocols.PercentageSplit, protocols.SeparateFile,
-        evaluation.Arm, evaluation.Evaluation,
+        result.Arm, result.Evaluation,
         plan.Plan, preparation.Preparation, experiment.CellResult, experiment.Experiment,
         Project, Result,
     )

@@ -77,10 +77,8 @@ class SparsePoints(Points):
 
         def add(first: int) -> None:
             rows = slice(first * lanes, (first + _TILES_AT_ONCE) * lanes)
-            targets, part = (
-                Targets(tiles.head[first : first + _TILES_AT_ONCE], tiles.tail[rows].tocsc()),
-                outputs[:, rows],
-            )
+            targets = Targets(tiles.head[first : first + _TILES_AT_ONCE], tiles.tail[rows].tocsc())
+            part = outputs[:, rows]
             for start in range(0, len(chosen), _SOURCES_AT_ONCE):
                 run = slice(start, start + _SOURCES_AT_ONCE)
                 part += (weights[run].T @ self.block(chosen[run], targets))[:, : part.shape[1]]

@@ -36,7 +36,7 @@ def read_data(
         ImportDialog(parent, services, source, accept, choose_outcome, expected).begin(loaded, problem)
 
     def done(loaded: Loaded) -> None:
-        if loaded.is_table and (choose_outcome or loaded.questions):
+        if loaded.is_table and (choose_outcome or any(question.answer is None for question in loaded.questions)):
             ask(loaded)
         else:
             accept(source, loaded, None)
@@ -44,7 +44,10 @@ def read_data(
     def failed(message: str) -> None:
         # Another delimiter or header line may rescue a table, or a CSV file that is named as ARFF.
         rescuable = "line " in message and (".arff" not in source.name.lower() or "no @relation" in message)
-        ask(None, message) if rescuable and "attribute" not in message else services.complain(message)
+        if rescuable and "attribute" not in message:
+            ask(None, message)
+        else:
+            services.complain(message)
 
     if source.file:
         services.inputs.add(source.file)
@@ -77,6 +80,8 @@ class ImportDialog(QDialog):
             ("NA among labels", self.missing_labels), ("Letter case", self.case),
         )  # fmt: skip
         self._settings.setRowVisible(self.outcome, choose_outcome)
+        select(self.missing_labels, source.answers.get("na-labels", ""))
+        select(self.case, "keep" if source.answers.get("case") == "keep" else "")
         self._choose_outcome, self._questions = choose_outcome, column()
         self.import_button = button("Import", self._finish, "primary")
         side = panel(column(self._settings, (scrolling(column(self._questions, None)), 1)), 46)
@@ -97,7 +102,10 @@ class ImportDialog(QDialog):
         self.finished.connect(self._close)
 
     def begin(self, loaded: Loaded | None, problem: str) -> None:
-        self._show(loaded) if loaded else self._refuse(problem)
+        if loaded:
+            self._show(loaded)
+        else:
+            self._refuse(problem)
         self.open()
 
     def _answer(self, key: str, answer: str) -> None:

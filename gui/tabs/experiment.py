@@ -39,10 +39,8 @@ class ExperimentTab(Page):
 
     def build(self) -> None:
         self.data, self.sizes = Checklist[Preparation | None]("Data sets"), Checklist[Keep]("Sizes")
-        self.reducers, self.classifiers = (
-            Checklist[Reducer | str]("Reducers"),
-            Checklist[Classifier | str]("Classifiers"),
-        )
+        self.reducers = Checklist[Reducer | str]("Reducers")
+        self.classifiers = Checklist[Classifier | str]("Classifiers")
         self.protocol = ProtocolForm(resampling_only=True)
         self.measure = combo("Measure", {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"})
         self.loss = QDoubleSpinBox(singleStep=0.1, suffix=" points")
@@ -131,8 +129,8 @@ class ExperimentTab(Page):
             self.notice.say("All rows, and a random sample of each fixed size, are run too, on the same splits.")
             return
         stale = self.session.project.experiment_staleness()
-        notes = [f"Out of date: {stale} this was run."] * bool(stale) + experiment_notes(experiment)[:3]
-        self.notice.say("\n".join(notes), "caution")
+        warnings = [f"Out of date: {stale} this was run."] if stale else []
+        self.notice.say("\n".join(warnings + experiment_notes(experiment)[:3]), "caution")
         if experiment is not self._shown:
             self._shown = experiment
             self.table.show_table(experiment_table(experiment, compact=True))

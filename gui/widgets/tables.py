@@ -50,7 +50,7 @@ class Cells(QAbstractTableModel):
                 else f"{data.weights[row]:g}"
             )
 
-        header = [attribute.name for attribute in attributes] + ["(weight)"] * weighted
+        header = [attribute.name for attribute in attributes] + (["(weight)"] if weighted else [])
         text_columns = [at for at, attribute in enumerate(attributes) if attribute.kind is not Kind.NUMERIC]
         return cls(header, len(data), cell, text_columns, lambda row: str(data.row_ids[row]))
 

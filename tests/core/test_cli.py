@@ -139,3 +139,18 @@ def test_start_up_imports_stay_light(module, heavy, tmp_path):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path
     ).stdout
     assert not set(heavy.split()) & set(loaded.split())
+
+
+def test_later_files_are_read_with_the_training_files_lasting_answers(run, tmp_path):
+    lines = [f"{'<4' if row % 10 == 0 else 4 + row % 7},03/04/2021,{'ab'[row % 10 < 3]}" for row in range(60)]
+    (tmp_path / "lab.csv").write_text("\n".join(["crp,seen,class", *lines]))
+    run("train lab.csv --censored half --dates day-first -o model")
+    assert "--dates" in run("predict model lab.csv -o out.csv", 2).stderr  # Another file may have another locale.
+    for options, first in (("", "2,"), ("--censored limit", "4,")):
+        run(f"predict model lab.csv --dates day-first {options} -o out.csv")
+        assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith(first)
+    run("evaluate lab.csv --censored half --dates day-first --test lab.csv --test-import dates=day-first")
+
+
+def test_the_outcome_cannot_be_the_patient_id(run):
+    assert "cannot be both" in run("evaluate ward.arff --class pain --patient pain", 2).stderr

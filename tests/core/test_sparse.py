@@ -173,3 +173,11 @@ def test_the_fast_and_the_full_reader_agree(monkeypatch, cells):
     assert outcomes == {str, tuple}
     monkeypatch.delattr(rows.RowReader, "_read_lines")
     assert outcome_of(header + "{0 1.5,1 1}\n{1 b,2 ?}\n")[0] == [[1.5, "1", 0], [0, "b", None]]
+
+
+@pytest.mark.parametrize("width", [50, WORDS])
+def test_a_sampler_returns_sparse_rows(words, width):
+    X, sampler = csr_matrix(words.values[:, :width]), REDUCERS.parse("boundary keep=20%")
+    kept, classes = sampler.fit_resample(X, words.classes)
+    assert isinstance(kept, csr_matrix) and (kept != X[sampler.sample_indices_]).nnz == 0
+    np.testing.assert_array_equal(classes, words.classes[sampler.sample_indices_])

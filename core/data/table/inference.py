@@ -93,10 +93,8 @@ def _are_day_numbers(name: str, values: Floats) -> bool:
 
 def _text_is_missing(survey: _Survey, interview: Interview) -> bool:
     """False if stray text makes the whole column one of labels."""
-    column, stray = (
-        survey.column,
-        survey.present & ~(survey.moments if survey.kind is Kind.DATE else survey.numbers).valid,
-    )
+    column = survey.column
+    stray = survey.present & ~(survey.moments if survey.kind is Kind.DATE else survey.numbers).valid
     if not stray.any():
         return True
     noun, count = "date" if survey.kind is Kind.DATE else "number", column.count(stray)

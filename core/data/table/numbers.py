@@ -94,7 +94,7 @@ class Numbers:
         first, second = (self.point, self.comma) if mark == "point" else (self.comma, self.point)
         values = np.asarray(np.where(np.isnan(first), second, first), np.float64)
         grouped = self._dressed & (np.abs(values) >= 1000) & ~column.matching(r".*\d{4}.*")
-        if removed := ["thousands marks"] * bool(grouped.any()) + [self.unit] * bool(self.unit):
+        if removed := [what for what in ("thousands marks" if grouped.any() else "", self.unit) if what]:
             interview.notes.append(f"{column.name}: {' and '.join(removed)} removed.")
         return self._uncensored(values, interview)
 

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from ....core.evaluate.evaluation import NOT_VALID
+from ....core.evaluate.cautions import NOT_VALID
 from ....core.report.commands import evaluate_command
 from ....core.report.figures.results import draw_calibration, draw_curves
 from ....core.report.results import Findings
@@ -26,14 +26,10 @@ class ResultView(QWidget):
         self.headline, self.warning, self.notes = Notice(), Notice(), Notice()
         self.summary, self.confusion = TableView(services, "Summary"), TableView(services, "Confusion matrix")
         self.classes, self.clinical = TableView(services, "By class"), TableView(services, "Clinical measures")
-        self.curves, self.calibration = (
-            PlotView(services, "ROC and precision–recall curves"),
-            PlotView(services, "Calibration"),
-        )
-        self.own_threshold, self._threshold_text = (
-            QCheckBox("Choose the threshold myself"),
-            label(look="muted", wrap=True),
-        )
+        self.curves = PlotView(services, "ROC and precision–recall curves")
+        self.calibration = PlotView(services, "Calibration")
+        self.own_threshold = QCheckBox("Choose the threshold myself")
+        self._threshold_text = label(look="muted", wrap=True)
         self.threshold = configured(
             QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=99, accessibleName="Threshold"
         )

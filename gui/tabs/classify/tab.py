@@ -32,10 +32,8 @@ class ClassifyTab(Page):
         self.reduced, self._reduction = QCheckBox("Reduce the training rows first"), label(look="muted", wrap=True)
         self.compare = configured(QCheckBox("Compare with all rows and random"), checked=True)
         self.test_button, self.obstacle = button("Choose the test file…", self._choose_test_file), Notice()
-        self.run_button, self.save_button = (
-            button("Classify", self.run, "primary"),
-            button("Save model…", self.save_model),
-        )
+        self.run_button = button("Classify", self.run, "primary")
+        self.save_button = button("Save model…", self.save_model)
         self.run_button.setShortcut("Ctrl+R")
         self.run_button.setToolTip("Ctrl+R")
         self.history, self.view = configured(QListWidget(), accessibleName="Results"), ResultView(self.services)
@@ -62,10 +60,8 @@ class ClassifyTab(Page):
             obstacle = ""
         except InputError as error:
             obstacle = str(error)
-        advice = "These rows are a reduced set. Only a separate test file gives a valid score." * bool(
-            self.session.data.reduced_by
-        )
-        self.obstacle.say(obstacle or advice, "caution")
+        advice = "These rows are a reduced set. Only a separate test file gives a valid score."
+        self.obstacle.say(obstacle or (advice if self.session.data.reduced_by else ""), "caution")
         for widget in (self.run_button, self.save_button):
             widget.setEnabled(not obstacle)
 
@@ -92,8 +88,8 @@ class ClassifyTab(Page):
             self._titles[result.evaluation] = (
                 f"{result.made[11:]}   {percent(findings.confusion.accuracy)}   {findings.title()}"
             )
-        marks = "   (not valid)" * (not result.evaluation.valid) + "   (out of date)" * bool(project.staleness(result))
-        return self._titles[result.evaluation] + marks
+        marks = {"(not valid)": not result.evaluation.valid, "(out of date)": project.staleness(result)}
+        return "   ".join([self._titles[result.evaluation], *filter(marks.get, marks)])
 
     def _selected(self) -> Result | None:
         return self.session.project.results[at] if (at := self.history.currentRow()) >= 0 else None
@@ -119,7 +115,8 @@ class ClassifyTab(Page):
             self.session.update(test_source=source, test_data=loaded.data, protocol=SeparateFile(source.path))
 
         if path := choose.file_to_open(self, "Choose the test file"):
-            read_data(self, self.services, Source(str(path)), take, expected=self.session.data.attributes)
+            source = Source(str(path)).presuming(self.session.project.preparation.source.answers)
+            read_data(self, self.services, source, take, expected=self.session.data.attributes)
 
     def run(self) -> None:
         project, test = self.session.project, None
@@ -155,11 +152,10 @@ class ClassifyTab(Page):
     def save_model(self) -> None:
         """Trained on all rows with the present settings, and with the threshold of a matching result in view."""
         project, result = self.session.project, self._selected()
-        same_model = result and (result.preparation, result.evaluation.recipe) == (
-            project.preparation,
-            project.recipe(),
+        project_model = (project.preparation, project.recipe())
+        threshold = (
+            result.threshold if result and (result.preparation, result.evaluation.recipe) == project_model else None
         )
-        threshold = result.threshold if result and same_model else None
         decision = "It uses the classifier's own decision." if threshold is None else f"Its threshold is {threshold:g}."
 
         def write(model: Model) -> None:
@@ -171,5 +167,5 @@ class ClassifyTab(Page):
             if path := choose.file_to_save(
                 self, "Save model", self.session.stem, {"PareLab model": choose.MODEL_SUFFIX}
             ):
-                call = partial(Model.train, self.session.data, project.recipe(), project.preparation.edits, threshold)
+                call = partial(Model.train, self.session.data, project.recipe(), project.preparation, threshold)
                 self.services.jobs.submit(Job("Training the model", call, write))

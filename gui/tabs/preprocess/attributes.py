@@ -36,10 +36,8 @@ class AttributesPage(Page):
         notes = "\n".join(session.project.import_notes) or "The file was read as it stands."
         account = configured(QPlainTextEdit(notes, readOnly=True, tabChangesFocus=True), accessibleName="Import notes")
         self.remove_button = button("Remove", partial(self._edit, Remove))
-        self.rename_button, self.missing_button = (
-            button("Rename…", self._rename),
-            button("Missing codes…", self._set_missing),
-        )
+        self.rename_button = button("Rename…", self._rename)
+        self.missing_button = button("Missing codes…", self._set_missing)
         self.type_button = menu_button(
             "Type", {kind.title(): partial(self._edit, Retype, to=kind.value) for kind in Kind}
         )

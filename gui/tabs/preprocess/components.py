@@ -29,9 +29,9 @@ class ComponentsPage(Page):
         self.ranking.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.ranking.grid.setSelectionMode(QAbstractItemView.SelectionMode.MultiSelection)
         self.scree, self.biplot = PlotView(services, "Variance by component"), PlotView(services, "Rows and attributes")
-        self.problem, self.variance = (
-            Notice(),
-            configured(QSpinBox(minimum=1, maximum=100, value=95, suffix="%"), accessibleName="Variance kept"),
+        self.problem = Notice()
+        self.variance = configured(
+            QSpinBox(minimum=1, maximum=100, value=95, suffix="%"), accessibleName="Variance kept"
         )
         self.choose_button = button("Set tolerances for the selected", self._choose, "primary")
         self.replace_button = button("Replace attributes by components", self._replace)

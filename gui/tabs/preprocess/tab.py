@@ -28,10 +28,8 @@ class PreprocessTab(Page):
         for choice in (self.outcome, self.positive):
             choice.setMinimumContentsLength(18)
         self.attributes, self.rows = AttributesPage(self.session, self.services), RowsPage(self.session, self.services)
-        self.components, self.tolerances = (
-            ComponentsPage(self.session, self.services),
-            TolerancesPage(self.session, self.services),
-        )
+        self.components = ComponentsPage(self.session, self.services)
+        self.tolerances = TolerancesPage(self.session, self.services)
         self.pages = tabs(
             {"Attributes": self.attributes, "Rows": self.rows, "PCA": self.components, "Tolerances": self.tolerances}
         )

@@ -33,11 +33,9 @@ class ToleranceRow(QFrame):
         self.mode = combo(f"{attribute.name}: kind of tolerance", modes)
         self.mode.setMinimumContentsLength(15)
         self.absolute, self.percent = self._field("amount", 8), self._field("percent", 8)
-        self.unit, self.cutoffs, self.note = (
-            self._field("unit", 9),
-            self._field("cut-offs, with ; between"),
-            self._field("the reason for this tolerance"),
-        )
+        self.unit = self._field("unit", 9)
+        self.cutoffs = self._field("cut-offs, with ; between")
+        self.note = self._field("the reason for this tolerance")
         self.same_button = button("Labels that count as the same…", self._group_labels)
         self.sentence, self._percent_sign, self._cutoffs_label = label(wrap=True), label("%"), label("Never across")
         amounts = (self.mode, self.absolute, self.unit, self.percent, self._percent_sign)
@@ -100,12 +98,13 @@ class ToleranceRow(QFrame):
         restyle(field, "invalid", False)
         return numbers
 
+    def _amount(self, name: str, field: QLineEdit) -> float:
+        """0 if the field is empty or not in use."""
+        return sum(self._numbers(field, [field.text().strip("±% ") if self._uses(name) else ""]), 0.0)
+
     def _read(self) -> None:
         try:
-            absolute, percent = (
-                sum(self._numbers(field, [field.text().strip("±% ")] * self._uses(name)), 0.0)
-                for name, field in (("absolute", self.absolute), ("percent", self.percent))
-            )
+            absolute, percent = self._amount("absolute", self.absolute), self._amount("percent", self.percent)
             cutoffs = tuple(self._numbers(self.cutoffs, split_list(self.cutoffs.text())))
             texts = {"unit": self.unit.text().strip(), "note": self.note.text().strip()}
             self.tolerance = Tolerance(self.attribute.name, absolute, percent, cutoffs, self.tolerance.same, **texts)

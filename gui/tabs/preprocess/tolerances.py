@@ -101,7 +101,10 @@ class TolerancesPage(Page):
             card.deleteLater()
 
     def _take(self, tolerance: Tolerance | None) -> None:
-        self.session.set_tolerance(tolerance) if tolerance else self._assess()
+        if tolerance:
+            self.session.set_tolerance(tolerance)
+        else:
+            self._assess()
 
     def _assess(self) -> None:
         if not self.rows:
@@ -120,7 +123,7 @@ class TolerancesPage(Page):
             widget.setEnabled(counted is not None)
         for name, card in self.rows.items() if counted else ():
             largest = counted and counted.deviations.get(name)
-            proposed = "Suggested: please review." * bool(largest and name in project.suggested)
+            proposed = "Suggested: please review." if name in project.suggested else ""
             card.show_detail(f"Largest actual difference: {largest}. {proposed}" if largest else "")
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
@@ -130,10 +133,8 @@ class TolerancesPage(Page):
                 self._draw()
 
     def _draw(self) -> None:
-        data, tolerance = (
-            self.session.data,
-            self.profile.get(self._focused) or next(iter(self.profile.tolerances), None),
-        )
+        data = self.session.data
+        tolerance = self.profile.get(self._focused) or next(iter(self.profile.tolerances), None)
         if self._plotted == (data, tolerance):
             return
         self._plotted = (data, tolerance)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QSlider
 from ....core.data import Dataset
 from ....core.data.saving import export, write_csv
 from ....core.evaluate import Recipe
-from ....core.evaluate.evaluation import unused_rows
+from ....core.evaluate.cautions import unused_rows
 from ....core.evaluate.preparation import Preparation
 from ....core.reduce import REDUCERS, ToleranceReducer
 from ....core.report.commands import recipe_comments, reduce_command
@@ -53,10 +53,8 @@ class ReduceTab(Page):
             services, "Kept rows (solid) over all rows (faint)", "Press Reduce to see which rows are kept."
         )
         self.kept, self.tree = TableView(services, "Rows kept"), TreeBrowser()
-        self.epoch, self._epoch_text = (
-            configured(QSlider(Qt.Orientation.Horizontal), pageStep=1, accessibleName="Epoch"),
-            label(),
-        )
+        self.epoch = configured(QSlider(Qt.Orientation.Horizontal), pageStep=1, accessibleName="Epoch")
+        self._epoch_text = label()
         self._stepper = panel(row(label("Watch it grow"), (self.epoch, 1), self._epoch_text))
         self._tree_box = panel(column(label("The tree", "heading"), self.tree))
         self.trade_off = TradeOffPage(self.session, services)
@@ -81,10 +79,8 @@ class ReduceTab(Page):
     def refresh(self) -> None:
         project = self.session.project
         self.picker.set_value(project.reducer)
-        by_tolerance, names = (
-            isinstance(project.reducer, ToleranceReducer),
-            [each.attribute for each in project.profile.tolerances],
-        )
+        by_tolerance = isinstance(project.reducer, ToleranceReducer)
+        names = [each.attribute for each in project.profile.tolerances]
         self.tolerances_first.setVisible(bool(names) and not by_tolerance)
         self.tolerances_first.setChecked(project.tolerances_first)
         if by_tolerance:
@@ -98,9 +94,10 @@ class ReduceTab(Page):
             rows, kept = len(self.view.reduction.stand_ins), len(self.view.reduction.data)
             text = f"Kept {kept:,} of {rows:,} rows ({percent(kept / rows, 1)}) in {duration(self.view.seconds)}."
             notes = [*unused_rows(self._request.data), *self.view.reduction.notes, "Classify shows what that costs."]
-            self.summary.say(" ".join([text, *notes])) if current else self.summary.say(
-                "Out of date: the data or settings have changed. Press Reduce.", "caution"
-            )
+            if current:
+                self.summary.say(" ".join([text, *notes]))
+            else:
+                self.summary.say("Out of date: the data or settings have changed. Press Reduce.", "caution")
 
     def run(self) -> None:
         with self.services.guard():

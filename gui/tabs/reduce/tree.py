@@ -35,10 +35,8 @@ class TreeBrowser(QTreeWidget):
     def show_trace(self, trace: Trace | None, root_names: tuple[str, ...] = ()) -> None:
         self.clear()
         if trace:
-            self._trace, self._root_names = (
-                trace,
-                root_names if np.count_nonzero(trace.parent < 0) > 1 else ("all rows",),
-            )
+            self._trace = trace
+            self._root_names = root_names if np.count_nonzero(trace.parent < 0) > 1 else ("all rows",)
             self._add_children(self.invisibleRootItem(), -1)
 
     def _add_children(self, parent: QTreeWidgetItem, node: int) -> None:

@@ -19,8 +19,8 @@ from parelab.core.evaluate import (
     evaluate,
     prepare,
 )
+from parelab.core.evaluate.cautions import NOT_VALID
 from parelab.core.evaluate.comparison import Estimate
-from parelab.core.evaluate.evaluation import NOT_VALID
 from parelab.core.evaluate.metrics import Confusion, Proportion
 from parelab.core.evaluate.trade_off import trade_off
 from parelab.core.reduce import Boundary
