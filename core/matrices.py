@@ -69,10 +69,6 @@ class SparseMatrix:
         squares = self.deviations.power(2).sum(axis=1) + np.square(self.base).sum()
         return np.asarray(squares + 2 * (self.deviations @ self.base))
 
-    def dense_deviations(self, dtype: Any) -> Floats:
-        limits.DENSE_CELLS.check(len(self) * self.shape[1])
-        return np.asarray(self.deviations.astype(dtype).toarray())
-
 
 Matrix = Floats | SparseMatrix
 
@@ -80,6 +76,7 @@ Matrix = Floats | SparseMatrix
 def dense(matrix: Matrix) -> Floats:
     if not isinstance(matrix, SparseMatrix):
         return matrix
-    values = matrix.dense_deviations(np.float64)
+    limits.DENSE_CELLS.check(len(matrix) * matrix.shape[1])
+    values: Floats = matrix.deviations.toarray()
     values += matrix.base
     return values

@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, Floats, Ints
-from ..matrices import Matrix, SparseMatrix
+from ..matrices import Matrix
 from ..parallel import parallel_ranges
 from ..progress import report
 from .distribution import Nodes, distribute, group_by, summarise
 from .learning import Growth, divide
+from .space import Space
 
 _URGENT = 0.3
 """`grow_to` divides the leaves whose error is at least this share of the largest."""
@@ -30,21 +31,19 @@ class Tree:
         growth: Growth | None = None,
         seed: int = 0,
     ) -> None:
-        self.matrix, self._origin = _single_precision(matrix)
+        self.space = Space.of(matrix)
+        self.matrix = self.space.coordinates(matrix)
         self.weights = np.ones(len(matrix)) if weights is None else np.array(weights, np.float64)
         self.growth = growth or Growth()
         self.leaf_of: Ints = np.zeros(len(matrix), np.int64) if groups is None else groups.astype(np.int64)
         self._seed = seed
         roots = int(self.leaf_of.max()) + 1
-        self.nodes = _new_nodes(np.zeros((roots, matrix.shape[1]), np.float32), np.full(roots, -1), 0)
+        self.nodes = _new_nodes(np.zeros((roots, self.matrix.shape[1]), np.float32), np.full(roots, -1), 0)
         self._counts: Ints = np.zeros(0, np.int64)
         self._regroup()
 
     def members(self, leaf: int) -> Ints:
         return self._members.items[self._members.starts[leaf] : self._members.starts[leaf + 1]]
-
-    def centroids(self, nodes: Ints) -> Floats:
-        return self.nodes.vector[nodes] + self._origin
 
     def divisible(self, leaves: Ints) -> Ints:
         return leaves[self.nodes.distortion[leaves] > self.growth.min_distortion]
@@ -130,17 +129,6 @@ class Tree:
     def _share(self, leaves: Ints, task: Callable[[Ints], None]) -> None:
         work = 40 * int(self._counts[leaves].sum()) * self.matrix.shape[1]
         parallel_ranges(lambda start, stop: task(leaves[start:stop]), len(leaves), work)
-
-
-def _single_precision(matrix: Matrix) -> tuple[Floats, Floats]:
-    """Rows in float32, and their origin: wider input is centred, or a far offset would cost it its digits."""
-    if isinstance(matrix, SparseMatrix):
-        return matrix.dense_deviations(np.float32), matrix.base
-    if matrix.dtype == np.float32:
-        return np.require(matrix, requirements=["C", "W"]), np.zeros(matrix.shape[1])
-    centred, origin = np.empty(matrix.shape, np.float32), np.median(matrix[:: 1 + len(matrix) // 15], axis=0)
-    np.subtract(matrix, origin, out=centred, casting="same_kind")
-    return centred, origin
 
 
 def _new_nodes(vectors: Floats, parents: Ints, depth: Array | int) -> Nodes:

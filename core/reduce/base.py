@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -64,6 +65,8 @@ class Trace:
 
     parent: Ints
     vectors: Floats
+    as_rows: Callable[[Floats], Floats] | None
+    """Turns vectors into rows of the encoded matrix."""
     weight: Floats
     distortion: Floats
     epochs: tuple[Epoch, ...]
@@ -89,6 +92,11 @@ class Reducer(Algorithm, ABC):
     """Whether the weighted rows still describe the population, as Naive Bayes and the RBF network need."""
     reads_raw_values: ClassVar[bool] = False
     """Whether it must run before steps such as scaling, which change what the values mean."""
+
+    @property
+    def description(self) -> str:
+        """What tables and headings call it."""
+        return self.spec
 
     def reduce(self, task: Task) -> Reduction:
         check_learnable(task.data)

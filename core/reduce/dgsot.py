@@ -39,9 +39,7 @@ class TreeReducer(GroupingReducer):
 
 def trace_of(tree: Tree, epochs: list[Epoch], mark: str) -> Trace:
     nodes = tree.nodes
-    return Trace(
-        nodes.parent, tree.centroids(np.arange(len(nodes.parent))), nodes.weight, nodes.distortion, tuple(epochs), mark
-    )
+    return Trace(nodes.parent, nodes.vector, tree.space.rows, nodes.weight, nodes.distortion, tuple(epochs), mark)
 
 
 def stalled(kept: int, budget: int, reason: str) -> tuple[str, ...]:

@@ -26,7 +26,8 @@ class NodeTrainer:
         """Which of the leaves are support vectors."""
         nodes = self._tree.nodes
         weights = nodes.weight[leaves] if self._weighted else np.ones(len(leaves))
-        problem, present = self._task.svm.problem(self._tree.centroids(leaves), classes, weights, self._task.kernel)
+        centroids = self._tree.space.narrow_rows(nodes.vector[leaves])
+        problem, present = self._task.svm.problem(centroids, classes, weights, self._task.kernel)
         start = None
         if np.array_equal(present, self._present):  # A new leaf inherits its share of its parent's alpha.
             donors = np.where(leaves < self._alphas.shape[1], leaves, nodes.parent[leaves])
@@ -39,9 +40,9 @@ class NodeTrainer:
 
     def accuracy(self) -> float:
         """The last SVM's accuracy, in percent, on a sample of the rows. It was trained on nodes, not on them."""
-        task = self._task
+        task, tree = self._task, self._tree
         rows = task.random().permutation(len(task.data))[:_VALIDATION_ROWS]
-        predicted = self._present[self._machine.scores(task.matrix[rows]).argmax(axis=1)]
+        predicted = self._present[self._machine.scores(tree.space.narrow_rows(tree.matrix[rows])).argmax(axis=1)]
         return 100 * accuracy_of(predicted, task.data.take(rows))
 
 

@@ -8,6 +8,7 @@ from ..arrays import Floats, Ints
 from ..data import Dataset
 from ..evaluate import Recipe, prepare
 from ..matrices import Matrix
+from ..parallel import cache_sized
 from ..preprocess.pca import Components
 from ..preprocess.ranking import Rank, rank_attributes
 from ..progress import stage
@@ -65,11 +66,19 @@ class ReductionView:
     """With its vectors in the clouds' plane."""
 
 
+def _flattened(trace: Trace, plane: Components) -> Trace:
+    assert trace.as_rows is not None
+    pieces = cache_sized(len(trace.vectors), len(plane.centre))
+    return replace(
+        trace, vectors=np.vstack([_in_plane(plane, trace.as_rows(trace.vectors[p])) for p in pieces]), as_rows=None
+    )
+
+
 def reduction_view(data: Dataset, recipe: Recipe) -> ReductionView:
     with stage("Reducing", 0, 0.9):
         prepared = prepare(data, recipe)
     reduction, task = prepared.reduction, prepared.task
     plane = Components.fit(_sample(task.data), 2, task.population.encoder)
-    trace = reduction.trace and replace(reduction.trace, vectors=_in_plane(plane, reduction.trace.vectors))
+    trace = reduction.trace and _flattened(reduction.trace, plane)
     clouds = Cloud.of(task.data, plane), Cloud.of(reduction.data, plane)
     return ReductionView(replace(reduction, trace=None), prepared.reduce_seconds, *clouds, trace)

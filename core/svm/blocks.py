@@ -62,17 +62,20 @@ def aligned_zeros(size: int, like: Floats) -> Floats:
 
 
 @compiled
-def as_tiles(rows: Floats, chosen: Ints) -> Floats:
-    """The chosen rows as an array of (tile, column, lane), padded with zeros."""
+def tiles_shape(rows: Floats, count: int) -> tuple[int, int, int]:
+    """For `count` such rows: tiles, columns and lanes. Lanes beyond the last row must hold zeros."""
+    lanes = LANE_BYTES // rows.itemsize
+    return (count + lanes - 1) // lanes, rows.shape[1], lanes
+
+
+@compiled
+def fill_tiles(rows: Floats, chosen: Ints, tiles: Floats) -> None:
     lanes, width = LANE_BYTES // rows.itemsize, rows.shape[1]
-    count = (len(chosen) + lanes - 1) // lanes
-    tiles = aligned_zeros(count * width * lanes, rows).reshape((count, width, lanes))
     for start in range(0, len(chosen), 16):  # A cache line of each column at a time.
         tile, group = tiles[start // lanes], chosen[start : start + 16]
         for column in range(width):
             for k in range(len(group)):
                 tile[column, np.uint64(start % lanes + k)] = rows[np.uint64(group[k]), column]
-    return tiles
 
 
 @compiled

@@ -10,9 +10,11 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiled import compiled
 from ..parallel import parallel_ranges
-from .blocks import RBF, Form, add_sums, as_sources, as_tiles, collapse, fill_block
+from .blocks import PADDING, RBF, Form, add_sums, aligned, as_sources, collapse, fill_block, fill_tiles, tiles_shape
 
 _SINGLE_PRECISION = 1e-6
+_WORK_TO_COPY = 10
+"""Multiply-adds that take as long as copying a value to new memory."""
 
 
 @compiled
@@ -37,10 +39,26 @@ class Points:
         return len(self.rows)
 
     def take(self, chosen: Ints) -> Points:
-        return Points(self.rows.take(chosen, axis=0), self.form)
+        rows = np.empty((len(chosen), self.rows.shape[1]), self.rows.dtype)
+        parallel_ranges(  # With "clip", numpy writes straight to the output instead of buffering it.
+            lambda start, stop: self.rows.take(chosen[start:stop], 0, rows[start:stop], "clip"),
+            len(chosen),
+            work=_WORK_TO_COPY * rows.size,
+        )
+        return Points(rows, self.form)
 
     def tiles(self, chosen: Ints | None = None) -> Floats:
-        return as_tiles(self.rows, np.arange(len(self)) if chosen is None else chosen)
+        rows = np.arange(len(self)) if chosen is None else chosen
+        _, _, lanes = shape = tiles_shape(self.rows, len(rows))
+        # numpy, unlike numba, asks for huge pages, which are far quicker to touch for the first time.
+        tiles = aligned(np.empty(math.prod(shape) + PADDING, self.rows.dtype)).reshape(shape)
+        tiles[-1:] = 0
+        parallel_ranges(
+            lambda start, stop: fill_tiles(self.rows, rows[start * lanes : stop * lanes], tiles[start:stop]),
+            len(tiles),
+            work=_WORK_TO_COPY * tiles.size,
+        )
+        return tiles
 
     def block(self, chosen: Ints, tiles: Floats, space: Floats | None = None) -> Floats:
         """The kernel between each chosen row and each of the tiles' rows, padding included; in `space` if given."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiled import compiled, inlined
-from .blocks import Form, Sources, aligned_zeros, as_sources, as_tiles, kernel_lanes
+from .blocks import Form, Sources, aligned_zeros, as_sources, fill_tiles, kernel_lanes, tiles_shape
 from .dual import Dual
 from .lanes import fill, find, greatest, load, maximum, store
 from .points import self_kernel
@@ -87,8 +87,9 @@ def _solve_working_set(
 ) -> tuple[Floats, int]:  # fmt: skip
     """New β for the working set, and the steps taken. Each step moves the pair that gains most."""
     size, on_demand = len(working), working[: 0 if form.dense else len(working)]
-    tiles, sources = as_tiles(rows, on_demand), as_sources(rows, on_demand, form)
-    lanes = tiles.shape[2]
+    count, width, lanes = shape = tiles_shape(rows, len(on_demand))
+    tiles, sources = aligned_zeros(count * width * lanes, rows).reshape(shape), as_sources(rows, on_demand, form)
+    fill_tiles(rows, on_demand, tiles)
     padded = (size + lanes - 1) // lanes * lanes
     space = aligned_zeros(5 * padded, rows).reshape((5, padded))
     work = _Workspace(space[0], space[1], space[2], space[3], space[4], block, lanes)

@@ -33,7 +33,18 @@ def test_leaves_are_the_weighted_centroids_of_their_rows(cloud):
     tree.grow_to(137)
     assert len(tree.leaves) == 137
     expected = [np.average(cloud[rows], axis=0, weights=weights[rows]) for rows in map(tree.members, tree.leaves)]
-    np.testing.assert_allclose(tree.centroids(tree.leaves) - 1e6, expected, atol=1e-5)
+    np.testing.assert_allclose(tree.space.rows(tree.nodes.vector[tree.leaves]) - 1e6, expected, atol=1e-5)
+
+
+def test_wide_rows_are_clustered_along_their_leading_directions():
+    matrix, blob_of = make_blobs(600, 3000, centers=5, cluster_std=4, random_state=0)
+    tree = grown(matrix, 5)
+    assert tree.matrix.shape[1] <= 128
+    assert len(set(zip(blob_of, tree.leaf_of, strict=True))) == 5
+    vectors = tree.nodes.vector[tree.leaves]
+    rows, narrow = tree.space.rows(vectors), tree.space.narrow_rows(vectors)
+    np.testing.assert_allclose(rows, [matrix[tree.members(leaf)].mean(axis=0) for leaf in tree.leaves], atol=1.5)
+    np.testing.assert_allclose(narrow @ narrow.T, rows @ rows.T, atol=0.1)
 
 
 def test_k_level_distribution_mends_early_mistakes(cloud):
