@@ -8,9 +8,15 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
-from common import path_of, table
+from common import path_of, table, write_wide_sparse
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
+from PySide6.QtWidgets import QApplication
 
+from parelab.core.classify import NaiveBayes
+from parelab.core.evaluate import CrossValidation, PercentageSplit
+from parelab.core.preprocess import MissingCodes
+from parelab.core.reduce import Boundary, Tct
+from parelab.core.tolerance import Profile
 from parelab.gui.application import create_application
 from parelab.gui.dialogs import choose
 from parelab.gui.window import MainWindow
@@ -35,7 +41,7 @@ class Driver:
         services = self.window.services
         return not (services.jobs.current or services.quick.jobs or any(job.title for job in services.writer.jobs))
 
-    def measure(self, action, done=None):
+    def measure(self, action, done=None, linger=0.6):
         """Seconds until `done`, and the longest gap in milliseconds between ticks of the event loop."""
         loop, timer, ticks, finished = QEventLoop(), QTimer(interval=2), [time.perf_counter()], []
 
@@ -43,7 +49,7 @@ class Driver:
             ticks.append(time.perf_counter())
             if not finished and (done or self.idle)():
                 finished.append(ticks[-1])
-            if finished and ticks[-1] > finished[0] + 0.6:  # Plots are drawn a little later.
+            if finished and ticks[-1] > finished[0] + linger:  # Plots are drawn a little later.
                 loop.quit()
 
         timer.timeout.connect(tick)
@@ -55,35 +61,62 @@ class Driver:
         return finished[0] - ticks[0], 1000 * max(b - a for a, b in pairwise(ticks))
 
 
-def session(driver, source, folder):
-    window = driver.window
-    yield "Open", driver.measure(lambda: window.open(source))
-    space = window.workspace
-    preprocess, reduce, classify = space.preprocess, space.reduce, space.classify
-    yield "Another attribute's histogram", driver.measure(lambda: preprocess.attributes.list.grid.selectRow(4))
-    yield "Remove an attribute", driver.measure(preprocess.attributes.remove_button.click)
+def preprocessing(driver, space):
+    preprocess, attributes = space.preprocess, space.preprocess.attributes
+    yield "Another attribute's histogram", driver.measure(lambda: attributes.list.grid.selectRow(4))
+    yield "Remove an attribute", driver.measure(attributes.remove_button.click)
     yield "Undo", driver.measure(space.session.undo)
+    name = next(attribute.name for attribute in space.session.data.predictors if not attribute.is_coded)
+    yield (
+        "Missing codes",
+        driver.measure(lambda: space.session.add_step(MissingCodes(attributes=(name,), codes=("1",)))),
+    )
     yield "The rows", driver.measure(lambda: preprocess.pages.setCurrentIndex(1))
     yield "PCA", driver.measure(lambda: preprocess.pages.setCurrentIndex(2))
     yield "Biplot", driver.measure(lambda: preprocess.components.plots.setCurrentIndex(1))
-    name = next(attribute.name for attribute in space.session.data.predictors if not attribute.is_coded)
     space.session.choose_attributes([name, *(a.name for a in space.session.data.predictors[-3:] if a.name != name)])
     yield "Tolerance editor", driver.measure(lambda: preprocess.pages.setCurrentIndex(3))
-    yield "A keystroke, to row counts", driver.measure(lambda: preprocess.tolerances.rows[name].absolute.insert("2"))
-    space.session.set_profile(type(space.session.project.profile)())
+    amount = preprocess.tolerances.rows[name].absolute
+    yield "A keystroke, to row counts", driver.measure(lambda: amount.insert("2"))
+    yield "Who stands for whom", driver.measure(preprocess.tolerances.groups_button.click)
+    QApplication.activeModalWidget().close()
+    space.session.set_profile(Profile())
+
+
+def modelling(driver, space):
+    window, reduce, classify = driver.window, space.reduce, space.classify
     driver.measure(lambda: space.setCurrentIndex(1))
+    space.session.update(reducer=Tct(keep=min(2000, len(space.session.data) // 25)))
+    yield "Reduce (tct)", driver.measure(reduce.run_button.click)
+    yield "An epoch of its tree", driver.measure(lambda: reduce.epoch.setValue(1))
+    space.session.update(reducer=Boundary())
     yield "Reduce (boundary, 4%)", driver.measure(reduce.run_button.click)
-    choose.file_to_save = lambda parent, title, stem, suffixes: folder / f"out.{next(iter(suffixes.values()))}"
     yield "Export", driver.measure(reduce.export_button.click)
     driver.measure(lambda: space.setCurrentIndex(2))
-    driver.measure(classify.run_button.click, lambda: "Fold" in window.status.text.text())
+    classify.protocol.repeats.setValue(20)
+    driver.measure(classify.run_button.click, lambda: "Fold" in window.status.text.text(), linger=0)
     worker = window.services.jobs.process
     yield "Cancel, until the worker is gone", driver.measure(window.status.cancel.click, lambda: not worker.is_alive())
-    classify.protocol.kind.setCurrentIndex(1)
+    space.session.update(protocol=PercentageSplit())
     classify.compare.setChecked(False)
     yield "Classify (reduced, split)", driver.measure(classify.run_button.click)
     yield "Clinical results", driver.measure(lambda: classify.view.pages.setCurrentIndex(1))
     yield "Curves", driver.measure(lambda: classify.view.pages.setCurrentIndex(3))
+    space.session.update(protocol=CrossValidation(3), classifier=NaiveBayes(), use_reducer=False)
+    yield "Classify (Naive Bayes, 3 folds)", driver.measure(classify.run_button.click)
+    yield "Results by class", driver.measure(lambda: classify.view.pages.setCurrentIndex(2))
+    driver.measure(lambda: space.setCurrentIndex(3))
+    space.experiment.reducers.tick_only(["rocchio"])
+    space.experiment.protocol.folds.setValue(2)
+    yield "An experiment of 3 cells", driver.measure(space.experiment.run_button.click)
+
+
+def session(driver, source, folder):
+    window = driver.window
+    choose.file_to_save = lambda parent, title, stem, suffixes: folder / f"out.{next(iter(suffixes.values()))}"
+    yield "Open", driver.measure(lambda: window.open(source))
+    yield from preprocessing(driver, window.workspace)
+    yield from modelling(driver, window.workspace)
     yield "Report as PDF", driver.measure(window.documents.write_report)
     yield "Save the project", driver.measure(window.documents.save)
     yield "Open the project", driver.measure(lambda: window.open(str(folder / "out.parelab")))
@@ -94,13 +127,11 @@ def run():
     start = time.perf_counter()
     subprocess.run([sys.executable, "-c", _START], check=True)
     table("Start", ["", "Seconds"], [["From the command to the first paint", time.perf_counter() - start]])
-    sources = {
-        "support2": path_of("support2"),
-        "diabetes-130": path_of("diabetes-130"),
-        "kddcup99": path_of("kddcup99-10pct"),
-        "waveform, 500,000": "sample:waveform:500000",
-    }
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_DATA_HOME"] = folder  # Or experiments would be found in the cache.
+        sources = {name: path_of(name) for name in ("support2", "diabetes-130", "kddcup99-10pct")}
+        sources["wide sparse"] = write_wide_sparse(Path(folder) / "wide.arff")
+        sources |= {f"waveform, {rows:,}": f"sample:waveform:{rows}" for rows in (500_000, 1_000_000)}
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         _application, driver = create_application(), Driver()

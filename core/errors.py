@@ -1,6 +1,6 @@
 """The one kind of error that is the user's to fix, and wording for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -14,6 +14,16 @@ def quoted(text: object, limit: int = 60) -> str:
     return repr(shown if len(shown) <= limit else shown[: limit - 1] + "…")
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    """Such as "1 row" and "2,000 rows", or "1 row has" and "2 rows have"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few, quoted."""
+    return ", ".join(map(quoted, names[:10])) + (", …" if len(names) > 10 else "")
+
+
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest known name, or else the first few."""
     names = list(known)
@@ -22,7 +32,7 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
         return f"Did you mean {quoted(by_case[close[0]])}?"
     if not names:
         return "There are none to choose from."
-    return f"Choose from: {', '.join(map(quoted, names[:10]))}{', …' if len(names) > 10 else '.'}"
+    return f"Choose from: {listed(names)}."
 
 
 def explain(error: BaseException) -> str | None:

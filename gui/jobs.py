@@ -122,6 +122,7 @@ class ProcessRunner(Runner):
             if kind == "lost":
                 self._kill()
             self.current = None
+            self.busy_changed.emit()  # Now, because `done` may open a dialog.
             try:
                 if kind == "done":
                     job.done(value)

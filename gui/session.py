@@ -88,6 +88,8 @@ class Session(QObject):
     def add_step(self, entry: Edit | Step) -> None:
         """Raises InputError, and changes nothing, if the edit cannot be made."""
         old = self.project.preparation
+        if old.history and entry == old.history[-1]:
+            return
         preparation = replace(old, history=(*old.history, entry))
         if isinstance(entry, Edit):
             self._remember(preparation, entry.apply(self._table(old).edited))

@@ -4,7 +4,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
 from .services import Services
-from .widgets.basic import button, configured, label
+from .widgets.basic import button, configured, label, restyle
 
 
 class JobStatus(QStatusBar):
@@ -14,6 +14,7 @@ class JobStatus(QStatusBar):
         self.text = label(look="muted")
         self.progress = configured(QProgressBar(textVisible=False), maximumWidth=220, maximumHeight=10)
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._news = ""
         self.cancel = button("Cancel (Esc)", self._cancel, "quiet")
         self.cancel.setShortcut(QKeySequence("Esc"))
         self.addWidget(self.text, 1)
@@ -25,10 +26,17 @@ class JobStatus(QStatusBar):
         services.jobs.progressed.connect(self._show_progress)
         self._show_state()
 
+    def show_news(self, news: str) -> None:
+        """Shown in place of "Ready"."""
+        if news != self._news:
+            self._news = news
+            self._show_state()
+
     def _show_state(self) -> None:
         running = self._services.jobs.current
         job = running or next((job for job in self._services.writer.jobs if job.title), None)
-        self.text.setText(f"{job.title}…" if job else "Ready")
+        self.text.setText(f"{job.title}…" if job else f"✓ {self._news}" if self._news else "Ready")
+        restyle(self.text, "look", "heading" if self._news and not job else "muted")
         self.progress.setRange(0, 0)
         self.progress.setVisible(job is not None)
         self.cancel.setVisible(running is not None)

@@ -9,7 +9,7 @@ from ..core.evaluate import Model, PercentageSplit, Recipe, evaluate
 from ..core.evaluate.experiment import Experiment, run_experiment
 from ..core.evaluate.plan import Plan
 from ..core.reduce import Boundary, ToleranceReducer
-from ..core.report.datasets import Columns, prediction_columns
+from ..core.report.datasets import Columns, prediction_columns, prediction_summary
 from ..core.tolerance import Profile, Tolerance
 from .worker import publish
 
@@ -28,4 +28,4 @@ def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Ex
 
 def predictions(model: Model, data: Dataset) -> tuple[Columns, list[str]]:
     predicted = model.predict(data)
-    return prediction_columns(data, model, predicted), predicted.matched.notes()
+    return prediction_columns(data, model, predicted), [prediction_summary(model, predicted), *predicted.notes]

@@ -1,6 +1,7 @@
 """Light and dark."""
 
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QSettings, Qt
@@ -55,5 +56,5 @@ def apply_theme(choice: str | None = None) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     application.setPalette(palette)
-    with open(resource("style.qss"), encoding="utf-8") as sheet:  # noqa: PTH123
-        application.setStyleSheet(Template(sheet.read()).substitute(colours))
+    sheet = Template(Path(resource("style.qss")).read_text("utf-8"))
+    application.setStyleSheet(sheet.substitute(colours, tick=Path(resource("tick.svg")).as_posix()))

@@ -43,8 +43,6 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.welcome)
         self.notice, self.status = Notice(), JobStatus(self.services)
         self._banner = panel(row((self.notice, 1), button("Dismiss", lambda: self.say(""), "quiet"), margin=4))
-        self._fade = QTimer(self, singleShot=True, interval=5000)
-        self._fade.timeout.connect(self._banner.hide)
         self.setCentralWidget(panel(column((self.pages, 1), self._banner)))
         self.setStatusBar(self.status)
         self._banner.hide()
@@ -70,11 +68,9 @@ class MainWindow(QMainWindow):
 
     def say(self, message: str, tone: str = "info") -> None:
         self.notice.say(message, tone)
-        self._banner.setVisible(bool(message))
-        if tone == "good":
-            self._fade.start()
-        else:
-            self._fade.stop()
+        # Good news goes in the status bar, because the banner moves the buttons above it.
+        self._banner.setVisible(bool(message) and tone != "good")
+        self.status.show_news(message if tone == "good" else "")
 
     def _clear_old_error(self) -> None:
         if self.services.jobs.current:
@@ -158,6 +154,7 @@ class MainWindow(QMainWindow):
     def _show_tab(self, at: int) -> None:
         if self.workspace:
             self.workspace.setCurrentIndex(at)
+            self.workspace.tabBar().setFocus()
 
     def _list_recent(self) -> None:
         self._recent.clear()

@@ -51,7 +51,8 @@ def serve(connection: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     from . import tasks  # noqa: F401  (ready before the first job is)
 
-    with suppress(EOFError, OSError):
+    # A job too large to receive leaves the connection out of step, so the window has to start a new worker.
+    with suppress(EOFError, OSError, MemoryError):
         while True:
             _run_next(connection)
 

@@ -125,7 +125,7 @@ def train(work: Work, threshold: float | None, output: Path) -> None:
 def predict(model: Path, source: Source, output: Path) -> None:
     """Apply a saved MODEL to FILE, and write its rows with predictions as CSV."""
     from ..data.saving import write_csv
-    from ..report.datasets import prediction_columns
+    from ..report.datasets import prediction_columns, prediction_summary
     from ..store import load_model
 
     refuse_to_overwrite(output, model)
@@ -133,5 +133,5 @@ def predict(model: Path, source: Source, output: Path) -> None:
     data = options.read(source.presuming(loaded.answers), loaded.predictors)
     predictions = loaded.predict(data)
     write_csv(prediction_columns(data, loaded, predictions), output)
-    note(predictions.matched.notes())
-    say(f"Wrote {len(data):,} predictions to {output}.")
+    note(predictions.notes)
+    say(f"{prediction_summary(loaded, predictions)} Wrote {output}.")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Mask
-from ..errors import InputError, quoted
+from ..errors import InputError, counted, listed, quoted
 from .conversion import as_labels, converted, read_value, recoded
 from .dataset import Attribute, Dataset, Kind
 from .storage import Content
@@ -19,8 +19,8 @@ class Matched(NamedTuple):
 
     def notes(self) -> list[str]:
         return [
-            f"{np.count_nonzero(rows):,} rows have a label of {quoted(name)} that the training data lacks; "
-            "it is treated as missing."
+            f"{counted(int(rows.sum()), 'row has', 'rows have')} a label of {quoted(name)} "
+            "that the training data lacks; it is treated as missing."
             for name, rows in self.unseen.items()
         ]
 
@@ -45,8 +45,7 @@ def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | N
     """`data` with exactly the wanted attributes. An `optional` one that is absent comes out as missing."""
     found = positions_in(list(data.positions), [attribute.name for attribute in wanted])
     if absent := [a.name for a, at in zip(wanted, found, strict=True) if at is None and a.name not in optional]:
-        listed = ", ".join(map(quoted, absent[:10])) + (", …" if len(absent) > 10 else "")
-        raise InputError(f"The file lacks {len(absent)} of the training data's attributes: {listed}.")
+        raise InputError(f"The file lacks {len(absent)} of the training data's attributes: {listed(absent)}.")
     columns: list[tuple[Attribute, Content]] = []
     unseen = {}
     for attribute, at in zip(wanted, found, strict=True):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..data import Dataset
-from ..errors import quoted
+from ..errors import counted, quoted
 from .protocols import CrossValidation, OnTraining, Protocol
 
 NOT_VALID = (
@@ -14,7 +14,7 @@ NOT_VALID = (
 
 def unused_rows(data: Dataset, kind: str = "") -> list[str]:
     unused = len(data) - int(np.count_nonzero((data.classes >= 0) & (data.weights > 0)))
-    return [f"{unused:,} {kind}rows have no outcome or no weight, and are left out."] if unused else []
+    return [f"Left out for lack of an outcome or a weight: {counted(unused, f'{kind}row')}."] if unused else []
 
 
 def cautions(data: Dataset, test: Dataset, protocol: Protocol) -> list[str]:

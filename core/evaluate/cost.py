@@ -13,9 +13,12 @@ from ..tolerance import Profile
 from .cautions import NOT_VALID
 from .evaluation import evaluate
 from .pipeline import Recipe
-from .protocols import CrossValidation, Resampling
+from .protocols import CrossValidation, PercentageSplit, Resampling
+from .result import Evaluation
 
-_MOST_ROWS = 15_000
+_MOST_TO_CROSS_VALIDATE = 15_000
+_MOST_ROWS = 100_000
+"""Fewer would be quicker, but fewer rows merge in a sample, so it understates the loss."""
 _LARGE_LOSS = {"accuracy": 2.0, "sensitivity": 5.0, "specificity": 5.0}
 
 
@@ -23,6 +26,8 @@ class Cost(NamedTuple):
     before: dict[str, float]
     after: dict[str, float]
     """Percentages, by the name of the measure."""
+    reach: float
+    """Half the width of the 95% interval of the change in accuracy."""
     positive: str
     method: str
 
@@ -33,27 +38,33 @@ class Cost(NamedTuple):
     def is_large(self) -> bool:
         return any(self.loss(measure) > most for measure, most in _LARGE_LOSS.items())
 
+    def change(self, measure: str) -> str:
+        return f"{-self.loss(measure):+z.1f}" + (f" ± {self.reach:.1f}" if measure == "accuracy" else "")
+
     def __str__(self) -> str:
-        lines = [
-            f"{m.title()} {self.before[m]:.1f}% → {self.after[m]:.1f}% ({0 - self.loss(m):+.1f})." for m in self.before
-        ]
+        lines = [f"{m.title()} {self.before[m]:.1f}% → {self.after[m]:.1f}% ({self.change(m)})." for m in self.before]
         return "\n".join([*lines, f"Positive class: {self.positive}; {self.method}."]).replace("nan%", "undefined")
 
 
 def cost_of(data: Dataset, recipe: Recipe, profile: Profile, protocol: Resampling | None = None) -> Cost:
-    """By default by cross-validation, on a sample if the data is large."""
+    """By default by cross-validation or, if the data is large, by one split of it or of a sample."""
     if data.reduced_by:
         raise InputError(NOT_VALID)
     data, sampled = data.labelled(), ""
-    if protocol is None and (sample := sample_of(data, _MOST_ROWS, np.random.default_rng(recipe.seed))) is not data:
-        data, sampled = sample, f" on a sample of {len(sample):,} rows"
-    protocol = protocol or CrossValidation(max(2, min(5, len(data))), repeats=3 if len(data) < 2000 else 1)
-    figures = []
-    for reducers in ((), (ToleranceReducer(profile=profile),)):
-        result = evaluate(data, replace(recipe, reducers=reducers), protocol)
-        confusion = result.confusion(result.arms[0].predicted)
-        rates = confusion.clinical(result.positive)
-        shares = (confusion.accuracy, rates.sensitivity.value, rates.specificity.value)
-        figures.append({measure: 100 * share for measure, share in zip(_LARGE_LOSS, shares, strict=True)})
+    if protocol is None:
+        if (sample := sample_of(data, _MOST_ROWS, np.random.default_rng(recipe.seed))) is not data:
+            data, sampled = sample, f" of a sample of {len(sample):,} rows. All the rows may lose more"
+        folds = CrossValidation(max(2, min(5, len(data))), repeats=3 if len(data) < 2000 else 1)
+        protocol = folds if len(data) <= _MOST_TO_CROSS_VALIDATE else PercentageSplit()
+    full = evaluate(data, replace(recipe, reducers=()), protocol)
+    reduced = evaluate(data, replace(recipe, reducers=(ToleranceReducer(profile=profile),)), protocol)
+    reach = 100 * reduced.change(reduced.arms[0], full.arms[0])[1]
     method = f"{recipe.classifier.title} by {protocol}{sampled}"
-    return Cost(figures[0], figures[1], result.labels[result.positive], method)
+    return Cost(_percentages(full), _percentages(reduced), reach, full.labels[full.positive], method)
+
+
+def _percentages(result: Evaluation) -> dict[str, float]:
+    confusion = result.confusion(result.arms[0].predicted)
+    rates = confusion.clinical(result.positive)
+    shares = (confusion.accuracy, rates.sensitivity.value, rates.specificity.value)
+    return {measure: 100 * share for measure, share in zip(_LARGE_LOSS, shares, strict=True)}

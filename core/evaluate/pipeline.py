@@ -41,8 +41,8 @@ class Recipe:
             raise InputError("tolerance compares the values as measured, so it must come before other reducers.")
 
     @property
-    def reduction_spec(self) -> str:
-        return " then ".join(reducer.spec for reducer in self.reducers)
+    def reduction_name(self) -> str:
+        return " then ".join(reducer.description for reducer in self.reducers)
 
     @property
     def profiles(self) -> list[Profile]:

@@ -7,7 +7,7 @@ import numpy as np
 from ..data import Dataset
 from ..data.conversion import as_labels
 from ..data.matching import match, positions_in
-from ..errors import InputError, quoted
+from ..errors import InputError, counted, quoted
 from .cautions import unused_rows
 
 
@@ -26,7 +26,9 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
     if (name := data.roles.patient) and name in test.positions:
         theirs = as_labels(test.attribute(name), test.column(name))[0]
         if shared := len(set(as_labels(data.attribute(name), data.column(name))[0]) & set(theirs)):
-            notes.append(f"{shared:,} patient ids are in both files, which makes the scores optimistic.")
+            notes.append(
+                f"{counted(shared, 'patient id is', 'patient ids are')} in both files, so the scores are optimistic."
+            )
     if len(test) == len(data) and all(
         np.array_equal(*pair, equal_nan=True)
         for pair in zip(test.storage.contents(), data.storage.contents(), strict=False)

@@ -91,6 +91,6 @@ def _widened(data: Dataset, fixed: Profile, attributes: list[Attribute], width: 
         values = values[~np.isnan(values)]
         spread = 0.0
         if attribute.kind is not Kind.NOMINAL and len(values):
-            spread = np.clip(values, *np.percentile(values, [1, 99])).std() / unit_of(attribute)
+            spread = np.clip(values, *np.percentile(values, [5, 95])).std() / unit_of(attribute)
         added.append(Tolerance(attribute.name, float(f"{width * spread:.2g}")))
     return replace(fixed, tolerances=(*fixed.tolerances, *added))

@@ -1,9 +1,8 @@
 """Accuracy and time against the number of rows kept."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple
 
 from ..data import Dataset
 from ..errors import InputError
@@ -18,14 +17,16 @@ from .protocols import CrossValidation, PercentageSplit, Resampling
 SIZES = tuple(map(Keep, ("0.5%", "1%", "2%", "4%", "8%", "16%", "32%")))
 
 
-class Point(NamedTuple):
+@dataclass(frozen=True)
+class Point:
     reducer: SizedReducer | None
     kept_rows: float
     accuracy: float
     seconds: float
 
 
-class TradeOff(NamedTuple):
+@dataclass(frozen=True)
+class TradeOff:
     protocol: Resampling
     all_rows: Point
     points: tuple[Point, ...]

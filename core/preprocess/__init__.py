@@ -1,11 +1,11 @@
 """Edits to a table, and steps that are learned from its training rows."""
 
 from ..algorithm import Registry
-from .edits import Edit, MissingCodes, Remove, Rename, Retype, SetRole
+from .edits import Edit, MissingCodes, Remove, Rename, Retype, SetRole, ValidRange
 from .pca import Pca
 from .steps import Impute, Rescale, Step, Transform
 
-STEPS = Registry[Edit | Step]("step", Remove, Rename, Retype, MissingCodes, SetRole, Impute, Rescale, Pca)
+STEPS = Registry[Edit | Step]("step", Remove, Rename, Retype, MissingCodes, ValidRange, SetRole, Impute, Rescale, Pca)
 
 __all__ = [
     "STEPS",
@@ -20,4 +20,5 @@ __all__ = [
     "SetRole",
     "Step",
     "Transform",
+    "ValidRange",
 ]

@@ -11,6 +11,7 @@ from ..algorithm import Algorithm, Names, option
 from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind, Roles
 from ..data.conversion import converted, read_value, recoded
+from ..data.dataset import number_text
 from ..data.identifiers import set_identifiers_aside
 from ..data.matching import positions_in
 from ..errors import InputError, quoted
@@ -119,6 +120,37 @@ class MissingCodes(Edit):
 
     def in_words(self) -> str:
         return f"Read {', '.join(self.codes)} as missing in {self._listed()}"
+
+
+@dataclass(kw_only=True)
+class ValidRange(Edit):
+    """Reads impossible numbers, such as a blood pressure of 16,020, as missing."""
+
+    name = "range"
+    title = "Valid range"
+
+    low: float | Literal["none"] = option("none", "Lowest", "The lowest value that can be real.")
+    high: float | Literal["none"] = option("none", "Highest", "The highest value that can be real.")
+
+    @property
+    def _bounds(self) -> tuple[float, float]:
+        return -np.inf if self.low == "none" else self.low, np.inf if self.high == "none" else self.high
+
+    def _apply(self, data: Dataset) -> Dataset:
+        if self.low == self.high == "none" or self._bounds[0] > self._bounds[1]:
+            raise InputError("range needs a low or a high value, and the low one cannot be above the high one.")
+        return data.changed(self.attributes, self._blank)
+
+    def _blank(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
+        if attribute.kind is not Kind.NUMERIC:
+            raise InputError(f"{quoted(attribute.name)} is {attribute.kind}, and only numbers can have a valid range.")
+        low, high = self._bounds
+        return attribute, np.where((values < low) | (values > high), np.nan, values)
+
+    def in_words(self) -> str:
+        sides = zip(("below", "above"), self._bounds, strict=True)
+        outside = " or ".join(f"{side} {number_text(bound)}" for side, bound in sides if np.isfinite(bound))
+        return f"Read values {outside} as missing in {self._listed()}"
 
 
 @dataclass(kw_only=True)

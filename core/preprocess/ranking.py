@@ -1,5 +1,6 @@
 """Which of the original attributes matter: by PCA, and by what they tell about the class."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,3 +45,9 @@ def rank_attributes(data: Dataset, components: Components) -> list[Rank]:
         for attribute, part in zip(data.predictors, np.split(components.axes[0], edges), strict=True)
     ]
     return sorted(ranks, key=lambda rank: -rank.loading)
+
+
+def principal(ranks: Sequence[Rank], count: int = 4) -> set[str]:
+    """The first in rank, passing over any with under a twentieth of the best one's relevance."""
+    floor = max(rank.relevance for rank in ranks) / 20
+    return set([rank.name for rank in ranks if not rank.relevance < floor][:count])

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..algorithm import option
+from ..errors import counted
 from ..tolerance import Profile, group_rows
 from .base import Reducer, Reduction, Task
 from .representatives import group_weights, numbered, real_rows
@@ -21,6 +20,12 @@ class ToleranceReducer(Reducer):
 
     profile: Profile = option(Profile(), "Profile", "The tolerances, as a TOML file.")
 
+    @property
+    def description(self) -> str:
+        if self.profile.source != Profile().source:
+            return self.spec
+        return f"tolerances on {counted(len(self.profile.tolerances), 'attribute')}"  # The spec's file may not exist.
+
     def _reduce(self, task: Task) -> Reduction:
         data, found = task.data, group_rows(task.data, self.profile)
         kept = found.kept
@@ -28,8 +33,7 @@ class ToleranceReducer(Reducer):
         if self.profile.rule == "guaranteed":
             return real_rows(data, kept, groups, group_weights(data, groups))
         reduction = real_rows(data, kept, groups, data.weights[kept])
-        if crossed := np.count_nonzero(data.classes != data.classes[found.stand_ins]):
-            return reduction.noting(
-                f"Under the paper's rule, {crossed:,} rows are represented by a row of another class."
-            )
+        if crossed := int((data.classes != data.classes[found.stand_ins]).sum()):
+            rows = counted(crossed, "row is", "rows are")
+            return reduction.noting(f"Under the paper's rule, {rows} represented by a row of another class.")
         return reduction

@@ -11,6 +11,7 @@ from ..arrays import Ints
 from ..data import Attribute, Dataset, Kind
 from ..data.dataset import Column
 from ..data.statistics import statistics
+from ..errors import counted, quoted
 from .table import Table, count, decimal, percent
 
 if TYPE_CHECKING:  # `parelab info` should not wait for the algorithms to be imported.
@@ -30,9 +31,9 @@ def role_of(data: Dataset, attribute: Attribute) -> str:
 
 
 def overview(data: Dataset) -> str:
-    parts = [f"{len(data):,} rows", f"{len(data.attributes):,} attributes"]
+    parts = [counted(len(data), "row"), counted(len(data.attributes), "attribute")]
     if data.has_classes:
-        parts.append(f"{len(data.attribute(str(data.roles.outcome)).labels):,} classes")
+        parts.append(counted(len(data.attribute(str(data.roles.outcome)).labels), "class", "classes"))
     return ", ".join([*parts, "weighted"] if data.is_weighted else parts)
 
 
@@ -64,7 +65,7 @@ def _short(attribute: Attribute, value: float) -> str:
 def statistics_table(data: Dataset, attribute: Attribute) -> Table:
     found = statistics(data, attribute)
     rows = [
-        ["Missing", f"{found.missing:,} ({percent(found.missing / len(data) if len(data) else 0, 1)})"],
+        ["Missing", f"{found.missing:,} ({percent(found.missing / len(data) if len(data) else 0)})"],
         ["Distinct", count(found.distinct)],
     ]
     if attribute.is_coded:
@@ -124,6 +125,12 @@ def row_map(data: Dataset, kept: Dataset, stand_ins: Ints) -> Columns:
         (Attribute("represented_by_row"), ids[stand_ins]),
         (Attribute("row_in_export"), np.where(stand_ins < 0, np.nan, stand_ins + 1)),
     ]
+
+
+def prediction_summary(model: Model, predictions: Predictions) -> str:
+    totals = zip(model.outcome.labels, np.bincount(predictions.classes).tolist(), strict=False)
+    shares = ", ".join(f"{total:,} as {quoted(label)}" for label, total in totals if total)
+    return f"Predicted {counted(len(predictions.classes), 'row')}" + (f": {shares}." if shares else ".")
 
 
 def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> Columns:

@@ -2,6 +2,7 @@
 
 import base64
 import platform
+from collections.abc import Collection
 from datetime import date
 from functools import partial
 from importlib.metadata import version
@@ -21,7 +22,7 @@ from ..tolerance import Profile
 from .commands import evaluate_command
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
-from .figures.results import draw_calibration, draw_curves, draw_experiment
+from .figures.results import draw_calibration, draw_curves, draw_experiment, draw_trade_off
 from .figures.style import Drawing, rendered
 from .results import Findings
 from .tolerances import Counted, tolerance_table
@@ -45,14 +46,21 @@ def _image(drawing: Drawing, height: float = 2.9) -> str:
     return "data:image/png;base64," + base64.b64encode(rendered(drawing, size=(6.6, height))).decode()
 
 
-def _tolerances(data: Dataset, profile: Profile) -> dict[str, Any]:
+def _tolerances(data: Dataset, profile: Profile, suggested: Collection[str]) -> dict[str, Any]:
     counted = Counted.of(data, profile)
-    return {"rule": RULES[profile.rule], "tables": [tolerance_table(profile, counted), counted.kept]}
+    return {"rule": RULES[profile.rule], "tables": [tolerance_table(profile, counted, suggested), counted.kept]}
 
 
-def tolerance_sheet(data: Dataset, profile: Profile, source: str, cost: str = "") -> str:
+def tolerance_sheet(
+    data: Dataset, profile: Profile, source: str, cost: str = "", suggested: Collection[str] = ()
+) -> str:
     return _render(
-        "sheet.html", source=source, data=data, overview=overview(data), cost=cost, **_tolerances(data, profile)
+        "sheet.html",
+        source=source,
+        data=data,
+        overview=overview(data),
+        cost=cost,
+        **_tolerances(data, profile, suggested),
     )
 
 
@@ -106,10 +114,17 @@ def _experiment(experiment: Experiment, stale: str) -> dict[str, Any]:
     }
 
 
+def _trade_off(project: Project) -> dict[str, Any] | None:
+    if (sizes := project.trade_off) is None:
+        return None
+    image = _image(partial(draw_trade_off, result=sizes.result))
+    return {"stale": project.trade_off_staleness(), "protocol": sizes.result.protocol, "image": image}
+
+
 def project_report(project: Project) -> str:
     data = project.preparation.edited(project.original)
     try:
-        tolerances = _tolerances(data, project.profile) if project.profile.tolerances else None
+        tolerances = _tolerances(data, project.profile, project.suggested) if project.profile.tolerances else None
     except InputError as error:
         tolerances = {"rule": f"The tolerances do not fit the data as it now stands. {error}", "tables": []}
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "scikit-learn"))
@@ -121,5 +136,6 @@ def project_report(project: Project) -> str:
         tolerances=tolerances,
         sections=[_section(project, result) for result in project.results],
         experiment=_experiment(project.experiment, project.experiment_staleness()) if project.experiment else None,
+        trade_off=_trade_off(project),
         software=f"Python {platform.python_version()}, {libraries}",
     )

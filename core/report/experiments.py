@@ -17,12 +17,16 @@ RESULT_FILES = ("results.csv", "results.tex", "splits.csv", "results.png")
 def cell_names(plan: Plan, cell: Cell) -> tuple[str, str, str]:
     names = [preparation.source.name for preparation in plan.data]
     name = names[cell.data] + (f" ({cell.data + 1})" if names.count(names[cell.data]) > 1 else "")
-    return name, cell.classifier.spec, cell.reducer.spec if cell.reducer else "all rows"
+    return name, cell.classifier.spec, cell.reducer.description if cell.reducer else "all rows"
 
 
 def _with_interval(estimate: Estimate, form: str) -> str:
     reach = "" if math.isnan(estimate.high) else f" ± {estimate.high - estimate.mean:.2f}"
     return format(estimate.mean, form) + reach
+
+
+def _p_value(value: float) -> str:
+    return "<0.001" if value < 0.001 else decimal(value)
 
 
 def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
@@ -37,12 +41,13 @@ def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
         change = summary.difference
         rows.append([
             *cell_names(plan, cell), count(round(np.mean(result.kept_rows))), _with_interval(summary.score, ".2f"),
-            *((_with_interval(change, "+.2f"), decimal(change.p_value)) if change else ("", "")),
+            *((_with_interval(change, "+.2f"), _p_value(change.p_value)) if change else ("", "")),
             duration(float(np.mean(result.seconds))),
             *((percent(summary.gains[0], 0), percent(summary.gains[1])) if summary.gains else ("", "")),
             summary.verdict or "",
         ])  # fmt: skip
     title = f"By {plan.protocol}, with 95% intervals; acceptable loss {plan.acceptable_loss:g} points"
+    title += ". PG is the time saved, and GL the relative change in score"
     shared = [at for at, choices in enumerate((plan.data, plan.classifiers)) if compact and len(choices) == 1]
     title = " · ".join([*(rows[0][at] for at in shared), title])
     header, *rows = ([cell for at, cell in enumerate(line) if at not in shared] for line in (header, *rows))

@@ -73,7 +73,7 @@ class Findings:
 
     def title(self) -> str:
         recipe = self.evaluation.recipe
-        return " → ".join(filter(None, [recipe.reduction_spec, recipe.classifier.spec]))
+        return " → ".join(filter(None, [recipe.reduction_name, recipe.classifier.spec]))
 
     def headline(self) -> str:
         evaluation, accuracy = self.evaluation, self.confusion.accuracy
@@ -83,26 +83,30 @@ class Findings:
         text += f", from {percent(self.own.kept_rows.sum() / evaluation.training_rows.sum(), 1)} of the rows."
         if full := evaluation.arm(ALL_ROWS):
             ratio = full.seconds / self.own.seconds
-            speed = f"{ratio:.1f}× as quick" if ratio >= 1 else f"{1 / ratio:.1f}× as slow"
+            speed = f"{ratio:.1f}× as quick" if ratio >= 1 else f"took {1 / ratio:.1f}× as long"
             text += f" Against all rows: {self._change(full)}, and {speed}, reduction included."
         if random := evaluation.arm(RANDOM):
             text += f" Against a random sample: {self._change(random)}."
+            if sum(evaluation.change(self.own, random)) < 0:
+                text += " The random sample did better."
         return text
 
     def _change(self, baseline: Arm) -> str:
         change, reach = self.evaluation.change(self.own, baseline)
-        return f"{100 * change:+.2f} ± {100 * reach:.2f} points"
+        return f"{100 * change:+z.2f} ± {100 * reach:.2f} points"
 
     def comparison(self) -> Table:
         evaluation = self.evaluation
-        names = ["Rows trained on", "Accuracy", "95% interval", "Correct", "Balanced accuracy", "Kappa"]
-        names += ["Time to reduce", "Time to train", "Time to predict", "Performance gain (PG)", "Accuracy change (GL)"]
+        names = ["Rows trained on", "Accuracy", "95% interval", "Correct", "Sensitivity", "Specificity"]
+        names += ["Balanced accuracy", "Kappa"]
+        names += ["Time to reduce", "Time to train", "Time to predict", "Time saved (PG)", "Relative change (GL)"]
         columns = []
         for arm in evaluation.arms:
             confusion, gains = self.confusions[arm.name], evaluation.gains(arm)
             columns.append([
                 count(round(arm.kept_rows.mean())), percent(confusion.accuracy), _interval(confusion.correct),
                 f"{count(confusion.correct.hits)} of {count(confusion.correct.total)}",
+                *(percent(rate.value) for rate in confusion.clinical(evaluation.positive)[:2]),
                 percent(confusion.balanced_accuracy), decimal(confusion.kappa),
                 "" if arm.name == ALL_ROWS else duration(arm.reduce_seconds.mean()),
                 duration(arm.train_seconds.mean()), duration(arm.predict_seconds.mean()),
@@ -154,7 +158,8 @@ class Findings:
             rows.append(["Brier score", decimal(self.brier()), "", ""])
             if self.threshold is not None:
                 decision = f"called from a probability of {self.threshold:g}"
-        return Table(f"Positive class: {self.positive_label} ({decision})", ["", "Value", "95% interval", "Rows"], rows)
+        header = self.own.name if self.evaluation.recipe.reducers else "Value"
+        return Table(f"Positive class: {self.positive_label} ({decision})", ["", header, "95% interval", "Rows"], rows)
 
     def tables(self) -> list[Table]:
         return [self.comparison(), self.clinical(), self.per_class(), self.confusion_matrix()]

@@ -1,5 +1,6 @@
 """What a profile does to the data, for the editor and the printed pages."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ..data import Dataset
@@ -7,6 +8,8 @@ from ..data.dataset import number_text
 from ..tolerance import Groups, Profile, group_rows
 from .datasets import kept_table
 from .table import Table
+
+_UNREVIEWED = "Not set by the expert"
 
 
 class Counted(NamedTuple):
@@ -29,10 +32,15 @@ class Counted(NamedTuple):
         return cls(data, groups, kept, deviations)
 
 
-def tolerance_table(profile: Profile, counted: Counted) -> Table:
+def tolerance_table(profile: Profile, counted: Counted, suggested: Collection[str]) -> Table:
     data, largest = counted.data, counted.deviations
     rows = [
-        [each.attribute, each.in_words(data.attribute(each.attribute)), largest.get(each.attribute, ""), each.note]
+        [
+            each.attribute,
+            each.in_words(data.attribute(each.attribute)),
+            largest.get(each.attribute, ""),
+            _UNREVIEWED if each.attribute in suggested else each.note,
+        ]
         for each in profile.tolerances
     ]
     return Table("Tolerances", ["Attribute", "What counts as the same", "Largest deviation", "Why"], rows, (0, 1, 3))

@@ -14,13 +14,14 @@ from ..arrays import Array
 from ..classify import CLASSIFIERS, densities, naive_bayes, rbf_network, svm
 from ..data import Attribute, Dataset, Encoder, Kind, Roles, encoding, loading, storage
 from ..evaluate import calibration, experiment, model, pipeline, plan, preparation, protocols, result
+from ..evaluate.trade_off import Point, TradeOff
 from ..matrices import SparseMatrix
 from ..preprocess import STEPS, pca, steps
 from ..reduce import REDUCERS
 from ..reduce.budget import Keep
 from ..svm import Kernel, Machine
 from ..tolerance import Profile, Tolerance
-from .project import Project, Result
+from .project import Project, Result, SizeComparison
 
 # fmt: off
 _CLASSES: dict[str, Any] = {
@@ -37,7 +38,7 @@ _CLASSES: dict[str, Any] = {
         protocols.CrossValidation, protocols.OnTraining, protocols.PercentageSplit, protocols.SeparateFile,
         result.Arm, result.Evaluation,
         plan.Plan, preparation.Preparation, experiment.CellResult, experiment.Experiment,
-        Project, Result,
+        Point, TradeOff, SizeComparison, Project, Result,
     )
 }
 # fmt: on

@@ -10,10 +10,12 @@ from ..data.loading import Source
 from ..evaluate import CrossValidation, Evaluation, Protocol, Recipe
 from ..evaluate.experiment import Experiment
 from ..evaluate.preparation import Preparation
+from ..evaluate.trade_off import TradeOff
 from ..reduce import Boundary, Reducer, ToleranceReducer
 from ..tolerance import Profile
 
 _DATA_CHANGED = "the data has been changed since"
+_SETTINGS_CHANGED = "the settings have been changed since"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,13 @@ class Result:
     test_source: Source | None = None
     threshold: float | None = None
     test_fingerprint: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class SizeComparison:
+    result: TradeOff
+    preparation: Preparation
+    recipe: Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +55,7 @@ class Project:
     seed: int = 1
     results: tuple[Result, ...] = ()
     experiment: Experiment | None = None
+    trade_off: SizeComparison | None = None
 
     def reducers(self) -> tuple[Reducer, ...]:
         by_tolerance = ToleranceReducer(profile=self.profile)
@@ -65,8 +75,19 @@ class Project:
         if result.preparation != self.preparation or other_file:
             return _DATA_CHANGED
         if result.evaluation.recipe != self.recipe() or result.evaluation.protocol != self.protocol:
-            return "the settings have been changed since"
+            return _SETTINGS_CHANGED
         return ""
+
+    def trade_off_recipe(self) -> Recipe:
+        """Everything before the reducer whose size is varied."""
+        return Recipe(self.classifier, self.reducers()[:-1], self.preparation.steps, self.seed)
+
+    def trade_off_staleness(self) -> str:
+        if self.trade_off is None:
+            return ""
+        if self.trade_off.preparation != self.preparation:
+            return _DATA_CHANGED
+        return "" if self.trade_off.recipe == self.trade_off_recipe() else _SETTINGS_CHANGED
 
     def experiment_staleness(self) -> str:
         """The same for the experiment. Its table spells out all its settings but the tolerances."""

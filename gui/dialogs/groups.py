@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from ...core.data import Dataset
 from ...core.data.saving import write_csv
+from ...core.errors import counted
 from ...core.report.datasets import row_map
 from ...core.tolerance import Groups, Profile
 from ..services import Services
-from ..widgets.basic import Notice, button, column, combo, configured, label, row
+from ..widgets.basic import Notice, button, column, combo, configured, label, row, select
 from ..widgets.tables import Cells, TableView
 from . import choose
 
@@ -25,7 +26,9 @@ class GroupsDialog(QDialog):
             dict.fromkeys([*ids[:2], *(each.attribute for each in profile.tolerances), data.outcome.name])
         )
         self.key = combo("Look up by", {"": "row number", **{name: name for name in ids}})
-        self.query = configured(QLineEdit(str(data.row_ids[0])), accessibleName="Row or id")
+        select(self.key, patient := data.roles.patient or "")
+        first = data.attribute(patient).text(data.column(patient)[0]) if patient else str(data.row_ids[0])
+        self.query = configured(QLineEdit(first), accessibleName="Row or id")
         self.answer, self.members = Notice(), TableView(services, "The group")
         buttons = row(button("Export row map…", self.export), None, button("Close", self.reject))
         self.setLayout(
@@ -38,6 +41,8 @@ class GroupsDialog(QDialog):
             )
         )
         self.resize(820, 500)
+        self.query.selectAll()
+        self.query.setFocus()
         self.query.textChanged.connect(self._look_up)
         self.key.currentIndexChanged.connect(self._look_up)
         self.finished.connect(self.deleteLater)
@@ -50,12 +55,7 @@ class GroupsDialog(QDialog):
         members = np.flatnonzero(np.isin(stand_ins, kept))
         members = members[np.lexsort([stand_ins[members] != members, stand_ins[members]])]
         if len(found):
-            sentences = [
-                f"Row {data.row_ids[at]} "
-                + ("is kept." if stand_ins[at] == at else f"is represented by row {data.row_ids[stand_ins[at]]}.")
-                for at in found[:6]
-            ]
-            self.answer.say(" ".join(sentences))
+            self.answer.say(" ".join(map(self._fate, found[:6])))
         else:
             self.answer.say("There is no such row among those with an outcome.", "caution")
 
@@ -66,8 +66,20 @@ class GroupsDialog(QDialog):
             return data.attribute(self._shown[at - 2]).text(data.column(self._shown[at - 2])[member])
 
         self.members.show_cells(
-            f"{len(members):,} rows that count as the same",
+            f"The group: {counted(len(members), 'row')}",
             Cells(["Row", "Status", *self._shown], len(members), cell, (1,)),
+        )
+
+    def _fate(self, at: int) -> str:
+        data, key, stand_in = self._data, self.key.currentData(), self._groups.stand_ins[at]
+
+        def named(at: int) -> str:
+            return str(data.row_ids[at]) + (f" ({key} {data.attribute(key).text(data.column(key)[at])})" if key else "")
+
+        return (
+            f"Row {named(at)} is kept."
+            if stand_in == at
+            else f"Row {named(at)} is represented by row {named(stand_in)}."
         )
 
     def export(self) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSpinBox, QWidget
 from ...core.data import Attribute, Kind
 from ...core.data.loading import Loaded, Source, preview
 from ...core.data.statistics import likely_outcome
+from ...core.errors import counted
 from ...core.questions import TOPICS, Question
 from ...core.report.datasets import overview
 from ..jobs import Job
@@ -84,6 +85,7 @@ class ImportDialog(QDialog):
         select(self.case, "keep" if source.answers.get("case") == "keep" else "")
         self._choose_outcome, self._questions = choose_outcome, column()
         self.import_button = button("Import", self._finish, "primary")
+        self.import_button.setDefault(True)
         side = panel(column(self._settings, (scrolling(column(self._questions, None)), 1)), 46)
         account = column((self.grid, 3), label("What was done", "heading"), (self.notes, 1))
         self.setLayout(
@@ -137,7 +139,7 @@ class ImportDialog(QDialog):
         for question in loaded.questions:
             self._questions.addWidget(self._question_box(question))
         open_ = sum(question.answer is None for question in loaded.questions)
-        waiting = f" Answer the {open_} open question{'s' * (open_ > 1)} on the left to go on." if open_ else ""
+        waiting = f" Answer the {counted(open_, 'open question')} on the left to go on." if open_ else ""
         self.status.say(f"{overview(data)}.{waiting}", "caution" if open_ else "info")
         self.import_button.setEnabled(not open_)
 

@@ -1,9 +1,11 @@
 """Small builders. Every label shows plain text, so nothing in a user's file is ever taken for markup."""
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import pairwise
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QSignalBlocker, Qt
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -25,6 +27,7 @@ Item = Part | tuple[Part, int] | None
 """A part, a part with its stretch, or None for a stretchy gap."""
 
 Configured = TypeVar("Configured", bound=QObject)
+Field = TypeVar("Field", bound=QWidget)
 
 
 def configured(target: Configured, **properties: object) -> Configured:
@@ -66,8 +69,38 @@ class Notice(QLabel):
         self.setVisible(bool(text))
 
 
+class _Button(QPushButton):
+    """Enter presses it, as Space does. Qt's own takes Enter only as a dialog's default."""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        else:
+            super().keyPressEvent(event)
+
+
+class _WheelGuard(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.Wheel:
+            return False
+        event.ignore()  # So that it goes on to the page.
+        return True
+
+
+def deaf_to_wheel(field: Field) -> Field:
+    """Scrolling a page must not change a setting that passes under the pointer."""
+    field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    field.installEventFilter(_WheelGuard(field))
+    return field
+
+
+def set_tab_order(*widgets: QWidget) -> None:
+    for first, second in pairwise(widgets):
+        QWidget.setTabOrder(first, second)
+
+
 def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
-    widget = QPushButton(text, autoDefault=False)
+    widget = _Button(text, autoDefault=False)
     if look:
         widget.setProperty(look, True)
     widget.clicked.connect(lambda: action())
@@ -75,7 +108,7 @@ def button(text: str, action: Callable[[], object], look: str = "") -> QPushButt
 
 
 def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
-    widget = QPushButton(text, autoDefault=False)
+    widget = _Button(text, autoDefault=False)
     widget.setProperty("menu", True)
     menu = QMenu(widget)
     for title, action in actions.items():
@@ -86,7 +119,7 @@ def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPush
 
 def combo(name: str, choices: Mapping[Any, str] | Iterable[str] = ()) -> QComboBox:
     """`choices` maps each item's data to its text, or is texts that are their own data."""
-    widget = configured(QComboBox(minimumContentsLength=8), accessibleName=name)
+    widget = deaf_to_wheel(configured(QComboBox(minimumContentsLength=8), accessibleName=name))
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     fill(widget, choices)
     return widget

@@ -27,7 +27,8 @@ def read_number(text: str) -> float:
     return value
 
 
-def split_list(text: str) -> list[str]:
-    """Items between semicolons or spaces, or commas where those cannot be decimal marks."""
-    comma = ",(?= )" if QLocale().decimalPoint() == "," else ","
-    return list(filter(None, re.split(rf"[;\s]|{comma}", text)))
+def read_numbers(text: str) -> list[float]:
+    """Numbers with semicolons or spaces between them, or commas that cannot be taken for decimal marks."""
+    if QLocale().decimalPoint() != "," and re.search(r"\d,\d", text):
+        raise InputError(f"{quoted(text)} is unclear. Put “;” between numbers, and use “.” for decimals.")
+    return [read_number(item) for item in re.split(r"[;\s]|,(?!\d)", text) if item]

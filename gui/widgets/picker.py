@@ -1,7 +1,6 @@
 """Choosing an algorithm, with a form made from its declaration."""
 
 from collections.abc import Collection, Iterable
-from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from ...core.algorithm import Algorithm, Parameter, Registry, spelled
 from ...core.errors import InputError
-from .basic import Notice, column, combo, configured, fill, form, label, select
+from .basic import Notice, column, combo, configured, fill, form, label, select, set_tab_order
 from .numbers import localised, read_number
 
 Field = QCheckBox | QComboBox | QLineEdit
@@ -71,9 +70,7 @@ class AlgorithmPicker(QWidget):
         fill(self.presets, presets | {settings: title for title, settings in kind.presets.items()})
         self.presets.setVisible(bool(kind.presets))
         self._more.setVisible(any(parameter.advanced for parameter in self._parameters(kind)))
-        order: list[QWidget] = [self.choice, *self.fields.values(), self.presets, self._more]
-        for first, second in pairwise(order):
-            self.setTabOrder(first, second)
+        set_tab_order(self.choice, *self.fields.values(), self.presets, self._more)
 
     def _field(self, parameter: Parameter) -> Field:
         field: Field

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from ...core.evaluate import CrossValidation, OnTraining, PercentageSplit, Protocol, SeparateFile
-from .basic import combo, form, select
+from .basic import combo, deaf_to_wheel, form, select
 
 _KINDS = {
     CrossValidation: "Cross-validation",
@@ -32,7 +32,7 @@ class ProtocolForm(QWidget):
         self.setLayout(self.rows)
         self.kind.currentIndexChanged.connect(self._changed)
         for field in (self.folds, self.percent, self.repeats, self.seed):
-            field.valueChanged.connect(self._changed)
+            deaf_to_wheel(field).valueChanged.connect(self._changed)
         self._show_what_applies()
 
     def protocol(self, test_path: str = "") -> Protocol:

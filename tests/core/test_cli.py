@@ -154,3 +154,14 @@ def test_later_files_are_read_with_the_training_files_lasting_answers(run, tmp_p
 
 def test_the_outcome_cannot_be_the_patient_id(run):
     assert "cannot be both" in run("evaluate ward.arff --class pain --patient pain", 2).stderr
+
+
+def test_predicting_in_another_unit_is_queried(run, tmp_path):
+    (tmp_path / "days.csv").write_text(
+        "age,class\n" + "".join(f"{12000 + 200 * n},{'ab'[n > 25]}\n" for n in range(50))
+    )
+    (tmp_path / "years.csv").write_text("age\n48\n61\n?\n")
+    run("train days.csv -o model")
+    assert run("predict model days.csv -o out.csv").stderr == ""
+    notes = run("predict model years.csv -o out.csv").stderr
+    assert "'age' lie far outside" in notes and "no value of 'age'" in notes

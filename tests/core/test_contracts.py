@@ -102,7 +102,7 @@ LEAK_RECIPES = [
 ]
 
 
-@pytest.mark.parametrize("recipe", LEAK_RECIPES, ids=lambda recipe: recipe.reduction_spec or recipe.classifier.spec)
+@pytest.mark.parametrize("recipe", LEAK_RECIPES, ids=lambda recipe: recipe.reduction_name or recipe.classifier.spec)
 def test_no_test_row_reaches_fitting(recipe, mixed):
     """If one did, wrecking the other test rows would change the first one's prediction."""
     data, split = mixed(), PercentageSplit()

@@ -11,7 +11,7 @@ from parelab.core.tolerance import Profile, Tolerance
 from parelab.gui.dialogs.groups import GroupsDialog
 from parelab.gui.dialogs.importing import ImportDialog
 from parelab.gui.dialogs.labels import SameLabelsDialog
-from parelab.gui.widgets.numbers import read_number, split_list
+from parelab.gui.widgets.numbers import read_number, read_numbers
 
 
 def tolerances(user):
@@ -84,7 +84,7 @@ def test_a_hospital_export_is_previewed_and_its_questions_asked(user, tmp_path, 
     user.open(tmp_path / "lab.csv")
     dialog = user.window.findChild(ImportDialog)
     assert not dialog.import_button.isEnabled()
-    assert "1 lines skipped" in dialog.notes.toPlainText()
+    assert "1 line skipped" in dialog.notes.toPlainText()
     user.choose(
         next(box for box in dialog.findChildren(QComboBox) if box.accessibleName() == "censored:crp"), "Use half"
     )
@@ -130,6 +130,27 @@ def test_a_large_loss_and_a_bad_entry_cannot_be_missed(user, ward):
     assert not page.use_button.isEnabled()
 
 
+def test_a_cut_off_with_a_comma_is_not_taken_for_two(user, ward):
+    user.open(ward)
+    page = tolerances(user)
+    user.tick(page.choices, "bmi")
+    user.type(page.rows["bmi"].cutoffs, "18,5")
+    assert "unclear" in page.rows["bmi"].sentence.text()
+    assert not page.use_button.isEnabled()
+
+
+def test_impossible_values_are_blanked_by_range(user, ward):
+    user.open(ward)
+    page, before = user.tab("Preprocess").attributes, user.session.data.column("glucose")
+    user.click(page.range_button, "150; 80")
+    assert "cannot be above" in user.message
+    user.click(page.range_button, "80; 150")
+    after = user.session.data.column("glucose")
+    assert (np.nanmin(after), np.nanmax(after)) == (80, 150)
+    assert np.isnan(after).sum() == len(before) - np.sum((before >= 80) & (before <= 150))
+    assert page.steps.item(0).text() == "1. Read values below 80 or above 150 as missing in glucose"
+
+
 def test_suggest_leaves_what_the_expert_set(user, ward):
     user.open(ward)
     page = tolerances(user)
@@ -170,6 +191,7 @@ def test_threshold_model_predictions_and_report(user, ward, tmp_path):
     user.pick(user.window.menuBar(), "Apply", tmp_path / "m.parelab-model", ward, tmp_path / "out.csv")
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
     assert len(rows) == 400
+    assert f"{sum(row['predicted'] == 'ill' for row in rows)} as 'ill'" in user.message
     assert all((row["predicted"] == "ill") == (float(row["probability_ill"]) >= 0.05) for row in rows)
     for name in ("report.html", "report.pdf"):
         user.pick(user.window.menuBar(), "Write report", tmp_path / name)
@@ -179,13 +201,13 @@ def test_threshold_model_predictions_and_report(user, ward, tmp_path):
 
 @pytest.mark.parametrize(
     ("locale", "typed", "cutoffs", "unclear"),
-    [("de_DE", "1,250", "5,5; 7, 9", "1.250"), ("en_GB", "1.250", "5.5,7 9", "1,250")],
+    [("de_DE", "1,250", "5,5; 7, 9", "1.250"), ("en_GB", "1.250", "5.5, 7 9", "1,250")],
 )
 def test_numbers_are_typed_in_the_users_locale(locale, typed, cutoffs, unclear):
     QLocale.setDefault(QLocale(locale))
     try:
         assert read_number(typed) == 1.25
-        assert list(map(read_number, split_list(cutoffs))) == [5.5, 7, 9]
+        assert read_numbers(cutoffs) == [5.5, 7, 9]
         with pytest.raises(InputError, match="unclear"):
             read_number(unclear)
     finally:

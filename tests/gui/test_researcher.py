@@ -85,7 +85,7 @@ def test_the_default_reducer_follows_the_classifier(user, ward):
         assert user.tab("Reduce").picker.choice.currentData() == reducer
 
 
-def test_clicking_a_point_of_the_trade_off_takes_its_setting(user, ward):
+def test_clicking_a_point_of_the_trade_off_takes_its_setting(user, ward, tmp_path):
     user.open(ward)
     reduce = user.tab("Reduce")
     page = user.tab("Trade-off", reduce.pages)
@@ -95,6 +95,14 @@ def test_clicking_a_point_of_the_trade_off_takes_its_setting(user, ward):
     place = axes.transData.transform(axes.lines[0].get_xydata()[-1])
     canvas.callbacks.process("button_press_event", MouseEvent("button_press_event", canvas, *place, button=1))
     assert (reduce.picker.choice.currentData(), reduce.picker.fields["keep"].text()) == ("boundary", "32%")
+
+    user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")
+    reopened = user.tab("Trade-off", user.tab("Reduce").pages)
+    assert reopened.points.currentText() == "boundary keep=32%"
+    user.session.update(seed=2)
+    assert reopened.stale.text().startswith("Out of date")
+    user.pick(user.window.menuBar(), "Write report", tmp_path / "report.html")
+    assert "against the rows kept" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_an_experiment_from_ticks_to_a_table_for_a_paper(user, ward, tmp_path):

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ... import limits
 from ...arrays import Ints, Mask
-from ...errors import InputError, quoted
+from ...errors import InputError, counted, quoted
 from ...questions import Interview
 
 Row = Sequence[str]
@@ -94,7 +94,7 @@ def find_header(head: Sequence[Row], interview: Interview) -> tuple[int, Row]:
         raise InputError(f"header must be a line number from 0 to {len(head)}, not {quoted(answer)}.")
     at = int(answer or 0) - 1 if answer not in (None, "0") else at
     if any(map(_filled, head[:at])):
-        interview.notes.append(f"{at} lines skipped above the table.")
+        interview.notes.append(f"{counted(at, 'line')} skipped above the table.")
     return (at, [""] * len(head[at])) if answer == "0" else (at + 1, head[at])
 
 
@@ -125,8 +125,8 @@ def tidy(names: Row, cells: list[pa.Array], first_line: int, interview: Intervie
         filled += ~column.holds("")
     repeated = np.logical_and.reduce([column.holds(name.strip()) for column, name in zip(columns, names, strict=True)])
     wanted = (filled > 0) & ~repeated
-    if count := np.count_nonzero(repeated & (filled > 0)):
-        interview.notes.append(f"{count} repeats of the header skipped.")
+    if count := int((repeated & (filled > 0)).sum()):
+        interview.notes.append(f"{counted(count, 'repeat')} of the header skipped.")
     if np.count_nonzero(wanted) > 2 and _is_units(columns, first := np.flatnonzero(wanted)[:20]):
         wanted[first[0]] = False
         interview.notes.append(f"Line {lines[first[0]]} skipped as a row of units.")
@@ -177,6 +177,6 @@ def _uniquely_named(columns: list[Column], interview: Interview) -> list[Column]
         named.append(Column(name, column.texts, column.codes, column.lines))
     if renamed := [new.name for old, new in zip(columns, named, strict=True) if old.name != new.name]:
         interview.notes.append(
-            f"{len(renamed)} columns renamed for a blank or repeated name: {', '.join(renamed[:8])}."
+            f"{counted(len(renamed), 'column')} renamed for a blank or repeated name: {', '.join(renamed[:8])}."
         )
     return named

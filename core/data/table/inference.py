@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Floats, Mask
+from ...errors import counted
 from ...questions import Interview
 from ..conversion import converted
 from ..dataset import Attribute, Kind, number_text
@@ -101,15 +102,15 @@ def _text_is_missing(survey: _Survey, interview: Interview) -> bool:
     text = f"{column.example(stray)} is not a {noun}, unlike most of the column ({count} such)."
     if interview.ask("text", text, column.name) == "labels":
         return False
-    interview.notes.append(f"{column.name}: {count} cells that are not {noun}s read as missing.")
+    interview.notes.append(f"{column.name}: text read as missing in {counted(count, 'cell')}.")
     return True
 
 
 def _note_missing(column: Column, missing: Mask, interview: Interview) -> None:
-    if spellings := [text for text in column.texts.filter(missing).to_pylist() if text]:
-        interview.notes.append(
-            f"{column.name}: {column.count(missing)} cells read as missing ({', '.join(spellings[:8])})."
-        )
+    if (spelled := missing & ~column.matching("")).any():
+        how = ", ".join(column.texts.filter(spelled).to_pylist()[:8])
+        how += f"; {empty:,} empty" if (empty := column.count(missing & ~spelled)) else ""
+        interview.notes.append(f"{column.name}: {counted(column.count(missing), 'cell')} read as missing ({how}).")
 
 
 def _labels(survey: _Survey, gap_spellings: set[str], interview: Interview) -> tuple[Attribute, Floats]:

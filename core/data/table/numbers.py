@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ...arrays import Floats, Mask
+from ...errors import counted
 from ...questions import Interview
 from .grid import Column
 
@@ -106,7 +107,7 @@ class Numbers:
             "censored", f"{column.example(censored)} is a limit, not a value ({count} such).", column.name
         )
         how = {"limit": "the limit", "half": "the limit, halved for a lower one", "missing": "missing"}[choice]
-        interview.notes.append(f"{column.name}: {count} censored values read as {how}.")
+        interview.notes.append(f"{column.name}: {counted(count, 'censored value')} read as {how}.")
         if choice == "missing":
             return np.where(censored, np.nan, values)
         return np.where((self.bounds < 0) & (choice == "half"), values / 2, values)

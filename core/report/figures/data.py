@@ -11,6 +11,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ...data import Attribute, Kind
 from ...data.statistics import Histogram
+from ...errors import counted
 from ...preprocess.pca import Components
 from ...tolerance import Tolerance
 from ...tolerance.grouping import unit_of
@@ -46,7 +47,7 @@ def draw_histogram(
             handles.append(handle)
             names.append(name)
     unit = f" ({short(tolerance.unit)})" if tolerance and tolerance.unit else ""
-    outside = f"   [{histogram.outside:,} rows lie beyond the plot]" if histogram.outside else ""
+    outside = f"   [{counted(histogram.outside, 'row')} not shown]" if histogram.outside else ""
     axes.set(xlabel=short(attribute.name, 50) + unit + outside, ylabel="Rows")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     legend(axes, handles, names)

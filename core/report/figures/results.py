@@ -8,6 +8,7 @@ from matplotlib.ticker import FuncFormatter, NullFormatter
 from ...evaluate.experiment import Experiment
 from ...evaluate.metrics import reliability
 from ...evaluate.trade_off import Point, TradeOff
+from ...reduce import REDUCERS
 from ..experiments import cell_names
 from ..results import Findings
 from .style import NEUTRAL, colour, ink, legend, marker, short
@@ -47,9 +48,12 @@ def draw_calibration(figure: Figure, findings: Findings) -> None:
 
 def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]]:
     """Returns the points of each line, for picking."""
-    (by_accuracy, by_time), picks, handles = figure.subplots(1, 2), {}, list[Artist]()
+    (by_accuracy, by_time), handles = figure.subplots(1, 2), list[Artist]()
+    picks: dict[Artist, list[Point]] = {}
     names = list(dict.fromkeys(point.reducer.title for point in result.points if point.reducer))
-    for k, name in enumerate(names):
+    titles = [kind.title for kind in REDUCERS]
+    for name in names:
+        k = titles.index(name)  # A method keeps its look from run to run.
         points = [point for point in result.points if point.reducer and point.reducer.title == name]
         rows = [point.kept_rows for point in points]
         for axes, values in ((by_accuracy, [100 * p.accuracy for p in points]), (by_time, [p.seconds for p in points])):
@@ -65,7 +69,7 @@ def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
         axis.set_minor_formatter(NullFormatter())
     figure.legend([*handles, reference], [*names, "All rows"], loc="outside upper left", ncols=4)
-    return dict(picks.items())
+    return picks
 
 
 def draw_experiment(figure: Figure, experiment: Experiment) -> None:

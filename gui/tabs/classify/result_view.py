@@ -86,7 +86,7 @@ class ResultView(QWidget):
         self.clinical.show_table(findings.clinical())
         self.own_threshold.setEnabled(arm.calibrated)
         self.own_threshold.setChecked(chosen is not None)
-        self.threshold.setEnabled(chosen is not None)
+        self.threshold.setVisible(chosen is not None)
         with QSignalBlocker(self.threshold):
             self.threshold.setValue(round(100 * (chosen or arm.own_threshold)))
         if not arm.calibrated:

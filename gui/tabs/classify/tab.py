@@ -70,7 +70,7 @@ class ClassifyTab(Page):
         self.picker.set_value(project.classifier)
         self.protocol.set_protocol(project.protocol, project.seed)
         self.reduced.setChecked(project.use_reducer)
-        self._reduction.setText(f"As set in the Reduce tab: {project.recipe(reduced=True).reduction_spec}")
+        self._reduction.setText(f"As set in the Reduce tab: {project.recipe(reduced=True).reduction_name}")
         self.compare.setVisible(project.use_reducer)
         self.test_button.setVisible(isinstance(project.protocol, SeparateFile))
         if project.test_source:

@@ -1,5 +1,6 @@
 """The attributes: their statistics, the edits that can be made to them, and the steps so far."""
 
+import math
 from functools import cache, partial
 from typing import Any
 
@@ -10,12 +11,13 @@ from ....core.data import Attribute, Kind
 from ....core.data.dataset import number_text
 from ....core.data.identifiers import looks_like_id
 from ....core.data.statistics import histogram, statistics, suspected_missing_codes
-from ....core.preprocess import Edit, Impute, MissingCodes, Remove, Rename, Rescale, Retype, SetRole
+from ....core.errors import InputError
+from ....core.preprocess import Edit, Impute, MissingCodes, Remove, Rename, Rescale, Retype, SetRole, ValidRange
 from ....core.report.datasets import role_of, statistics_table
 from ....core.report.figures.data import draw_histogram
 from ...dialogs import choose
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, row
-from ...widgets.numbers import localised, read_number, split_list
+from ...widgets.numbers import localised, read_numbers
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
 from ...widgets.tables import Cells, TableView
@@ -38,6 +40,7 @@ class AttributesPage(Page):
         self.remove_button = button("Remove", partial(self._edit, Remove))
         self.rename_button = button("Rename…", self._rename)
         self.missing_button = button("Missing codes…", self._set_missing)
+        self.range_button = button("Range…", self._set_range)
         self.type_button = menu_button(
             "Type", {kind.title(): partial(self._edit, Retype, to=kind.value) for kind in Kind}
         )
@@ -49,14 +52,20 @@ class AttributesPage(Page):
         self.undo_button, self.redo_button = button("Undo", session.undo), button("Redo", session.redo)
 
         edits = row(
-            self.remove_button, self.rename_button, self.type_button, self.role_button, self.missing_button, None
+            self.remove_button,
+            self.rename_button,
+            self.type_button,
+            self.role_button,
+            self.missing_button,
+            self.range_button,
+            None,
         )
         history = row(label("Steps", "heading"), None, self.add_button, self.undo_button, self.redo_button)
         left = column((self.list, 5), edits, history, (self.steps, 1))
         below = row((self.statistics, 1), (column(label("How the file was read", "heading"), account), 1))
         self.steps.setMinimumHeight(80)
         self.setLayout(row((left, 5), (column((self.plot, 3), self.hint, (below, 2)), 6), margin=4))
-        self._current = 0
+        self._current = next((session.data.index(each.name) for each in session.data.predictors), 0)
 
     def show_data(self) -> None:
         data, grid = self.session.data, self.list.grid
@@ -78,6 +87,7 @@ class AttributesPage(Page):
         self.list.show_cells("Attributes", cells, sample_rows=1)
         longest = max((attribute.name for attribute in data.attributes), key=len)
         grid.setColumnWidth(0, min(260, max(110, grid.fontMetrics().horizontalAdvance(longest) + 24)))
+        grid.setColumnWidth(1, grid.fontMetrics().horizontalAdvance(Kind.NOMINAL.value) + 24)
         grid.verticalScrollBar().setValue(scrolled)
         grid.selectionModel().currentRowChanged.connect(lambda index: self._show_attribute(index.row()))
         flags = QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
@@ -131,5 +141,15 @@ class AttributesPage(Page):
             with self.services.guard():
                 codes = [code.strip() for code in text.split(";")]
                 if all(attribute.kind is Kind.NUMERIC for attribute in selected):
-                    codes = [number_text(read_number(code)) for code in split_list(text)]
+                    codes = list(map(number_text, read_numbers(text)))
                 self._edit(MissingCodes, codes=tuple(filter(None, codes)))
+
+    def _set_range(self) -> None:
+        found = statistics(self.session.data, self._selected()[0])
+        now = "; ".join(localised(end) for end in (found.minimum, found.maximum) if math.isfinite(end))
+        question = "The lowest and the highest value that can be real. Others are read as missing."
+        if text := choose.text(self, "Valid range", question, now):
+            with self.services.guard():
+                if len(ends := read_numbers(text)) != 2:
+                    raise InputError("Give two numbers with a semicolon between, such as 60; 250.")
+                self._edit(ValidRange, low=ends[0], high=ends[1])

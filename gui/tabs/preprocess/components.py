@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QSpinBox
 
 from ....core.data import Dataset
 from ....core.preprocess import Pca
+from ....core.preprocess.ranking import principal
 from ....core.report.datasets import column_names, loadings_table, ranking_table
 from ....core.report.figures.data import draw_biplot, draw_scree
 from ....core.report.views import PcaView, pca_view
@@ -15,8 +16,6 @@ from ...widgets.basic import Notice, button, column, configured, label, row, tab
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
-
-_FIRST_CHOSEN = 4
 
 
 class ComponentsPage(Page):
@@ -74,8 +73,9 @@ class ComponentsPage(Page):
             partial(draw_biplot, cloud=view.cloud, labels=labels, components=view.components, names=names)
         )
         profile, cells, selection = self.session.project.profile, self.ranking.grid.cells, QItemSelection()
+        chosen = {each.attribute for each in profile.tolerances} or principal(view.ranks)
         for line, rank in enumerate(view.ranks):
-            if profile.get(rank.name) if profile.tolerances else line < _FIRST_CHOSEN:
+            if rank.name in chosen:
                 selection.select(cells.index(line, 0), cells.index(line, cells.columnCount() - 1))
         self.ranking.grid.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 

@@ -19,9 +19,9 @@ from ...widgets.tables import TableView
 class Consequences(QWidget):
     updated = Signal()
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, acceptable_loss: float) -> None:
         super().__init__()
-        self._services = services
+        self._services, self._acceptable_loss = services, acceptable_loss
         self.counted: Counted | None = None
         self.cost: Cost | None = None
         self._asked: tuple[Dataset, Recipe, Profile] | None = None
@@ -38,6 +38,11 @@ class Consequences(QWidget):
                 Job("Counting", partial(Counted.of, data, profile), self._show_counts, failed=self.withhold)
             )
             self._pause.start()
+
+    def set_acceptable_loss(self, points: float) -> None:
+        self._acceptable_loss = points
+        if self.cost:
+            self._show_cost(self.cost)
 
     def withhold(self, reason: str, tone: str = "caution") -> None:
         """Make sure that no figure for earlier tolerances looks current."""
@@ -64,5 +69,7 @@ class Consequences(QWidget):
         self.cost = cost
         if cost.is_large:
             self.verdict.say(f"LARGE LOSS. Tighten the tolerances, or add relevant attributes.\n{cost}", "bad")
+        elif cost.loss("accuracy") > self._acceptable_loss:
+            self.verdict.say(f"More than your acceptable loss.\n{cost}", "caution")
         else:
-            self.verdict.say(str(cost), "caution" if cost.loss("accuracy") > 1 else "good")
+            self.verdict.say(str(cost), "good")

@@ -37,7 +37,11 @@ class PreprocessTab(Page):
         self.setLayout(column(header, self.warning, (self.pages, 1), margin=8))
         self.outcome.activated.connect(lambda: self._set_outcome(""))
         self.positive.activated.connect(lambda: self._set_outcome(self.positive.currentData()))
-        self.components.attributes_chosen.connect(lambda: self.pages.setCurrentWidget(self.tolerances))
+        self.components.attributes_chosen.connect(self._go_to_tolerances)
+
+    def _go_to_tolerances(self) -> None:
+        self.pages.setCurrentWidget(self.tolerances)
+        self.tolerances.begin_typing()
 
     def show_data(self) -> None:
         data = self.session.data

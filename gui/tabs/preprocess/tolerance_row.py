@@ -1,17 +1,20 @@
 """One attribute's tolerance, as a form."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import pairwise
+from typing import TypeVar
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from ....core.data import Attribute, Kind
 from ....core.errors import InputError
 from ....core.tolerance import Tolerance
 from ...dialogs.labels import SameLabelsDialog
 from ...widgets.basic import button, column, combo, configured, label, restyle, row, select
-from ...widgets.numbers import localised, read_number, split_list
+from ...widgets.numbers import localised, read_number, read_numbers
+
+Parsed = TypeVar("Parsed")
 
 _MODES = {
     "exact": "Exactly equal",
@@ -47,9 +50,9 @@ class ToleranceRow(QFrame):
         )
         self.same_button.setVisible(attribute.is_coded)
         self.mode.setVisible(not attribute.is_coded)
-        order = [self.mode, self.absolute, self.unit, self.percent, self.same_button, self.cutoffs, self.note]
-        for first, second in pairwise(order):
-            self.setTabOrder(first, second)
+        self.controls: list[QWidget] = [
+            self.mode, self.absolute, self.unit, self.percent, self.same_button, self.cutoffs, self.note,
+        ]  # fmt: skip
         self.mode.currentIndexChanged.connect(self._read)
         self.show_tolerance(tolerance)
 
@@ -74,6 +77,11 @@ class ToleranceRow(QFrame):
         self.note.setText(tolerance.note)
         self._explain()
 
+    def begin_typing(self) -> None:
+        next(
+            each for each in (self.absolute, self.percent, self.same_button, self.mode) if not each.isHidden()
+        ).setFocus()
+
     def show_detail(self, detail: str) -> None:
         self._detail = detail
         self._explain()
@@ -92,20 +100,23 @@ class ToleranceRow(QFrame):
         self.sentence.setText(self.error or f"{self.tolerance.in_words(self.attribute)} {self._detail}".strip())
         restyle(self.sentence, "look", "heading" if self.error else "muted")
 
-    def _numbers(self, field: QLineEdit, texts: list[str]) -> list[float]:
+    def _parsed(self, field: QLineEdit, read: Callable[[str], Parsed]) -> Parsed:
+        """The field stays marked if reading it fails."""
         restyle(field, "invalid", True)
-        numbers = [read_number(text) for text in texts if text.strip()]
+        value = read(field.text())
         restyle(field, "invalid", False)
-        return numbers
+        return value
 
     def _amount(self, name: str, field: QLineEdit) -> float:
-        """0 if the field is empty or not in use."""
-        return sum(self._numbers(field, [field.text().strip("±% ") if self._uses(name) else ""]), 0.0)
+        def read(text: str) -> float:
+            return read_number(bare) if self._uses(name) and (bare := text.strip("±% ")) else 0.0
+
+        return self._parsed(field, read)
 
     def _read(self) -> None:
         try:
             absolute, percent = self._amount("absolute", self.absolute), self._amount("percent", self.percent)
-            cutoffs = tuple(self._numbers(self.cutoffs, split_list(self.cutoffs.text())))
+            cutoffs = tuple(self._parsed(self.cutoffs, read_numbers))
             texts = {"unit": self.unit.text().strip(), "note": self.note.text().strip()}
             self.tolerance = Tolerance(self.attribute.name, absolute, percent, cutoffs, self.tolerance.same, **texts)
             self.error = ""

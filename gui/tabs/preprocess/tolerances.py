@@ -7,6 +7,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QWidget
 
+from ....core.data import Dataset
 from ....core.data.statistics import histogram
 from ....core.evaluate.cost import Cost
 from ....core.evaluate.suggestion import Suggestion, suggest_and_check
@@ -18,13 +19,26 @@ from ...dialogs import choose
 from ...dialogs.groups import GroupsDialog
 from ...jobs import Job
 from ...printing import PAGE_FORMATS, save_page
-from ...widgets.basic import button, column, combo, configured, label, menu_button, panel, row, scrolling, select
+from ...widgets.basic import (
+    button,
+    column,
+    combo,
+    configured,
+    label,
+    menu_button,
+    panel,
+    row,
+    scrolling,
+    select,
+    set_tab_order,
+)
 from ...widgets.checklist import Checklist
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
 from .consequences import Consequences
 from .tolerance_row import ToleranceRow
 
+_ACCEPTABLE_LOSS = 1.0
 _QUESTION = "How different can two results be before you would treat the patients differently?"
 
 
@@ -35,11 +49,12 @@ class TolerancesPage(Page):
         self._plotted: object = None
         self.choices = Checklist[str]("Attributes to compare")
         self.plot = PlotView(self.services, "Histogram", "Tick an attribute to begin.")
-        self.consequences, self._cards = Consequences(self.services), column()
+        self.consequences, self._cards = Consequences(self.services, _ACCEPTABLE_LOSS), column()
         self.rule = combo("Rule", {"guaranteed": "Guaranteed", "paper": "As in the paper"})
         self._rule_text = label(look="muted", wrap=True)
         self.loss = configured(
-            QDoubleSpinBox(value=1.0, singleStep=0.5, decimals=1, suffix=" points"), accessibleName="Acceptable loss"
+            QDoubleSpinBox(value=_ACCEPTABLE_LOSS, singleStep=0.5, decimals=1, suffix=" points"),
+            accessibleName="Acceptable loss",
         )
         self.suggest_button = button("Suggest", self._suggest)
         self.file_button = menu_button(
@@ -58,6 +73,7 @@ class TolerancesPage(Page):
         )  # fmt: skip
         self.setLayout(row(panel(left, 27), (middle, 3), (column((self.plot, 1), (self.consequences, 1)), 2), margin=4))
         self.choices.itemChanged.connect(self._choose)
+        self.loss.valueChanged.connect(self.consequences.set_acceptable_loss)
         self.rule.activated.connect(self._set_rule)
         self.consequences.updated.connect(self._show_details)
         application = QApplication.instance()
@@ -91,7 +107,12 @@ class TolerancesPage(Page):
                 card.show_tolerance(tolerance)
             if self._cards.indexOf(card) != at:
                 self._cards.insertWidget(at, card)
+        set_tab_order(self.rule, *(control for name in names for control in self.rows[name].controls))
         self._assess()
+
+    def begin_typing(self) -> None:
+        if self.profile.tolerances:
+            self.rows[self.profile.tolerances[0].attribute].begin_typing()
 
     def _keep_rows(self, names: list[str]) -> None:
         for name in [name for name in self.rows if name not in names]:
@@ -156,39 +177,34 @@ class TolerancesPage(Page):
             Profile(self.profile.tolerances, self.rule.currentData()), self.session.project.suggested
         )
 
-    def _own(self) -> tuple[Tolerance, ...]:
-        return tuple(each for each in self.profile.tolerances if each.attribute not in self.session.project.suggested)
+    def _own(self) -> Profile:
+        """The tolerances that the expert has set."""
+        own = (each for each in self.profile.tolerances if each.attribute not in self.session.project.suggested)
+        return Profile(tuple(own), self.profile.rule)
 
     def _suggest(self) -> None:
-        data, recipe = self.session.data, self.session.project.recipe(reduced=False)
+        data, fixed, loss = self.session.data, self._own(), self.loss.value()
+        call = partial(suggest_and_check, data, self.session.project.recipe(reduced=False), loss, fixed)
+        self.services.jobs.submit(Job("Suggesting", call, lambda found: self._adopt(data, fixed, loss, *found)))
 
-        def done(result: tuple[Suggestion, Cost]) -> None:
-            if data is not self.session.data:
-                self.services.said.emit("The data was changed meanwhile, so the suggestion was dropped.", "caution")
-                return
-            (suggestion, cost), own = result, Profile(self._own())  # As they are now: the expert may have typed on.
-            added = tuple(
-                each
-                for each in suggestion.profile.tolerances
-                if each.attribute not in {*fixed, *(t.attribute for t in own.tolerances)}
-            )
-            self.session.set_profile(
-                Profile(own.tolerances + added, self.profile.rule), tuple(each.attribute for each in added)
-            )
-            verdict = (
-                "Suggested from three quarters of the rows."
-                if suggestion.met
-                else "No tolerances were found within that loss."
-            )
-            check = f"On the other quarter, accuracy changed by {0 - cost.loss('accuracy'):+.1f} points."
-            self.services.said.emit(
-                f"{verdict} {check} They are statistical, not clinical: review each.",
-                "info" if suggestion.met else "caution",
-            )
+    def _adopt(self, data: Dataset, fixed: Profile, loss: float, suggestion: Suggestion, cost: Cost) -> None:
+        if data is not self.session.data:
+            self.services.said.emit("The data was changed meanwhile, so the suggestion was dropped.", "caution")
+            return
+        own = self._own()  # As they are now: the expert may have typed on.
+        added = [t for t in suggestion.profile.tolerances if not (fixed.get(t.attribute) or own.get(t.attribute))]
+        self.session.set_profile(Profile((*own.tolerances, *added), own.rule), tuple(t.attribute for t in added))
 
-        fixed = [each.attribute for each in self._own()]
-        call = partial(suggest_and_check, data, recipe, self.loss.value(), Profile(self._own(), self.profile.rule))
-        self.services.jobs.submit(Job("Suggesting", call, done))
+        within = cost.loss("accuracy") <= loss
+        found = (
+            "Suggested from three quarters of the rows."
+            if suggestion.met
+            else "No tolerances were found within that loss."
+        )
+        check = f"On the other quarter, accuracy changed by {cost.change('accuracy')} points"
+        check += "." if within else ", which is more than you accept."
+        tone = "info" if suggestion.met and within else "caution"
+        self.services.said.emit(f"{found} {check} They are statistical, not clinical: review each.", tone)
 
     def _load(self) -> None:
         if path := choose.file_to_open(self, "Load profile", "Profile (*.toml)"):
@@ -209,7 +225,9 @@ class TolerancesPage(Page):
     def _print(self) -> None:
         if path := choose.file_to_save(self, "Sheet for sign-off", f"{self.session.stem}-tolerances", PAGE_FORMATS):
             name, cost = self.session.project.preparation.source.name, str(self.consequences.cost or "")
-            sheet = partial(tolerance_sheet, self.session.data, self.profile, name, cost)
+            sheet = partial(
+                tolerance_sheet, self.session.data, self.profile, name, cost, self.session.project.suggested
+            )
             self.services.write(path, lambda: save_page(sheet(), path, one_page=True))
 
     def _show_groups(self) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSlider
 
 from ....core.data import Dataset
@@ -45,7 +46,7 @@ class ReduceTab(Page):
         self.tolerances_first = QCheckBox("Apply my tolerances first")
         self._context = label(look="muted", wrap=True)
         self.run_button = button("Reduce", self.run, "primary")
-        self.run_button.setShortcut("Ctrl+R")
+        QShortcut(QKeySequence("Ctrl+R"), self, self._run_page)
         self.run_button.setToolTip("Ctrl+R")
         self.export_button, self.map_button = button("Export ARFF…", self.export), button("Row map…", self.export_map)
         self.summary, self.command = Notice(), CommandLine()
@@ -98,6 +99,9 @@ class ReduceTab(Page):
                 self.summary.say(" ".join([text, *notes]))
             else:
                 self.summary.say("Out of date: the data or settings have changed. Press Reduce.", "caution")
+
+    def _run_page(self) -> None:
+        (self.trade_off if self.trade_off.isVisible() else self).run()
 
     def run(self) -> None:
         with self.services.guard():

@@ -6,12 +6,12 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from ....core.evaluate import Recipe
 from ....core.evaluate.trade_off import Point, TradeOff, trade_off
 from ....core.reduce import REDUCERS, RandomSample, SizedReducer
 from ....core.report.figures.results import draw_trade_off
+from ....core.store import SizeComparison
 from ...jobs import Job
-from ...widgets.basic import Notice, button, column, combo, fill, label, panel, row
+from ...widgets.basic import Notice, button, column, combo, fill, label, panel, row, select
 from ...widgets.checklist import Checklist
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
@@ -20,7 +20,6 @@ from ...widgets.plot import PlotView
 class TradeOffPage(Page):
     def build(self) -> None:
         self.result: TradeOff | None = None
-        self._basis: object = None
         self._picks: dict[Artist, list[Point]] = {}
         self.methods = Checklist[type[SizedReducer]]("Methods to compare")
         kinds = [kind for kind in REDUCERS if issubclass(kind, SizedReducer) and kind is not RandomSample]
@@ -40,31 +39,33 @@ class TradeOffPage(Page):
         self.plot.canvas.mpl_connect("pick_event", self._pick)
         self.points.activated.connect(lambda at: self.result and self._take(self.result.points[at]))
 
-    def _recipe(self) -> Recipe:
-        """Everything before the reducer that is varied."""
-        project = self.session.project
-        return Recipe(project.classifier, project.reducers()[:-1], project.preparation.steps, project.seed)
-
     def refresh(self) -> None:
-        outdated = self.result and self._basis != (self.session.project.preparation, self._recipe())
-        self.stale.say("The data or classifier has changed since this was measured." if outdated else "", "caution")
+        project = self.session.project
+        if project.trade_off and project.trade_off.result is not self.result:
+            self._show(project.trade_off.result)
+        stale = project.trade_off_staleness()
+        self.stale.say(stale and f"Out of date: {stale} this was run.", "caution")
+        select(self.points, project.reducer.spec)
 
     def run(self) -> None:
-        project, recipe = self.session.project, self._recipe()
-        methods = [project.reducer if type(project.reducer) is kind else kind() for kind in self.methods.ticked()]
-        call = partial(trade_off, self.session.data, recipe, methods)
-        self.services.jobs.submit(Job("Comparing sizes", call, partial(self._show, (project.preparation, recipe))))
+        project = self.session.project
+        recipe = project.trade_off_recipe()
 
-    def _show(self, basis: object, result: TradeOff) -> None:
+        def keep(result: TradeOff) -> None:
+            self.session.update(trade_off=SizeComparison(result, project.preparation, recipe))
+
+        methods = [project.reducer if type(project.reducer) is kind else kind() for kind in self.methods.ticked()]
+        self.services.jobs.submit(Job("Comparing sizes", partial(trade_off, self.session.data, recipe, methods), keep))
+
+    def _show(self, result: TradeOff) -> None:
         def draw(figure: Figure) -> None:
             picks = draw_trade_off(figure, result)
             self._picks = picks if figure is self.plot.figure else self._picks
 
-        self.result, self._basis = result, basis
+        self.result = result
         self.plot.title.setText(f"Accuracy and time against rows kept, by {result.protocol}")
         self.plot.show_drawing(draw)
         fill(self.points, [point.reducer.spec for point in result.points if point.reducer])
-        self.refresh()
 
     def _pick(self, event: Any) -> None:
         if points := self._picks.get(event.artist):
@@ -72,5 +73,7 @@ class TradeOffPage(Page):
 
     def _take(self, point: Point) -> None:
         assert point.reducer is not None
-        self.session.update(reducer=point.reducer, tolerances_first=bool(self._recipe().reducers))
+        self.session.update(
+            reducer=point.reducer, tolerances_first=bool(self.session.project.trade_off_recipe().reducers)
+        )
         self.services.said.emit(f"Took {point.reducer.spec}, which scored {point.accuracy:.2%}.", "good")

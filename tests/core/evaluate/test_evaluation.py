@@ -122,7 +122,7 @@ def test_a_class_that_only_the_test_file_has_counts_as_wrong(read):
     training, test = read("x,c\n3,a\n4,a\n8,b\n9,b\n").data, read("c,x\nb,9\nA,3\nz,4\n,5\n").data
     found = Findings(evaluate(training, Recipe(), SeparateFile("t"), test)).json()
     assert (found["correct"], found["tested"]) == (2, 3)
-    assert "1 test rows have no outcome" in " ".join(found["notes"])
+    assert "weight: 1 test row." in " ".join(found["notes"])
 
 
 def test_probabilities_from_boundary_rows_are_calibrated_on_unreduced_ones():
