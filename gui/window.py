@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
@@ -61,6 +62,7 @@ class MainWindow(QMainWindow):
     def _loaded(self, then: Callable[[], None]) -> None:
         from .documents import Documents
 
+        gc.freeze()  # Searching the libraries' objects for cycles would stall the window now and then.
         self.documents = Documents(self, self.services, self._show_workspace)
         then()
         if self._pending_path:

@@ -25,17 +25,29 @@ class Statistics:
     deviation: float = np.nan
 
 
+def _ascending(values: Floats) -> tuple[Floats, Statistics]:
+    """The values that are not missing, and the counts."""
+    known = np.sort(values)
+    known = known[: np.searchsorted(known, np.nan)]
+    return known, Statistics(
+        len(values) - len(known), int(np.count_nonzero(known[1:] != known[:-1])) + bool(len(known))
+    )
+
+
+def value_counts(data: Dataset, attribute: Attribute) -> Statistics:
+    """Only the numbers of missing and of distinct values."""
+    return _ascending(data.column(attribute.name))[1]
+
+
 def statistics(data: Dataset, attribute: Attribute) -> Statistics:
-    values = data.column(attribute.name)
-    known = np.sort(values[~np.isnan(values)])
-    missing, distinct = len(values) - len(known), int(np.count_nonzero(known[1:] != known[:-1])) + bool(len(known))
+    known, found = _ascending(data.column(attribute.name))
     if attribute.is_coded or not len(known):
-        return Statistics(missing, distinct)
+        return found
     median = known[len(known) // 2] / 2 + known[(len(known) - 1) // 2] / 2
     unit = max(-known[0], known[-1]) or 1.0  # Working in these keeps sums of huge values finite.
     scaled = known / unit
     mean, deviation = unit * scaled.mean(), unit * scaled.std(ddof=1) if len(known) > 1 else np.nan
-    return Statistics(missing, distinct, *map(float, (known[0], median, known[-1], mean, deviation)))
+    return Statistics(found.missing, found.distinct, *map(float, (known[0], median, known[-1], mean, deviation)))
 
 
 @dataclass(frozen=True, eq=False)

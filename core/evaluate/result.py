@@ -1,6 +1,7 @@
 """What an evaluation found."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -55,12 +56,13 @@ class Evaluation:
     def arm(self, name: str) -> Arm | None:
         return next((arm for arm in self.arms if arm.name == name), None)
 
+    @cached_property
     def counted(self) -> Floats:
         """Weights by which a row counts once in all, however often it was tested."""
         return self.weights / np.bincount(self.rows)[self.rows]
 
     def confusion(self, predicted: Ints) -> Confusion:
-        return Confusion.of(self.truth, predicted, self.counted(), len(self.labels))
+        return Confusion.of(self.truth, predicted, self.counted, len(self.labels))
 
     def by_split(self, arm: Arm) -> list[Confusion]:
         edges = np.flatnonzero(np.diff(self.split_of)) + 1
@@ -69,9 +71,9 @@ class Evaluation:
 
     def change(self, arm: Arm, baseline: Arm) -> tuple[float, float]:
         """The difference in accuracy, and the half-width of its 95% interval from the paired rows."""
-        weights = np.bincount(self.rows, self.counted())
+        weights = np.bincount(self.rows, self.counted)
         better = (arm.predicted == self.truth) * 1.0 - (baseline.predicted == self.truth)
-        by_row = np.bincount(self.rows, self.counted() * better)[weights > 0] / weights[weights > 0]
+        by_row = np.bincount(self.rows, self.counted * better)[weights > 0] / weights[weights > 0]
         mean = float(np.average(by_row, weights=weights[weights > 0]))
         variance = np.average(np.square(by_row - mean), weights=weights[weights > 0])
         return mean, Z_95 * float(np.sqrt(variance / weights.sum()))

@@ -36,10 +36,6 @@ class Findings:
         return self.evaluation.labels[self.evaluation.positive]
 
     @cached_property
-    def weights(self) -> Floats:
-        return self.evaluation.counted()
-
-    @cached_property
     def confusions(self) -> dict[str, Confusion]:
         return {arm.name: self.evaluation.confusion(arm.predicted) for arm in self.evaluation.arms}
 
@@ -59,7 +55,7 @@ class Findings:
         evidence = (arm or self.own).evidence
         # Log-odds keep apart the rows that a confident model puts at a probability of 1.
         ranking = evidence[:, own] - evidence[:, 1 - own] if evidence.shape[1] == 2 else evidence[:, own]
-        return Curve.of(self.evaluation.truth == own, ranking, self.weights)
+        return Curve.of(self.evaluation.truth == own, ranking, self.evaluation.counted)
 
     @cached_property
     def aucs(self) -> list[float]:
@@ -144,7 +140,11 @@ class Findings:
         return self.evaluation.confusion(at_threshold(self.own.evidence, self.evaluation.positive, self.threshold))
 
     def brier(self) -> float:
-        return brier_score(self.is_positive, self.probabilities, self.weights) if self.own.calibrated else math.nan
+        return (
+            brier_score(self.is_positive, self.probabilities, self.evaluation.counted)
+            if self.own.calibrated
+            else math.nan
+        )
 
     def clinical(self) -> Table:
         positive = self.evaluation.positive

@@ -38,7 +38,7 @@ def draw_calibration(figure: Figure, findings: Findings) -> None:
         axes.set_axis_off()
         axes.text(0.5, 0.5, "This result has scores, not probabilities.", ha="center")
         return
-    tenths = reliability(findings.is_positive, findings.probabilities, findings.weights)
+    tenths = reliability(findings.is_positive, findings.probabilities, findings.evaluation.counted)
     observed = np.array([share.value for _, share in tenths])
     reach = np.abs(np.array([share.interval for _, share in tenths]).T - observed)
     axes.plot([0, 1], [0, 1], color=NEUTRAL, linewidth=0.7)

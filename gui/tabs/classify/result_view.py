@@ -10,6 +10,7 @@ from ....core.report.commands import evaluate_command
 from ....core.report.figures.results import draw_calibration, draw_curves
 from ....core.report.results import Findings
 from ....core.store import Result
+from ...jobs import Job
 from ...services import Services
 from ...widgets.basic import Notice, column, configured, label, row, tabs
 from ...widgets.command import CommandLine
@@ -22,7 +23,9 @@ class ResultView(QWidget):
 
     def __init__(self, services: Services) -> None:
         super().__init__()
+        self._services = services
         self.findings: Findings | None = None
+        self._ranked: Findings | None = None
         self.headline, self.warning, self.notes = Notice(), Notice(), Notice()
         self.summary, self.confusion = TableView(services, "Summary"), TableView(services, "Confusion matrix")
         self.classes, self.clinical = TableView(services, "By class"), TableView(services, "Clinical measures")
@@ -69,17 +72,27 @@ class ResultView(QWidget):
         self._fill_page()
 
     def _fill_page(self) -> None:
-        """Only the page in view: ranking half a million rows for an AUC takes a moment."""
+        """Only the page in view. Ranking half a million rows for each class's AUC is left to another thread."""
         if (findings := self.findings) is None:
             return
+        for table in (self.clinical, self.classes):
+            table.setEnabled(self._ranked is findings)
         match self.pages.tabText(self.pages.currentIndex()):
             case "Summary":
                 self.summary.show_table(findings.comparison())
                 self.confusion.show_table(findings.confusion_matrix())
+            case "Clinical" | "By class" if self._ranked is not findings:
+                self._services.quick.submit(
+                    Job("Ranking", lambda: findings.aucs, lambda _: self._take_ranked(findings))
+                )
             case "Clinical":
                 self._fill_clinical(findings)
             case "By class":
                 self.classes.show_table(findings.per_class())
+
+    def _take_ranked(self, findings: Findings) -> None:
+        self._ranked = findings
+        self._fill_page()
 
     def _fill_clinical(self, findings: Findings) -> None:
         arm, chosen = findings.own, findings.threshold

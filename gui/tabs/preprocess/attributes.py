@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QListWidget, QPlainTextEdit
 from ....core.data import Attribute, Kind
 from ....core.data.dataset import number_text
 from ....core.data.identifiers import looks_like_id
-from ....core.data.statistics import histogram, statistics, suspected_missing_codes
+from ....core.data.statistics import histogram, statistics, suspected_missing_codes, value_counts
 from ....core.errors import InputError
 from ....core.preprocess import Edit, Impute, MissingCodes, Remove, Rename, Rescale, Retype, SetRole, ValidRange
 from ....core.report.datasets import role_of, statistics_table
@@ -72,7 +72,7 @@ class AttributesPage(Page):
 
         @cache
         def describe(line: int) -> tuple[str, ...]:
-            attribute, found = data.attributes[line], statistics(data, data.attributes[line])
+            attribute, found = data.attributes[line], value_counts(data, data.attributes[line])
             role = role_of(data, attribute)
             flag = "looks like an id" if role != "patient id" and looks_like_id(data, attribute) else ""
             return f"{found.missing:,}", f"{found.distinct:,}", ", ".join(filter(None, [role, flag]))

@@ -12,8 +12,8 @@ def reduced(spec, data, classifier=None):
     return REDUCERS.parse(spec).reduce(Task.of(data, classifier))
 
 
-def accuracy(spec, training, test, classifier=None):
-    recipe = Recipe(classifier or Svm(), (REDUCERS.parse(spec),) if spec else ())
+def accuracy(spec, training, test, classifier=None, seed=1):
+    recipe = Recipe(classifier or Svm(), (REDUCERS.parse(spec),) if spec else (), seed=seed)
     return np.mean(train(training, recipe).pipeline.scores(test).argmax(axis=1) == test.classes)
 
 
@@ -68,10 +68,11 @@ def test_rocchio_bundles_by_score():
 )
 def test_boundary_loses_little_and_beats_random(svm):
     training, test = waveform(30_000), waveform(20_000, seed=2)
-    full, boundary, random = (
-        accuracy(spec, training, test, svm) for spec in ("", "boundary keep=4%", "random keep=4%")
+    boundary, random = (
+        np.mean([accuracy(spec, training, test, svm, seed) for seed in range(1, 5)])
+        for spec in ("boundary keep=4%", "random keep=4%")
     )
-    assert boundary > max(full - 0.005, random + 0.004)
+    assert boundary > max(accuracy("", training, test, svm) - 0.005, random + 0.004)
 
 
 def test_boundary_gives_the_same_svm_when_the_margin_fits(halves):
