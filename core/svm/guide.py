@@ -9,7 +9,6 @@ A linear kernel needs no landmarks: the coordinate axes span everything.
 """
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from ..arrays import Floats, Ints
 from ..cluster import Growth, Tree
@@ -120,16 +119,33 @@ class Guide:
         return sum(parallel_map(gram, parts), np.zeros((size + 1, size + 1)))
 
 
+@compiled
+def _substitute(lower: Floats, target: Floats) -> Floats:
+    """x with lower · lowerᵀ · x = target."""
+    x = target.copy()
+    for row in range(len(x)):
+        known = 0.0
+        for column in range(row):
+            known += lower[row, column] * x[column]
+        x[row] = (x[row] - known) / lower[row, row]
+    for row in range(len(x) - 1, -1, -1):
+        x[row] = value = x[row] / lower[row, row]
+        for column in range(row):
+            x[column] -= lower[row, column] * value
+    return x
+
+
 def _solve(hessian: Floats, downhill: Floats) -> Floats:
+    """By numpy's Cholesky factor. scipy's BLAS, if it is denied memory, tries again for ever."""
     diagonal, ridge = hessian.diagonal().copy(), 1e-12
     while True:
         np.fill_diagonal(hessian, diagonal * (1 + ridge) + ridge)
         try:
-            factor = cho_factor(hessian.T, lower=True, check_finite=False)
+            factor = np.linalg.cholesky(hessian.T)
         except np.linalg.LinAlgError:  # A polynomial kernel with a negative coef0 is indefinite.
             ridge *= 100
         else:
-            return np.asarray(cho_solve(factor, downhill, check_finite=False))
+            return _substitute(factor, downhill)
 
 
 def _thinned(rows: Ints, costs: Floats, most: int) -> tuple[Ints, Floats]:

@@ -38,6 +38,18 @@ def test_a_killed_worker_is_an_ordinary_error(busy):
     assert busy.window.workspace.reduce.view
 
 
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_AS"), reason="another process's memory cannot be capped here")
+@pytest.mark.parametrize("spare", [10, 150], ids=["too little to receive the data", "too little to reduce it"])
+def test_a_worker_short_of_memory_is_an_ordinary_error(user, capfd, spare):
+    user.open("sample:waveform:500000")
+    worker = psutil.Process(user.window.services.jobs.process.pid)
+    worker.rlimit(psutil.RLIMIT_AS, (worker.memory_info().vms + (spare << 20), psutil.RLIM_INFINITY))
+    user.click(user.tab("Reduce").run_button)
+    assert "memory" in user.message
+    assert len(user.session.data) == 500_000
+    assert "Traceback" not in capfd.readouterr().err
+
+
 def test_opening_another_file_mid_job_leaves_no_stale_result(busy, ward):
     busy.open(ward, "Discard")
     assert len(busy.session.data) == 400
