@@ -5,11 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from parelab.core.classify import Svm
 from parelab.core.data import Encoder
@@ -51,6 +53,12 @@ def split(name, seed=0, share=0.75):
 
 
 def matrices(name, seed=0):
+    if name == "wide sparse":  # The counts as they are, since the peers cannot centre a sparse matrix.
+        with tempfile.TemporaryDirectory() as folder:
+            data = load(Source(str(write_wide_sparse(Path(folder) / "wide.arff")))).data
+        counts, classes = csr_matrix(data.storage.matrix[:, :-1]), np.array(data.classes)
+        counts.indices, counts.indptr = counts.indices.astype(np.int32), counts.indptr.astype(np.int32)
+        return counts[:3000], classes[:3000], counts[3000:], classes[3000:]
     training, test = split(name, seed)
     encoder = Encoder.fit(training)
     return encoder.transform(training), np.array(training.classes), encoder.transform(test), np.array(test.classes)

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from common import PARELAB, WEKA, dataset, has_weka, path_of, process, score, split, table, timed
@@ -25,10 +26,10 @@ def quickest(*command):
 
 
 def weka_seconds(*arguments):
+    """The quickest of three runs, as for PareLab."""
+    run = partial(subprocess.run, [*WEKA, *arguments], capture_output=True, check=True, timeout=WEKA_LIMIT)
     try:
-        return timed(
-            lambda: subprocess.run([*WEKA, *arguments], capture_output=True, check=True, timeout=WEKA_LIMIT), runs=1
-        )[0]
+        return min(timed(run, runs=1)[0] for _ in range(3))
     except subprocess.TimeoutExpired:
         return WEKA_LIMIT
 

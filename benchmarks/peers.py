@@ -21,12 +21,13 @@ def fit_here(library, name, settings, dtype="float64", rows=None, predict=True):
         chosen = np.random.default_rng(0).permutation(len(X))[:rows]
         X, y, X_test = X[chosen], y[chosen], X_test[:rows]
     X, X_test = X.astype(dtype), X_test.astype(dtype)
-    kind(**settings).fit(X[:: len(X) // 100], np.arange(len(X[:: len(X) // 100])) % 2)  # One-off start-up costs.
-    seconds, model = timed(kind(**settings).fit, X, y, runs=3 if len(X) > 1000 else 15)
+    few = X[:: len(y) // 100]
+    kind(**settings).fit(few, np.arange(few.shape[0]) % 2)  # One-off start-up costs.
+    seconds, model = timed(kind(**settings).fit, X, y, runs=3 if len(y) > 1000 else 15)
     predict_seconds, predicted = timed(model.predict, X_test) if predict else (None, None)
     parts = {name: getattr(model, name) for name in ("dual_coef_", "support_vectors_", "n_support_") if rows}
     return SimpleNamespace(
-        seconds=seconds, predict_seconds=predict_seconds, predicted=predicted, variance=X.var(), **parts
+        seconds=seconds, predict_seconds=predict_seconds, predicted=predicted, variance=rows and X.var(), **parts
     )
 
 

@@ -34,7 +34,7 @@ def against_intelex():
 
 
 def other_shapes():
-    for name in ("support2", "dense-100", "dense-500"):
+    for name in ("support2", "dense-100", "dense-500", "wide sparse"):
         ours, theirs = fit_here("parelab", name, {}), fit("intelex", name)
         ratios = theirs.seconds / ours.seconds, theirs.predict_seconds / ours.predict_seconds
         yield name, ours.seconds, *(f"{ratio:.1f}×" for ratio in ratios)

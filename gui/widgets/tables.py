@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from heapq import nlargest
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -95,8 +96,9 @@ class Grid(QTableView):
         # Measured here, because Qt's own fitting asks a Python model for every role of every cell.
         measure = self.fontMetrics().horizontalAdvance
         for at, name in enumerate(cells.header[:_MOST_FITTED]):
-            longest = max((cells.cell(line, at) for line in range(min(cells.rows, sample_rows))), key=len, default="")
-            self.setColumnWidth(at, min(max(measure(name), measure(longest)), 46 * measure("n")) + 18)
+            texts = (cells.cell(line, at) for line in range(min(cells.rows, sample_rows)))
+            widest = max(map(measure, [name, *nlargest(10, set(texts), key=len)]))
+            self.setColumnWidth(at, min(widest, 46 * measure("n")) + 18)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and (selection := self.selectionModel().selection()):
