@@ -38,13 +38,30 @@ class SparseMatrix:
             raise ValueError("the sparse matrix's parts do not fit together")
 
     @classmethod
+    def of(cls, stored: Any, others: Floats) -> SparseMatrix:
+        """From a `csr_array` of some cells, and for each column the value of all its other cells.
+
+        A column that is mostly stored is based on its median. Timestamps, based on 0, would lose their digits.
+        """
+        full = np.flatnonzero(2 * np.bincount(stored.indices, minlength=len(others)) > stored.shape[0])
+        block, cells = np.tile(others[full], (stored.shape[0], 1)), stored[:, full].tocoo()
+        block[cells.row, cells.col] = cells.data
+        deviations, base = stored.copy(), others.copy()
+        deviations.data -= others[deviations.indices]
+        base[full] = np.median(block, axis=0) if len(full) else 0
+        return cls(_with_columns(deviations, full, block - base[full]), base)
+
+    @classmethod
     def about(cls, base: Floats, matrix: Matrix) -> SparseMatrix:
         """The same rows, as deviations from this base."""
         from scipy.sparse import csr_array
 
-        if isinstance(matrix, SparseMatrix) and np.array_equal(matrix.base, base):
+        if not isinstance(matrix, SparseMatrix):
+            return cls(csr_array(matrix - base), base)
+        if not len(moved := np.flatnonzero(matrix.base != base)):
             return matrix
-        return cls(csr_array(dense(matrix) - base), base)
+        block = matrix.deviations[:, moved].toarray() + (matrix.base - base)[moved]
+        return cls(_with_columns(matrix.deviations.copy(), moved, block), base)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -68,6 +85,16 @@ class SparseMatrix:
     def squared_lengths(self) -> Floats:
         squares = self.deviations.power(2).sum(axis=1) + np.square(self.base).sum()
         return np.asarray(squares + 2 * (self.deviations @ self.base))
+
+
+def _with_columns(rows: Any, columns: Ints, block: Floats) -> Any:
+    """Uses up `rows`."""
+    rows.data[np.isin(rows.indices, columns)] = 0
+    lines, places = np.nonzero(block)
+    changed = rows + type(rows)((block[lines, places], (lines, columns[places])), shape=rows.shape)
+    changed.sum_duplicates()
+    changed.eliminate_zeros()
+    return changed
 
 
 Matrix = Floats | SparseMatrix

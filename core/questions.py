@@ -28,7 +28,7 @@ Answers = Mapping[str, str]
 
 def lasting(answers: Answers) -> Answers:
     """The answers that say what values mean, and so hold for later files. A file's layout or locale may change."""
-    topics = ("censored", "text", "case", "na-labels")
+    topics = ("censored", "case", "na-labels")
     return {key: answer for key, answer in answers.items() if key.partition(":")[0] in topics}
 
 

@@ -86,11 +86,9 @@ def _encoded(cells: Floats, fill: Floats, offset: Floats, spread: Floats, code: 
 
 
 def _sparsely_encoded(columns: Any, settings: list[Array]) -> SparseMatrix:
-    """Only the stored values are encoded. The base is what zeros come to."""
-    rows, base = columns.tocsr(), _encoded(np.zeros((columns.shape[1], 1)), *settings)[:, 0]
-    rows.data = _encoded(rows.data[:, None], *(each[rows.indices] for each in settings))[:, 0] - base[rows.indices]
-    rows.eliminate_zeros()
-    return SparseMatrix(rows, base)
+    rows = columns.tocsr()
+    rows.data = _encoded(rows.data[:, None], *(each[rows.indices] for each in settings))[:, 0]
+    return SparseMatrix.of(rows, _encoded(np.zeros((rows.shape[1], 1)), *settings)[:, 0])
 
 
 def _fitted(attribute: Attribute, values: Floats, weights: Floats, scale: Scale) -> EncodedAttribute:

@@ -142,10 +142,11 @@ class ValidRange(Edit):
         return data.changed(self.attributes, self._blank)
 
     def _blank(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
-        if attribute.kind is not Kind.NUMERIC:
-            raise InputError(f"{quoted(attribute.name)} is {attribute.kind}, and only numbers can have a valid range.")
-        low, high = self._bounds
-        return attribute, np.where((values < low) | (values > high), np.nan, values)
+        if attribute.kind is Kind.DATE:
+            raise InputError(f"{quoted(attribute.name)} holds dates, and only numbers can have a valid range.")
+        # Labels may be numbers too: a later file is read with the types that the edits ended with.
+        numbers, (low, high) = converted(attribute, values, Kind.NUMERIC)[1], self._bounds
+        return attribute, np.where((numbers < low) | (numbers > high), np.nan, values)
 
     def in_words(self) -> str:
         sides = zip(("below", "above"), self._bounds, strict=True)

@@ -166,7 +166,7 @@ def _as_matrix(X: Any) -> Matrix:
     if issparse(X) and is_best_sparse(X.shape, X.nnz):
         rows = csr_array(X, copy=True)
         rows.sum_duplicates()
-        return SparseMatrix(rows, np.zeros(X.shape[1]))
+        return SparseMatrix.of(rows, np.zeros(X.shape[1]))
     return np.asarray(X.toarray() if issparse(X) else X)
 
 

@@ -165,3 +165,9 @@ def test_predicting_in_another_unit_is_queried(run, tmp_path):
     assert run("predict model days.csv -o out.csv").stderr == ""
     notes = run("predict model years.csv -o out.csv").stderr
     assert "'age' lie far outside" in notes and "no value of 'age'" in notes
+
+
+def test_a_range_applies_to_a_later_file_although_its_numbers_became_labels(run, tmp_path):
+    (tmp_path / "grades.csv").write_text("x,grade\n" + "".join(f"{n % 4},{(1, 2, 3, 99)[n % 4]}\n" for n in range(40)))
+    found = run("evaluate grades.csv --step 'range attributes=grade high=4' --test grades.csv --json").stdout
+    assert (json.loads(found)["labels"], json.loads(found)["tested"]) == (["1", "2", "3"], 30)

@@ -107,6 +107,22 @@ def test_svc_agrees_with_libsvm(words, kernel):
     np.testing.assert_allclose(ours.decision_function(X[300:]), theirs.decision_function(X[300:]), atol=1e-3)
 
 
+@pytest.mark.parametrize("spec", ["svm", "svm kernel=linear", "svm scale=none"])
+def test_a_column_far_from_zero_keeps_its_digits(words, spec):
+    seconds = 1.7e12 + words.classes + np.random.default_rng(0).random(len(words))
+    data = words.changed(["seen"], lambda attribute, _: (attribute, seconds))
+    training, test = data.take(np.arange(300)), data.take(np.arange(300, 400))
+    sparse, plain = (
+        CLASSIFIERS.parse(spec).fit(rows).predictor.scores(test) for rows in (training, held_dense(training))
+    )
+    np.testing.assert_allclose(sparse, plain, atol=5e-3)
+    assert len(prepare(data, Recipe(reducers=(REDUCERS.parse("dgsot keep=80"),))).reduction.data) == 80
+
+    X = np.column_stack([words.values[:, :WORDS], seconds])
+    sparse, plain = (SVC(gamma=0.05).fit(rows, words.classes).decision_function(rows) for rows in (csr_matrix(X), X))
+    np.testing.assert_allclose(sparse, plain, atol=5e-3)
+
+
 def test_more_rows_than_one_working_set():
     chance = np.random.default_rng(0)
     y = chance.integers(2, size=5000)
