@@ -1,4 +1,4 @@
-"""Opening and saving: data, projects, reports and predictions."""
+"""Opening and saving: data, projects and reports."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,14 +8,12 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from ..core.data.loading import Loaded, Source
-from ..core.data.saving import export, write_csv
-from ..core.evaluate import CrossValidation, Model, SeparateFile
+from ..core.data.saving import export
+from ..core.evaluate import CrossValidation, SeparateFile
 from ..core.evaluate.preparation import Preparation
 from ..core.preprocess import SetRole
-from ..core.report.datasets import Columns
 from ..core.report.documents import project_report
-from ..core.store import Project, load_model, load_project, save_project
-from . import tasks
+from ..core.store import Project, load_project, save_project
 from .dialogs import choose
 from .dialogs.importing import read_data
 from .jobs import Job
@@ -127,25 +125,6 @@ class Documents(QObject):
                 "Writing the report", partial(project_report, self.session.project),
                 lambda html: self._services.write(path, partial(save_page, html, path)),
             ))  # fmt: skip
-
-    def apply_model(self) -> None:
-        window, services = self._window, self._services
-        model = choose.file_to_open(window, "Choose the model", f"PareLab model (*.{choose.MODEL_SUFFIX})")
-        if not model or not (file := choose.file_to_open(window, "Choose the file to predict")):
-            return
-
-        def read(loaded: Model) -> None:
-            source = Source(str(file)).presuming(loaded.answers)
-            read_data(window, services, source, partial(predict, loaded), expected=loaded.predictors)
-
-        def predict(model: Model, source: Source, loaded: Loaded, outcome: str | None) -> None:
-            services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), save))
-
-        def save(result: tuple[Columns, list[str]]) -> None:
-            if path := choose.file_to_save(window, "Save predictions", f"{file.stem}-predictions", {"CSV": "csv"}):
-                services.write(path, partial(write_csv, result[0], path), remark=" ".join(result[1]))
-
-        services.jobs.submit(Job("Opening the model", partial(load_model, model), read))
 
     def _schedule_recovery_copy(self) -> None:
         if not self._keeping.isActive():

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.data import Dataset
+from ..core.data.dataset import Column
 from ..core.data.samples import waveform
 from ..core.evaluate import Model, PercentageSplit, Recipe, evaluate
 from ..core.evaluate.experiment import Experiment, run_experiment
 from ..core.evaluate.plan import Plan
 from ..core.reduce import Boundary, ToleranceReducer
-from ..core.report.datasets import Columns, prediction_columns, prediction_summary
+from ..core.report.predictions import prediction_columns, prediction_summary
 from ..core.tolerance import Profile, Tolerance
 from .worker import publish
 
@@ -26,6 +27,6 @@ def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Ex
     return run_experiment(plan, datasets, folder, publish)
 
 
-def predictions(model: Model, data: Dataset) -> tuple[Columns, list[str]]:
+def predictions(model: Model, data: Dataset) -> tuple[list[Column], list[str]]:
     predicted = model.predict(data)
     return prediction_columns(data, model, predicted), [prediction_summary(model, predicted), *predicted.notes]

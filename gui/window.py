@@ -136,7 +136,7 @@ class MainWindow(QMainWindow):
             add(file, "Export edited &data…", once_loaded(lambda documents: documents.export_data())),
             add(file, "Write re&port…", once_loaded(lambda documents: documents.write_report()), "Ctrl+P"),
         ]
-        add(file, "Appl&y a saved model…", once_loaded(lambda documents: documents.apply_model()))
+        add(file, "Appl&y a saved model…", once_loaded(lambda _: self._apply_model()))
         file.addSeparator()
         add(file, "&Quit", self.close, "Ctrl+Q")
         self.undo = add(edit, "&Undo", lambda: self.workspace.session.undo() if self.workspace else None, "Ctrl+Z")
@@ -152,6 +152,11 @@ class MainWindow(QMainWindow):
             entry.setCheckable(True)
             entry.setChecked(choice == theme.chosen_theme())
         self._show_state()
+
+    def _apply_model(self) -> None:
+        from .predicting import apply_model
+
+        apply_model(self, self.services)
 
     def _show_tab(self, at: int) -> None:
         if self.workspace:

@@ -24,32 +24,34 @@ if TYPE_CHECKING:
 @options.learning("--method", required=True)
 @options.output
 @click.option("--no-weights", is_flag=True, help="Choose rows that need no weights, and write none.")
-@click.option("--row-map", type=options.PATH, help="Also write a CSV of which kept row stands for each row.")
-def reduce(work: Work, output: Path, no_weights: bool, row_map: Path | None) -> None:
+@click.option(
+    "--row-map", "map_path", type=options.PATH, help="Also write a CSV of which kept row stands for each row."
+)
+def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None) -> None:
     """Reduce FILE for a classifier and export the kept rows."""
     from ..data.saving import export, write_csv
     from ..evaluate import prepare
     from ..evaluate.cautions import unused_rows
     from ..reduce import SizedReducer
-    from ..report import datasets
     from ..report.commands import recipe_comments
+    from ..report.reductions import kept_table, row_map
     from ..report.table import duration
 
     recipe, data = work.recipe, work.data.labelled()
-    if row_map:
-        if row_map.resolve() == output.resolve():
+    if map_path:
+        if map_path.resolve() == output.resolve():
             raise InputError("The row map and the export need different names.")
-        refuse_to_overwrite(row_map, work.preparation.source.file)
+        refuse_to_overwrite(map_path, work.preparation.source.file)
     if no_weights:
         plain = (each.but(weights=False) if isinstance(each, SizedReducer) else each for each in recipe.reducers)
         recipe = replace(recipe, reducers=tuple(plain))
     prepared = prepare(data, recipe)
     kept = prepared.reduction.data
     export(kept, output, recipe_comments(work.preparation, recipe, len(data), len(kept)), not no_weights)
-    if row_map:
-        write_csv(datasets.row_map(data, kept, prepared.reduction.stand_ins), row_map)
+    if map_path:
+        write_csv(row_map(data, kept, prepared.reduction.stand_ins), map_path)
     note([*unused_rows(work.data), *prepared.reduction.notes])
-    say(datasets.kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
+    say(kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
     say(f"Reduced in {duration(prepared.reduce_seconds)}. Wrote {len(kept):,} rows to {output}.")
 
 
@@ -125,7 +127,7 @@ def train(work: Work, threshold: float | None, output: Path) -> None:
 def predict(model: Path, source: Source, output: Path) -> None:
     """Apply a saved MODEL to FILE, and write its rows with predictions as CSV."""
     from ..data.saving import write_csv
-    from ..report.datasets import prediction_columns, prediction_summary
+    from ..report.predictions import prediction_columns, prediction_summary
     from ..store import load_model
 
     refuse_to_overwrite(output, model)

@@ -12,7 +12,7 @@ from .. import reduce
 from ..arrays import Floats
 from ..classify.base import check_learnable
 from ..data import Dataset
-from ..data.statistics import positive_class
+from ..data.outcomes import positive_class
 from ..errors import InputError
 from ..parallel import parallel_map
 from ..progress import part, stage

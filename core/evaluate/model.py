@@ -12,7 +12,7 @@ from ..arrays import Floats, Ints
 from ..classify import Svm
 from ..data import Attribute, Dataset, Kind
 from ..data.matching import Matched, match
-from ..data.statistics import positive_class
+from ..data.outcomes import positive_class
 from ..errors import InputError, listed
 from ..preprocess import Edit
 from ..preprocess.edits import replayed

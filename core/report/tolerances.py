@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..data import Dataset
 from ..data.dataset import number_text
 from ..tolerance import Groups, Profile, group_rows
-from .datasets import kept_table
+from .reductions import kept_table
 from .table import Table
 
 _UNREVIEWED = "Not set by the expert"

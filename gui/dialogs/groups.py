@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 from ...core.data import Dataset
 from ...core.data.saving import write_csv
 from ...core.errors import counted
-from ...core.report.datasets import row_map
+from ...core.report.reductions import row_map
 from ...core.tolerance import Groups, Profile
 from ..services import Services
 from ..widgets.basic import Notice, button, column, combo, configured, label, row, select

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSpinBox, QWidget
 
 from ...core.data import Attribute, Kind
 from ...core.data.loading import Loaded, Source, preview
-from ...core.data.statistics import likely_outcome
+from ...core.data.outcomes import likely_outcome
 from ...core.errors import counted
 from ...core.questions import TOPICS, Question
 from ...core.report.datasets import overview

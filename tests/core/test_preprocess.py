@@ -4,8 +4,9 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from parelab.core.data import Roles
+from parelab.core.data.outcomes import positive_class
 from parelab.core.data.samples import breast_cancer
-from parelab.core.data.statistics import histogram, positive_class
+from parelab.core.data.statistics import histogram
 from parelab.core.errors import InputError
 from parelab.core.preprocess import STEPS, Pca
 from parelab.core.preprocess.edits import replayed, with_outcome

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QSpinBox
 from ....core.data import Dataset
 from ....core.preprocess import Pca
 from ....core.preprocess.ranking import principal
-from ....core.report.datasets import column_names, loadings_table, ranking_table
+from ....core.report.components import column_names, loadings_table, ranking_table
 from ....core.report.figures.data import draw_biplot, draw_scree
 from ....core.report.views import PcaView, pca_view
 from ...jobs import Job

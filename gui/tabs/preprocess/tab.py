@@ -1,6 +1,6 @@
 """The summary and outcome, above a page for each part of the job."""
 
-from ....core.data.statistics import positive_class
+from ....core.data.outcomes import positive_class
 from ....core.errors import InputError
 from ....core.preprocess import SetRole
 from ....core.report.datasets import overview

@@ -14,8 +14,8 @@ from ....core.evaluate.cautions import unused_rows
 from ....core.evaluate.preparation import Preparation
 from ....core.reduce import REDUCERS, ToleranceReducer
 from ....core.report.commands import recipe_comments, reduce_command
-from ....core.report.datasets import kept_table, row_map
 from ....core.report.figures.data import draw_reduction
+from ....core.report.reductions import kept_table, row_map
 from ....core.report.table import duration, percent
 from ....core.report.views import ReductionView, reduction_view
 from ...dialogs import choose

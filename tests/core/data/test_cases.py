@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from parelab.core.data.loading import Source, load, preview
-from parelab.core.data.statistics import likely_outcome
+from parelab.core.data.outcomes import likely_outcome
 from parelab.core.errors import InputError
 
 FOLDER = Path(__file__).parents[2] / "cases"
