@@ -35,13 +35,18 @@ class Basis:
     encoder: Encoder
     log_priors: Floats
     densities: tuple[LabelCounts | Gaussians, ...]
+    gaps: Floats
+    """The log-likelihood of a missing value, with a row per attribute and a column per cluster."""
 
     def memberships(self, data: Dataset) -> Floats:
         found = np.tile(self.log_priors, (len(data), 1))
 
         def fill(rows: slice) -> None:
-            for attribute, density in zip(self.encoder.attributes, self.densities, strict=True):
-                found[rows] += density.log_likelihoods(_standardised(attribute, data.column(attribute.name)[rows]))
+            for attribute, density, gap in zip(self.encoder.attributes, self.densities, self.gaps, strict=True):
+                values = data.column(attribute.name)[rows]
+                logs = density.log_likelihoods(_standardised(attribute, values, attribute.fill))
+                logs[np.isnan(values)] = gap
+                found[rows] += logs
             found[rows] = np.exp(log_softmax(found[rows]))
 
         parallel_map(fill, cache_sized(*found.shape))
@@ -58,8 +63,8 @@ class NetworkPredictor:
         return self.basis.memberships(data) @ self.weights + self.intercepts
 
 
-def _standardised(attribute: EncodedAttribute, values: Floats) -> Floats:
-    return (np.where(np.isnan(values), attribute.fill, values) - attribute.offset) / attribute.spread
+def _standardised(attribute: EncodedAttribute, values: Floats, fill: Floats | float) -> Floats:
+    return (np.where(np.isnan(values), fill, values) - attribute.offset) / attribute.spread
 
 
 @dataclass(kw_only=True)
@@ -78,7 +83,7 @@ class RbfNetwork(Classifier):
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
         present, classes = np.unique(data.classes, return_inverse=True)
         with serial_blas():
-            basis = self._basis(data, population.encoder, self._cluster(data, np.random.default_rng(seed)))
+            basis = self._basis(data, population.encoder, *self._cluster(data, np.random.default_rng(seed)))
             report("Fitting the output layer", 0.6)
             output = fit_logistic(basis.memberships(data), classes, data.weights, self.ridge)
         count = len(data.outcome.labels)
@@ -86,27 +91,36 @@ class RbfNetwork(Classifier):
         weights[:, present], intercepts[present] = output.weights, output.intercepts
         return Fitted(NetworkPredictor(basis, weights, intercepts), () if output.converged else (_NOT_CONVERGED,))
 
-    def _cluster(self, data: Dataset, random: np.random.Generator) -> Ints:
-        """Each row's cluster, from k-means within its class."""
-        encoder, cluster_of = Encoder.fit(data, "minmax"), data.classes * self.clusters
+    def _cluster(self, data: Dataset, random: np.random.Generator) -> tuple[Ints, Floats]:
+        """Each row's cluster, from k-means within its class; and by attribute, each class's mean or commonest label."""
+        cluster_of = data.classes * self.clusters
+        typical = np.zeros((len(data.predictors), len(data.outcome.labels)))
         for own in np.flatnonzero(data.class_counts()):
             report("Clustering", 0.5 * own / len(data.outcome.labels))
             members = data.take(rows := np.flatnonzero(data.classes == own))
+            encoder = Encoder.fit(members, "minmax")
             cluster_of[rows] += k_means(dense(encoder.transform(members)), members.weights, self.clusters, random)
-        return np.unique(cluster_of, return_inverse=True)[1]
+            typical[:, own] = [attribute.fill for attribute in encoder.attributes]
+        return np.unique(cluster_of, return_inverse=True)[1], typical
 
-    def _basis(self, data: Dataset, encoder: Encoder, cluster_of: Ints) -> Basis:
+    def _basis(self, data: Dataset, encoder: Encoder, cluster_of: Ints, typical: Floats) -> Basis:
+        """To a cluster, a missing value is the typical one of the cluster's own class."""
         sizes = np.bincount(cluster_of, data.weights)
         class_of = np.zeros(len(sizes), np.intp)
         class_of[cluster_of] = data.classes
         densities: list[LabelCounts | Gaussians] = []
-        for attribute, encoded in zip(data.predictors, encoder.attributes, strict=True):
-            values = _standardised(encoded, data.column(attribute.name))
+        gaps, classes = np.empty((len(typical), len(sizes))), len(data.outcome.labels)
+        for attribute, encoded, fills, gap in zip(data.predictors, encoder.attributes, typical, gaps, strict=True):
+            measured = data.column(attribute.name)
+            fills[data.class_counts(np.flatnonzero(~np.isnan(measured))) == 0] = encoded.fill
+            values = _standardised(encoded, measured, fills[data.classes])
             if attribute.kind is Kind.NOMINAL:
                 densities.append(LabelCounts.fit(attribute, values, cluster_of, data.weights, len(sizes)))
-                continue
-            means, deviations = moments(values, cluster_of, data.weights, len(sizes))
-            of_class = moments(values, data.classes, data.weights, len(data.outcome.labels))[1][class_of]
-            fallback = np.maximum(of_class, self.min_deviation)
-            densities.append(Gaussians(means, np.where(deviations > self.min_deviation, deviations, fallback)))
-        return Basis(encoder, np.log(sizes / sizes.sum()), tuple(densities))
+            else:
+                means, deviations = moments(values, cluster_of, data.weights, len(sizes))
+                fallback = np.maximum(
+                    moments(values, data.classes, data.weights, classes)[1][class_of], self.min_deviation
+                )
+                densities.append(Gaussians(means, np.where(deviations > self.min_deviation, deviations, fallback)))
+            gap[:] = densities[-1].log_likelihoods(_standardised(encoded, fills[class_of], 0.0)).diagonal()
+        return Basis(encoder, np.log(sizes / sizes.sum()), tuple(densities), gaps)

@@ -24,9 +24,7 @@ if TYPE_CHECKING:
 @options.learning("--method", required=True)
 @options.output
 @click.option("--no-weights", is_flag=True, help="Choose rows that need no weights, and write none.")
-@click.option(
-    "--row-map", "map_path", type=options.PATH, help="Also write a CSV of which kept row stands for each row."
-)
+@click.option("--row-map", "map_path", type=options.PATH, help="Also write a CSV of which kept row stands for which.")
 def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None) -> None:
     """Reduce FILE for a classifier and export the kept rows."""
     from ..data.saving import export, write_csv

@@ -108,3 +108,12 @@ def test_a_spec_reads_back(spec):
 def test_a_bad_spec_names_its_fault(registry, spec, cause):
     with pytest.raises(InputError, match=cause):
         registry.parse(spec)
+
+
+def test_the_network_takes_a_missing_value_for_evidence_of_no_class():
+    random = np.random.default_rng(0)
+    classes = (random.random(2000) < 0.2).astype(int)
+    matrix = random.standard_normal((2000, 2)) + classes[:, None] * [8, 3]
+    predictor = CLASSIFIERS.parse("rbf-network ridge=1").fit(from_matrix("train", matrix, classes, "ab")).predictor
+    unmeasured = from_matrix("test", np.array([[np.nan, -1], [np.nan, 4]]), np.arange(2), "ab")
+    assert predictor.scores(unmeasured).argmax(axis=1).tolist() == [0, 1]
