@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,38 +12,18 @@ from ..data import Attribute, Dataset, Encoder
 from ..errors import InputError
 from ..matrices import Matrix, SparseMatrix
 from ..parallel import serial_blas
-from ..timing import one_off
+from .spectrum import Spectrum, leading_spectrum, total_variance, whole_spectrum
 from .steps import Step
 
-_MOST_COMPONENTS = 500
+# Finding every component takes time in the cube of the rows or the columns, whichever are fewer.
+_QUICK_SIDE, _LONGEST_SIDE = 1000, 4000
+_MOST_APPROXIMATED = 500
 
 
-def _dense_axes(centred: Floats, shares: Floats, most: int) -> tuple[Floats, Floats, float]:
-    """Variances, their axes, and the total variance. scikit-learn's PCA would take no row weights."""
-    centred *= np.sqrt(shares)[:, None]
-    total = float(np.einsum("ij,ij->", centred, centred))
-    if centred.shape[1] <= min(len(centred), 2 * _MOST_COMPONENTS):
-        variances, vectors = np.linalg.eigh(centred.T @ centred)
-        return variances, vectors.T, total
-    with one_off:
-        from sklearn.utils.extmath import randomized_svd
-    _, singular, axes = randomized_svd(centred, min(most, *centred.shape), random_state=0)
-    return singular**2, axes, total
-
-
-def _sparse_axes(centred: SparseMatrix, shares: Floats, most: int) -> tuple[Floats, Floats, float]:
-    with one_off:
-        from scipy.sparse.linalg import LinearOperator, svds
-    if not centred.deviations.nnz or (total := float(shares @ centred.squared_lengths())) < 1e-9:
-        return np.zeros(1), np.eye(1, centred.shape[1]), 0.0
-    roots = np.sqrt(shares)
-    weighted = LinearOperator(
-        centred.shape, lambda axis: roots * (centred @ axis.ravel()), lambda rows: (roots * rows.ravel()) @ centred
-    )
-    start = np.random.default_rng(0).standard_normal(min(centred.shape))
-    with serial_blas():  # Again, now that scipy's is loaded.
-        _, singular, axes = svds(weighted, min(most, min(centred.shape) - 1), tol=1e-4, v0=start)
-    return singular**2, axes, total
+def _spectrum(centred: Matrix, shares: Floats, most: int | None) -> Spectrum:
+    if min(centred.shape) <= (_QUICK_SIDE if most else _LONGEST_SIDE):
+        return whole_spectrum(centred, shares)
+    return leading_spectrum(centred, shares, most or _MOST_APPROXIMATED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,23 +36,26 @@ class Components:
     total_variance: float
 
     @classmethod
-    def fit(cls, data: Dataset, most: int = _MOST_COMPONENTS, encoder: Encoder | None = None) -> Components:
+    def fit(
+        cls, data: Dataset, most: int | None = None, encoder: Encoder | None = None, share: float = 1.0
+    ) -> Components:
+        """The fewest components that hold this share of the variance, but no more than `most`."""
         if len(data) < 2 or not data.weights.any():
             raise InputError("PCA needs at least two rows.")
         encoder = encoder or Encoder.fit(data)
         matrix, shares = encoder.transform(data), data.weights / data.weights.sum()
         with serial_blas():
             centre = shares @ matrix
-            if isinstance(matrix, SparseMatrix):
-                variances, axes, total = _sparse_axes(matrix - centre, shares, most)
-            else:
-                variances, axes, total = _dense_axes(np.subtract(matrix, centre, out=matrix), shares, most)
-        order = np.argsort(-variances, kind="stable")
-        order = order[: np.clip(np.count_nonzero(variances > 1e-12 * variances.max()), 1, most)]
-        axes = axes[order]
+            centred = matrix - centre if isinstance(matrix, SparseMatrix) else np.subtract(matrix, centre, out=matrix)
+            if (total := total_variance(centred, shares)) < 1e-9:
+                return cls(encoder, centre, np.eye(1, len(centre)), np.zeros(1), 1.0)
+            variances, leading_axes = _spectrum(centred, shares, most)
+            variances = variances[variances > 1e-12 * variances[0]][:most]
+            variances = variances[: np.searchsorted(np.cumsum(variances), (share - 1e-12) * total) + 1]
+            axes = leading_axes(len(variances))
         # An axis may point either way. As in scikit-learn, its largest loading is made positive.
-        axes *= np.sign(np.take_along_axis(axes, np.abs(axes).argmax(axis=1, keepdims=True), axis=1))
-        return cls(encoder, centre, axes, np.maximum(variances[order], 0), total or 1.0)
+        axes *= np.where(axes.max(axis=1) >= -axes.min(axis=1), 1.0, -1.0)[:, None]
+        return cls(encoder, centre, axes, variances, total)
 
     @property
     def shares(self) -> Floats:
@@ -103,9 +86,13 @@ class Pca(Step):
     variance: float = option(95.0, "Variance kept (%)", "The share of the variance to keep.", above=0, most=100)
 
     def fit(self, data: Dataset) -> Components:
-        found = Components.fit(data)
-        count = np.searchsorted(np.cumsum(found.shares), self.variance / 100 - 1e-12) + 1
-        return replace(found, axes=found.axes[:count], variances=found.variances[:count])
+        found = Components.fit(data, share=self.variance / 100)
+        if 0 < (held := 100 * found.shares.sum()) < self.variance - 0.01:
+            raise InputError(
+                f"With over {_LONGEST_SIDE:,} rows and as many columns, PCA finds {_MOST_APPROXIMATED} components "
+                f"at most. Here they hold {int(10 * held) / 10}% of the variance; ask for no more than that."
+            )
+        return found
 
     def in_words(self) -> str:
         return f"Replace predictors by components that hold {self.variance:g}% of the variance"

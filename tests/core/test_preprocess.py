@@ -5,10 +5,10 @@ from sklearn.preprocessing import scale
 
 from parelab.core.data import Roles
 from parelab.core.data.outcomes import positive_class
-from parelab.core.data.samples import breast_cancer
+from parelab.core.data.samples import breast_cancer, from_matrix
 from parelab.core.data.statistics import histogram
 from parelab.core.errors import InputError
-from parelab.core.preprocess import STEPS, Pca
+from parelab.core.preprocess import STEPS, Pca, pca
 from parelab.core.preprocess.edits import replayed, with_outcome
 from parelab.core.preprocess.pca import Components
 from parelab.core.preprocess.ranking import rank_attributes
@@ -63,11 +63,23 @@ def test_edits_are_replayed_on_a_file_that_lacks_some_attributes(read, cells):
     assert (list(data.positions), cells(data)) == (["g", "x"], [[None, 5], [80, 6]])
 
 
-def test_components_agree_with_scikit_learn():
-    data = breast_cancer()
+def noise(rows, columns):
+    return from_matrix("noise", np.random.default_rng(0).normal(size=(rows, columns)), np.arange(rows) % 2, "ab")
+
+
+@pytest.mark.parametrize("data", [breast_cancer(), noise(1500, 700), noise(700, 1500)], ids=["few", "tall", "wide"])
+def test_components_agree_with_scikit_learn(data):
     theirs, ours = PCA(0.95).fit(scale(data.values[:, :-1])), Pca(variance=95.0).fit(data)
     np.testing.assert_allclose(ours.shares, theirs.explained_variance_ratio_)
     np.testing.assert_allclose(ours.apply(data).values[:, :-1], theirs.transform(scale(data.values[:, :-1])), atol=1e-8)
+
+
+def test_pca_never_keeps_less_variance_than_was_asked_for(monkeypatch):
+    monkeypatch.setattr(pca, "_LONGEST_SIDE", 50)
+    monkeypatch.setattr(pca, "_MOST_APPROXIMATED", 10)
+    with pytest.raises(InputError, match=r"10 components at most\. Here they hold 2\d\.\d%"):
+        Pca().fit(noise(200, 100))
+    assert Pca(variance=15.0).fit(noise(200, 100)).shares.sum() >= 0.15
 
 
 def test_relevance_tells_signal_from_noise(mixed):

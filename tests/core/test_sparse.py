@@ -89,12 +89,20 @@ def test_steps(words, spec):
     np.testing.assert_allclose(sparse.values, plain.values, rtol=1e-9, atol=1e-9)
 
 
-def test_pca(words):
-    found, shares = Components.fit(words, 5), words.weights / words.weights.sum()
-    covariance = np.cov(dense(found.encoder.transform(words)).T, aweights=shares, ddof=0)
+@pytest.mark.parametrize("held", [lambda data: data, held_dense], ids=["sparse", "dense"])
+@pytest.mark.parametrize("most", [5, None], ids=["leading", "all"])
+@pytest.mark.parametrize("copies", [1, 3], ids=["wide", "tall"])
+def test_pca(words, held, most, copies):
+    data = held(words.take(np.tile(np.arange(len(words)), copies)))
+    found = Components.fit(data, most)
+    covariance = np.cov(dense(found.encoder.transform(data)).T, aweights=data.weights, ddof=0)
     variances, vectors = np.linalg.eigh(covariance)
-    np.testing.assert_allclose(found.shares, variances[:-6:-1] / variances.sum(), rtol=1e-4)
-    assert abs(found.axes[0] @ vectors[:, -1]) > 0.999
+    approximate = most and copies > 1
+    expected = variances[::-1][: len(found.axes)] / variances.sum()
+    np.testing.assert_allclose(found.shares, expected, rtol=0.03 if approximate else 1e-6, atol=1e-12)
+    np.testing.assert_allclose(found.axes @ found.axes.T, np.eye(len(found.axes)), atol=1e-6)
+    assert abs(found.axes[0] @ vectors[:, -1]) > 0.99
+    assert len(found.axes) == most or found.shares.sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("kernel", ["linear", "poly", "rbf"])

@@ -1,0 +1,94 @@
+"""The principal axes of centred, weighted rows. scikit-learn's PCA would take no row weights."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Floats
+from ..matrices import Matrix, SparseMatrix
+from ..parallel import parallel_map, serial_blas
+from ..timing import one_off
+
+_AXES_PER_PIECE = 64
+
+
+class Spectrum(NamedTuple):
+    variances: Floats
+    """Largest first."""
+    axes: Callable[[int], Floats]
+    """That many leading axes, a row each. On wide data each takes much memory, so they are made on demand."""
+
+
+def total_variance(centred: Matrix, shares: Floats) -> float:
+    if isinstance(centred, SparseMatrix):
+        return float(shares @ centred.squared_lengths()) if centred.deviations.nnz else 0.0
+    return float(shares @ np.einsum("ij,ij->i", centred, centred))
+
+
+def whole_spectrum(centred: Matrix, shares: Floats) -> Spectrum:
+    """Exact, from the products of the columns or of the rows, whichever are fewer. Uses up `centred`."""
+    if centred.shape[1] <= len(centred):
+        variances, vectors = _eigenvectors(_covariance(centred, shares))
+        return Spectrum(variances, lambda count: vectors[:count].copy())
+    roots = np.sqrt(shares)
+    variances, mixtures = _eigenvectors(_row_products(centred) * roots * roots[:, None])
+
+    def axes(count: int) -> Floats:
+        limits.DENSE_CELLS.check(count * centred.shape[1])
+        found = np.empty((count, centred.shape[1]))
+
+        def mix(start: int) -> None:
+            piece = slice(start, min(start + _AXES_PER_PIECE, count))
+            found[piece] = (mixtures[piece] * roots / np.sqrt(variances[piece, None])) @ centred
+
+        parallel_map(mix, range(0, count, _AXES_PER_PIECE))
+        return found
+
+    return Spectrum(variances, axes)
+
+
+def leading_spectrum(centred: Matrix, shares: Floats, count: int) -> Spectrum:
+    """Approximate, for a `count` well below both the rows and the columns. Uses up `centred`."""
+    roots = np.sqrt(shares)
+    if isinstance(centred, SparseMatrix):
+        singular, axes = _sparse_svd(centred, roots, count)
+    else:
+        with one_off:
+            from sklearn.utils.extmath import randomized_svd
+        _, singular, axes = randomized_svd(np.multiply(centred, roots[:, None], out=centred), count, random_state=0)
+    order = np.argsort(-singular, kind="stable")
+    return Spectrum(singular[order] ** 2, lambda kept: axes[order[:kept]])
+
+
+def _sparse_svd(centred: SparseMatrix, roots: Floats, count: int) -> tuple[Floats, Floats]:
+    with one_off:
+        from scipy.sparse.linalg import LinearOperator, svds
+    weighted = LinearOperator(
+        centred.shape, lambda axis: roots * (centred @ axis.ravel()), lambda rows: (roots * rows.ravel()) @ centred
+    )
+    start = np.random.default_rng(0).standard_normal(min(centred.shape))
+    with serial_blas():  # Again, now that scipy's is loaded.
+        _, singular, axes = svds(weighted, count, tol=1e-4, v0=start)
+    return singular, axes
+
+
+def _eigenvectors(products: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(products)
+    return values[::-1], vectors.T[::-1]
+
+
+def _covariance(centred: Matrix, shares: Floats) -> Floats:
+    if isinstance(centred, SparseMatrix):  # Centred, so the mean deviation is minus the base.
+        products = centred.deviations.T @ centred.deviations.multiply(shares[:, None])
+        return np.asarray(products.toarray() - np.outer(centred.base, centred.base))
+    centred *= np.sqrt(shares)[:, None]
+    return centred.T @ centred
+
+
+def _row_products(matrix: Matrix) -> Floats:
+    if isinstance(matrix, SparseMatrix):
+        with_base = matrix.deviations @ matrix.base + matrix.base @ matrix.base / 2
+        return np.asarray((matrix.deviations @ matrix.deviations.T).toarray() + with_base + with_base[:, None])
+    return matrix @ matrix.T
