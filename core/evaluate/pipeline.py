@@ -14,7 +14,7 @@ from ..classify.base import check_learnable
 from ..data import Dataset
 from ..data.splits import folds
 from ..errors import InputError
-from ..preprocess import Step, Transform
+from ..preprocess import Pca, Rescale, Step, Transform
 from ..progress import part, stage
 from ..reduce import Reducer, Reduction, Task
 from ..timing import stopwatch
@@ -86,6 +86,14 @@ def _transformed(data: Dataset, transforms: tuple[Transform, ...]) -> Dataset:
     return data
 
 
+def _classifier_after_steps(recipe: Recipe) -> Classifier:
+    """Components come from standardised numbers. Standardising each again would make the faintest, noise, as loud."""
+    classifier, scalings = recipe.classifier, [step for step in recipe.steps if isinstance(step, Pca | Rescale)]
+    if scalings and isinstance(scalings[-1], Pca) and isinstance(classifier, Svm) and classifier.scale == "standard":
+        return classifier.but(scale="none")
+    return classifier
+
+
 def prepare(data: Dataset, recipe: Recipe) -> Prepared:
     """Everything up to training. The reduction's rows are exactly what a classifier is then given."""
     raw, lap = data.labelled(), stopwatch()
@@ -94,8 +102,9 @@ def prepare(data: Dataset, recipe: Recipe) -> Prepared:
     for step in recipe.steps:
         transforms.append(step.fit(stepped))
         stepped = transforms[-1].apply(stepped)
-    task = Task.of(stepped, recipe.classifier.tuned(stepped, recipe.seed), recipe.seed)
-    notes = (f"Tuning chose {task.classifier.spec}.",) if task.classifier is not recipe.classifier else ()
+    untuned = _classifier_after_steps(recipe)
+    task = Task.of(stepped, untuned.tuned(stepped, recipe.seed), recipe.seed)
+    notes = (f"Tuning chose {task.classifier.spec}.",) if task.classifier is not untuned else ()
     other_seconds = lap()
 
     reduction, count = Reduction(stepped, np.arange(len(raw)), notes), len(recipe.reducers)

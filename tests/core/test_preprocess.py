@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import scale
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
+from sklearn.svm import SVC
 
 from parelab.core.data import Roles
 from parelab.core.data.outcomes import positive_class
-from parelab.core.data.samples import breast_cancer, from_matrix
+from parelab.core.data.samples import breast_cancer, digits, from_matrix
 from parelab.core.data.statistics import histogram
 from parelab.core.errors import InputError
-from parelab.core.preprocess import STEPS, Pca, pca
+from parelab.core.evaluate import Recipe, train
+from parelab.core.preprocess import STEPS, Pca, Rescale, pca
 from parelab.core.preprocess.edits import replayed, with_outcome
 from parelab.core.preprocess.pca import Components
 from parelab.core.preprocess.ranking import rank_attributes
@@ -72,6 +75,16 @@ def test_components_agree_with_scikit_learn(data):
     theirs, ours = PCA(0.95).fit(scale(data.values[:, :-1])), Pca(variance=95.0).fit(data)
     np.testing.assert_allclose(ours.shares, theirs.explained_variance_ratio_)
     np.testing.assert_allclose(ours.apply(data).values[:, :-1], theirs.transform(scale(data.values[:, :-1])), atol=1e-8)
+
+
+@pytest.mark.parametrize("whitened", [False, True])
+def test_an_svm_takes_components_at_their_own_spreads_unless_they_are_scaled(whitened):
+    training, test = (digits().take(np.arange(start, start + 600)) for start in (0, 600))
+    ours = train(training, Recipe(steps=(Pca(), Rescale()) if whitened else (Pca(),))).pipeline.scores(test)
+    varied = training.values[:, :-1].std(axis=0) > 0
+    theirs = make_pipeline(StandardScaler(), PCA(0.95, whiten=whitened), SVC(break_ties=True))
+    theirs.fit(training.values[:, :-1][:, varied], training.classes)
+    assert np.mean(ours.argmax(axis=1) == theirs.predict(test.values[:, :-1][:, varied])) > 0.99
 
 
 def test_pca_never_keeps_less_variance_than_was_asked_for(monkeypatch):
