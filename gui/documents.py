@@ -26,6 +26,8 @@ from .workspace import Workspace
 
 _LARGE = 5_000_000
 """Cells, beyond which the recovery copy is made less often."""
+_LONG_JOB = 10.0
+"""Seconds, beyond which a running job is not given up without asking."""
 
 
 class Documents(QObject):
@@ -76,13 +78,17 @@ class Documents(QObject):
         self._show(Workspace(self._session, self._services))
 
     def may_discard(self, after_saving: Callable[[], object]) -> bool:
-        """Ask if there is unsaved work. If the user saves, `after_saving` is called once that has succeeded."""
-        if self._session is None or not self._session.unsaved:
-            return True
-        answer = choose.answer(self._window, "This project has changes that are not saved.", ["Save", "Discard"])
-        if answer == "Save":
-            self.save(after_saving)
-        return answer == "Discard"
+        """Ask if work would be lost. If the user saves, `after_saving` is called once that has succeeded."""
+        if self._session and self._session.unsaved:
+            answer = choose.answer(self._window, "This project has changes that are not saved.", ["Save", "Discard"])
+            if answer == "Save":
+                self.save(after_saving)
+            if answer != "Discard":
+                return False
+        jobs = self._services.jobs
+        if jobs.current and jobs.seconds_invested > _LONG_JOB:
+            return bool(choose.answer(self._window, f"“{jobs.current.title}” has not finished.", ["Stop it"], "Wait"))
+        return True
 
     def save(self, then: Callable[[], object] | None = None) -> None:
         if self.session.path:

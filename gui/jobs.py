@@ -53,6 +53,11 @@ class ProcessRunner(Runner):
         self._since = 0.0
         self._received.connect(self._handle, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def seconds_invested(self) -> float:
+        """How long the current job has run."""
+        return time.monotonic() - self._since if self.current else 0.0
+
     def start(self) -> None:
         if self.process is None or not self.process.is_alive():
             context = multiprocessing.get_context("spawn")
@@ -70,7 +75,7 @@ class ProcessRunner(Runner):
         self._waiting = deque(each for each in self._waiting if each.title != title)
         if self.current and self.current.title == title:
             self.current.done = self.current.failed = _ignore
-            if time.monotonic() - self._since > patience:
+            if self.seconds_invested > patience:
                 self._kill()
                 self.start()
                 self._advance()

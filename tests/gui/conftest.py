@@ -3,7 +3,7 @@ from PySide6.QtCore import QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QAbstractButton
 
 from parelab.core.data.saving import export
-from parelab.gui import recovery
+from parelab.gui import documents, recovery
 from parelab.gui.dialogs import choose
 from parelab.gui.window import MainWindow
 
@@ -104,6 +104,7 @@ def new_user(qtbot, tmp_path, monkeypatch):
             {"StandardLocation": QStandardPaths.StandardLocation, "writableLocation": lambda kind: tmp_path},
         ),
     )
+    monkeypatch.setattr(documents, "_LONG_JOB", float("inf"))  # Or a slow machine would ask more questions.
     for name in ("file_to_open", "file_to_save", "answer", "text", "count"):
         monkeypatch.setattr(choose, name, lambda *arguments: replies.pop(0))
     yield lambda: users.append(User(qtbot, replies)) or users[-1]

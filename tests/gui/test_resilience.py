@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
+from parelab.gui import documents
 from parelab.gui.welcome import recent_files
 
 
@@ -54,6 +55,17 @@ def test_opening_another_file_mid_job_leaves_no_stale_result(busy, ward):
     busy.open(ward, "Discard")
     assert len(busy.session.data) == 400
     assert busy.tab("Classify").history.count() == 0
+
+
+def test_a_long_job_is_not_given_up_without_asking(busy, ward, monkeypatch):
+    monkeypatch.setattr(documents, "_LONG_JOB", 0)
+    job = busy.window.services.jobs.current
+    busy.replies += ["Discard", None, "Discard", None]
+    busy.window.open(str(ward))
+    assert not busy.window.close()
+    assert busy.window.services.jobs.current is job
+    busy.open(ward, "Discard", "Stop it")
+    assert len(busy.session.data) == 400
 
 
 def test_closing_mid_job_leaves_no_process(busy):
