@@ -120,7 +120,9 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
             )
             if "output" in options:
                 refuse_to_overwrite(options["output"], *(Path(profile.source) for profile in recipe.profiles))
-            data = preparation.edited(read(source))
+            data = preparation.edited(original := read(source))
+            if patient and original.roles.patient not in (None, patient):
+                note([f"As asked, {quoted(patient)} is the patient id instead."])
             if positive:
                 data = SetRole(attributes=(data.outcome.name,), to="outcome", positive=positive).apply(data)
             command(work=Work(preparation, recipe, data), **options)

@@ -156,6 +156,13 @@ def test_the_outcome_cannot_be_the_patient_id(run):
     assert "cannot be both" in run("evaluate ward.arff --class pain --patient pain", 2).stderr
 
 
+def test_a_patient_id_that_is_named_replaces_the_one_guessed(run, tmp_path):
+    rows = "".join(f"{n // 2},{n // 4},{n % 7},{'ab'[n % 2]}\n" for n in range(80))
+    (tmp_path / "kin.csv").write_text(f"patient_id,family,x,class\n{rows}")
+    assert "'family' is the patient id instead" in run("evaluate kin.csv --patient family").stderr
+    assert "instead" not in run("evaluate kin.csv --patient patient_id").stderr
+
+
 def test_predicting_in_another_unit_is_queried(run, tmp_path):
     (tmp_path / "days.csv").write_text(
         "age,class\n" + "".join(f"{12000 + 200 * n},{'ab'[n > 25]}\n" for n in range(50))

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from ...arrays import Floats
 from ...data import Attribute, Kind
 from ...data.statistics import Histogram
 from ...errors import counted
@@ -17,6 +18,9 @@ from ...tolerance import Tolerance
 from ...tolerance.grouping import unit_of
 from ..views import Cloud, ReductionView
 from .style import NEUTRAL, colour, ink, legend, marker, short
+
+_LABEL_SIZE = (0.25, 0.055)
+"""Roughly, as shares of the plot's width and height."""
 
 
 def draw_histogram(
@@ -109,17 +113,22 @@ def draw_biplot(
     arrows = np.pad(components.axes[:2], [(0, 2 - len(components.axes[:2])), (0, 0)]).T
     lengths = np.hypot(*arrows.T)
     scale = 0.85 * min(np.abs([*axes.get_xlim(), *axes.get_ylim()])) / lengths.max()
-    for column in np.argsort(-lengths)[:8]:
-        x, y = arrows[column] * scale
-        axes.annotate("", (x, y), (0, 0), arrowprops={"arrowstyle": "->", "color": ink()})
-        axes.text(
-            x,
-            y,
-            short(names[column], 18),
-            ha="left" if x > 0 else "right",
-            va="bottom" if y > 0 else "top",
-            clip_on=True,
-        )
+    longest = np.argsort(-lengths)[:8]
+    tips = arrows[longest] * scale
+    places = _apart(tips, np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1) * _LABEL_SIZE)
+    for column, tip, (x, y) in zip(longest, tips, places, strict=True):
+        axes.annotate("", tuple(tip), (0, 0), arrowprops={"arrowstyle": "->", "color": ink()})
+        axes.plot([tip[0], x], [tip[1], y], color=ink(), linewidth=0.6, linestyle=":")
+        axes.text(x, y, short(names[column], 18), ha="left" if x > 0 else "right", va="center", clip_on=True)
+
+
+def _apart(points: Floats, size: Floats) -> Floats:
+    """The points, moved towards the middle height until labels of this width and height do not overlap."""
+    places, order = points.copy(), np.argsort(-np.abs(points[:, 1]))
+    for rank, at in enumerate(order):
+        while (np.abs(places[order[:rank]] - places[at]) < size).all(axis=1).any():
+            places[at, 1] -= np.copysign(size[1] / 4, points[at, 1])
+    return places
 
 
 def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None, node: int | None = None) -> None:
