@@ -39,6 +39,9 @@ def path_of(name):
 
 @cache
 def dataset(name):
+    if name == "wide sparse":
+        with tempfile.TemporaryDirectory() as folder:
+            return load(Source(str(write_wide_sparse(Path(folder) / "wide.arff")))).data.labelled()
     if name.startswith("dense-"):
         from sklearn.datasets import make_classification
 
@@ -54,8 +57,7 @@ def split(name, seed=0, share=0.75):
 
 def matrices(name, seed=0):
     if name == "wide sparse":  # The counts as they are, since the peers cannot centre a sparse matrix.
-        with tempfile.TemporaryDirectory() as folder:
-            data = load(Source(str(write_wide_sparse(Path(folder) / "wide.arff")))).data
+        data = dataset(name)
         counts, classes = csr_matrix(data.storage.matrix[:, :-1]), np.array(data.classes)
         counts.indices, counts.indptr = counts.indices.astype(np.int32), counts.indptr.astype(np.int32)
         return counts[:3000], classes[:3000], counts[3000:], classes[3000:]
