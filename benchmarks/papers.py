@@ -59,7 +59,7 @@ def awad_method(method):
             budget = sum(map(len, awad_split(name, 0))) * share // 100
             accuracy, seconds, rows = awad_mean(name, f"{method} keep={budget} {setting}")
             by_default = awad_mean(name, f"{method} keep={budget}")[0]
-            gains = f"{1 - seconds / full_seconds:.0%}", f"{accuracy / full - 1:+.0%}"
+            gains = f"{1 - seconds / full_seconds:z.0%}", f"{accuracy / full - 1:+z.0%}"
             yield (
                 f"{name}, {share}%",
                 f"{rows:.0f} of {budget}",

@@ -32,7 +32,7 @@ def changes(name, specs, seeds=SEEDS, balanced=False):
 
 
 def signed(name, full, *differences):
-    return name, full, *(f"{difference:+.2f}" for difference in differences)
+    return name, full, *(f"{difference:+z.2f}" for difference in differences)
 
 
 def accuracy():
