@@ -17,9 +17,18 @@ from parelab.core.store import load_model, load_project, save_project
 from parelab.core.tolerance import Profile, Tolerance
 
 # Files of format 1, which every later version must open. Never write them anew.
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "format-1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
 PROJECT = FIXTURES / "ward.parelab"
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.parelab*")), ids=lambda path: path.name)
+def test_a_fixture_holds_and_predicts_what_it_did_also_when_saved_again(path, files, tmp_path):
+    recorded = json.loads((FIXTURES / "recorded" / f"{path.name}.json").read_text())
+    content = files.load(path)
+    files.assert_holds(files.facts(content, recorded["table"]), recorded["facts"])
+    again = files.load(files.save(content, tmp_path / path.name))
+    files.assert_holds(files.facts(again, recorded["table"]), recorded["facts"])
 
 
 @pytest.mark.parametrize("name", ["svm", "naive-bayes", "rbf-network"])
