@@ -17,10 +17,14 @@ class Limit:
 
 
 FILE_BYTES = Limit(2**30, "bytes in a file, after decompression", "Split the file or leave out columns.")
-ARCHIVE_BYTES = Limit(2**34, "bytes in a project or model, after decompression", "The file may be damaged.")
 LINE_LENGTH = Limit(10_000_000, "characters on a line", "Check that the file is a table with line ends.")
 ATTRIBUTES = Limit(200_000, "attributes", "Leave out columns.")
 CELLS = Limit(400_000_000, "cells (rows × attributes)", "Use part of the data.")
 DENSE_CELLS = Limit(400_000_000, "cells, zeros included, in work that cannot stay sparse", "Remove some attributes.")
 ENCODED_CELLS = Limit(400_000_000, "cells after encoding labels", "Remove or ignore some attributes.")
 CLASSES = Limit(200, "classes", "Is the right attribute chosen as the outcome?")
+
+# A project may hold a training and a test table of CELLS each, at 8 bytes a cell: 6 GiB. The rest is for results.
+ARCHIVE_BYTES = Limit(2**33, "bytes in a project or model, after decompression", "Keep fewer rows or results.")
+# Text has a lower limit than arrays because, once parsed, it takes many times its size in memory.
+MANIFEST_BYTES = Limit(2**30, "bytes of text in a project or model", "Leave out columns of free text.")

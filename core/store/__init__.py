@@ -2,5 +2,16 @@
 
 from .archive import load_model, load_project, save_model, save_project
 from .project import Project, Result, SizeComparison
+from .stored_type import StoredType, record
 
-__all__ = ["Project", "Result", "SizeComparison", "load_model", "load_project", "save_model", "save_project"]
+__all__ = [
+    "Project",
+    "Result",
+    "SizeComparison",
+    "StoredType",
+    "load_model",
+    "load_project",
+    "record",
+    "save_model",
+    "save_project",
+]

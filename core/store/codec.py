@@ -1,9 +1,15 @@
-"""Values as JSON and arrays. Only the classes listed here can be written or built.
+"""Values as JSON data and a list of arrays, in the current format.
 
-Their names and fields are the file format: a change needs a migration in `archive`, and a new field a default.
+None, booleans, text and finite numbers stand for themselves, and a JSON list for a tuple. The rest are objects:
+
+    {"type": TAG, "fields": {...}}                       a record: an instance of a stored type
+    {"array": 3}                                         an array, by its position in the list
+    {"sparse": "csr", "shape": [...], "parts": [...]}    a sparse array: its values, indices and index pointers
+    {"map": {...}}                                       a mapping whose keys are text
+    {"number": "inf"}                                    inf, -inf or nan, which JSON has no way to write
 """
 
-import dataclasses
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -11,78 +17,77 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Array
-from ..classify import CLASSIFIERS, densities, naive_bayes, rbf_network, svm
-from ..data import Attribute, Dataset, Encoder, Kind, Roles, encoding, loading, storage
-from ..evaluate import calibration, experiment, model, pipeline, plan, preparation, protocols, result
-from ..evaluate.trade_off import Point, TradeOff
-from ..matrices import SparseMatrix
-from ..preprocess import STEPS, pca, steps
-from ..reduce import REDUCERS
-from ..reduce.budget import Keep
-from ..svm import Kernel, Machine
-from ..tolerance import Profile, Tolerance
-from .project import Project, Result, SizeComparison
+from ..errors import InputError, listed, quoted
+from .catalogue import Catalogue, mismatch
 
-# fmt: off
-_CLASSES: dict[str, Any] = {
-    kind.__name__: kind
-    for kind in (
-        *CLASSIFIERS, *REDUCERS, *STEPS,
-        Attribute, Dataset, Kind, Roles, Encoder, encoding.EncodedAttribute, loading.Source,
-        storage.DenseStorage, storage.SparseStorage, SparseMatrix,
-        Kernel, Machine, svm.SvmPredictor,
-        densities.LabelCounts, naive_bayes.BayesPredictor, naive_bayes.RoundedNormal,
-        rbf_network.Basis, rbf_network.Gaussians, rbf_network.NetworkPredictor,
-        steps.Filling, steps.Scaling, pca.Components, Keep, Profile, Tolerance,
-        calibration.Calibration, pipeline.Pipeline, pipeline.Recipe, model.Model,
-        protocols.CrossValidation, protocols.OnTraining, protocols.PercentageSplit, protocols.SeparateFile,
-        result.Arm, result.Evaluation,
-        plan.Plan, preparation.Preparation, experiment.CellResult, experiment.Experiment,
-        Point, TradeOff, SizeComparison, Project, Result,
-    )
-}
-# fmt: on
+_SPARSE_CLASSES = {"csr": sparse.csr_array, "csc": sparse.csc_array}
 
 
-def encode(value: Any, arrays: list[Array]) -> Any:
-    """The value as JSON data. Its arrays are appended to `arrays`, and referred to by position."""
-    name = type(value).__name__
-    if _CLASSES.get(name) is type(value):
-        if isinstance(value, str):
-            return {"type": name, "text": str(value)}
-        fields = {field.name: encode(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
-        return {"type": name, "fields": fields}
-    if isinstance(value, np.ndarray):
-        arrays.append(value)
-        return {"array": len(arrays) - 1}
-    if sparse.issparse(value):
-        parts = encode((value.data, value.indices, value.indptr), arrays)
-        return {"sparse": value.format, "shape": encode(value.shape, arrays), "parts": parts}
-    if isinstance(value, Mapping):
-        return {"map": {key: encode(item, arrays) for key, item in value.items()}}
-    if isinstance(value, tuple | list):
-        return [encode(item, arrays) for item in value]
-    if isinstance(value, np.generic):
-        return value.item()
-    if value is None or isinstance(value, str | int | float):
-        return value
-    raise TypeError(f"{name} is not a class that can be stored")
+def encode(content: Any) -> tuple[Any, list[Array]]:
+    """The content as JSON data, and the arrays that it refers to."""
+    catalogue = Catalogue()
+    arrays: list[Array] = []
+
+    def encoded(value: Any) -> Any:
+        if stored := catalogue.for_class(type(value)):
+            values = stored.to_fields(value)
+            return {"type": stored.tag, "fields": {name: encoded(values[name]) for name in stored.fields}}
+        if isinstance(value, np.generic):
+            return encoded(value.item())
+        if isinstance(value, float) and not math.isfinite(value):
+            return {"number": str(value)}
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, tuple | list):
+            return [encoded(item) for item in value]
+        if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
+            return {"map": {key: encoded(item) for key, item in value.items()}}
+        if isinstance(value, np.ndarray):
+            arrays.append(value)
+            return {"array": len(arrays) - 1}
+        if sparse.issparse(value) and value.format in _SPARSE_CLASSES:
+            parts = encoded((value.data, value.indices, value.indptr))
+            return {"sparse": value.format, "shape": encoded(value.shape), "parts": parts}
+        raise InputError(
+            f"It holds a value of the class {quoted(type(value).__name__)} that has no stored form. An algorithm "
+            "must be registered, and must list the classes of what it learns in its stored_types."
+        )
+
+    return encoded(content), arrays
 
 
-def decode(data: Any, array: Callable[[int], Array]) -> Any:
-    if isinstance(data, list):
-        return tuple(decode(item, array) for item in data)
-    if not isinstance(data, dict):
-        return data
-    if "array" in data:
-        return array(data["array"])
-    if "sparse" in data:
-        kind = {"csr": sparse.csr_array, "csc": sparse.csc_array}[data["sparse"]]
-        matrix = kind(decode(data["parts"], array), shape=data["shape"])
-        matrix.check_format()  # Compiled loops trust its indices.
-        return matrix
-    if "map" in data:
-        return {key: decode(item, array) for key, item in data["map"].items()}
-    if "text" in data:
-        return _CLASSES[data["type"]](data["text"])
-    return _CLASSES[data["type"]](**{key: decode(item, array) for key, item in data["fields"].items()})
+def decode(content: Any, read_array: Callable[[int], Array]) -> Any:
+    """The value that `encode` gave this data for."""
+    catalogue = Catalogue()
+
+    def decoded(data: Any) -> Any:
+        if isinstance(data, list):
+            return tuple(decoded(item) for item in data)
+        if not isinstance(data, dict):
+            return data
+        if "number" in data:
+            return float(data["number"])
+        if "map" in data:
+            return {key: decoded(item) for key, item in data["map"].items()}
+        if "array" in data:
+            return read_array(data["array"])
+        if "sparse" in data:
+            matrix = _SPARSE_CLASSES[data["sparse"]](decoded(data["parts"]), shape=data["shape"])
+            matrix.check_format()  # Compiled loops trust its indices.
+            return matrix
+        stored = catalogue.for_tag(data["type"])
+        # Other packages have no migrations, so a class may say what its older files imply.
+        values = dict(getattr(stored.python_class, "added_fields", {}))
+        values.update({name: decoded(item) for name, item in data["fields"].items()})
+        _check_fields(stored.tag, stored.fields, values)
+        return stored.from_fields(values)
+
+    return decoded(content)
+
+
+def _check_fields(tag: str, declared: tuple[str, ...], values: Mapping[str, Any]) -> None:
+    """A missing field never takes the class's default, which may have changed since the file was saved."""
+    if unknown := [name for name in values if name not in declared]:
+        raise mismatch(tag, f"{quoted(tag)} has no field {listed(unknown)}")
+    if missing := [name for name in declared if name not in values]:
+        raise mismatch(tag, f"{quoted(tag)} lacks a value for {listed(missing)}")

@@ -1,5 +1,7 @@
 """What a model or project holds, as plain data, to compare with what the release that saved it recorded."""
 
+import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -204,6 +206,24 @@ class Files:
         save = save_model if isinstance(content, Model) else save_project
         save(content, path)
         return path
+
+    def entries(self, path):
+        with zipfile.ZipFile(path) as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    def manifest(self, path):
+        return json.loads(self.entries(path)["manifest.json"])
+
+    def rewrite(self, path, changed_entries):
+        entries = self.entries(path) | changed_entries
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in entries.items():
+                archive.writestr(name, content)
+
+    def edit_manifest(self, path, old, new):
+        manifest = self.entries(path)["manifest.json"].decode()
+        assert old in manifest
+        self.rewrite(path, {"manifest.json": manifest.replace(old, new)})
 
     def facts(self, content, table):
         return model_facts(content, self.fixtures / table) if table else project_facts(content)

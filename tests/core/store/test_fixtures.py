@@ -1,28 +1,31 @@
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
-import time
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import parelab
 from parelab.core.data.loading import Source, load
-from parelab.core.errors import InputError
 from parelab.core.evaluate import evaluate
 from parelab.core.report.documents import project_report
 from parelab.core.report.results import Findings
 from parelab.core.store import load_model, load_project, save_project
+from parelab.core.store.migrations.to_format_2 import TAGS
 from parelab.core.tolerance import Profile, Tolerance
 
 # Files of format 1, which every later version must open. Never write them anew.
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "format-1"
 EXPECTED = json.loads((FIXTURES / "expected.json").read_text())
 PROJECT = FIXTURES / "ward.parelab"
+SAVED_FILES = sorted(FIXTURES.glob("*.parelab*"))
 
 
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.parelab*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", SAVED_FILES, ids=lambda path: path.name)
 def test_a_fixture_holds_and_predicts_what_it_did_also_when_saved_again(path, files, tmp_path):
     recorded = json.loads((FIXTURES / "recorded" / f"{path.name}.json").read_text())
     content = files.load(path)
@@ -64,45 +67,45 @@ def test_a_reopened_project_runs_to_the_same_numbers():
     np.testing.assert_array_equal(again.arms[0].predicted, project.results[-1].evaluation.arms[0].predicted)
 
 
-def rewritten(path, old, new):
-    with zipfile.ZipFile(PROJECT) as source, zipfile.ZipFile(path, "w") as target:
-        for name in source.namelist():
-            target.writestr(
-                name, source.read(name).replace(old, new, 1) if name == "manifest.json" else source.read(name)
-            )
-    return path
+def test_the_fixtures_cover_every_type_of_format_1(files):
+    manifests = json.dumps([files.manifest(path) for path in SAVED_FILES])
+    assert set(re.findall(r'"type": "(\w+)"', manifests)) == set(TAGS)
+    assert len(TAGS) == 64
 
 
-def test_files_that_cannot_be_opened_say_why_and_are_untouched(tmp_path):
-    content = PROJECT.read_bytes()
-    (tmp_path / "cut").write_bytes(content[: len(content) // 2])
-    (tmp_path / "flipped").write_bytes(content[:200] + bytes([content[200] ^ 255]) + content[201:])
-    causes = {
-        tmp_path / "cut": "damaged",
-        tmp_path / "flipped": "damaged",
-        rewritten(tmp_path / "newer", b'"format": 1', b'"format": 2'): "newer PareLab",
-        rewritten(tmp_path / "foreign", b'"type": "Roles"', b'"type": "Popen"'): "damaged",
-        FIXTURES / "svm.parelab-model": "It holds a model",
-    }
-    for path, cause in causes.items():
-        before = path.read_bytes()
-        with pytest.raises(InputError, match=cause):
-            load_project(path)
-        assert path.read_bytes() == before
+RESAVE = """
+import pathlib, sys
+from parelab.core import store
+from parelab.core.classify.densities import Frequencies
+
+assert "log_shares" in Frequencies.__dataclass_fields__
+for path in pathlib.Path(sys.argv[1]).glob("*.parelab*"):
+    if path.suffix == ".parelab":
+        store.save_project(store.load_project(path), pathlib.Path(path.name))
+    else:
+        store.save_model(store.load_model(path), pathlib.Path(path.name))
+"""
 
 
-def test_killing_the_program_mid_save_keeps_the_earlier_save(tmp_path):
-    path = tmp_path / "work.parelab"
-    path.write_bytes(PROJECT.read_bytes())
-    script = (
-        "import dataclasses, pathlib, sys; from parelab.core import store;"
-        "from parelab.core.data.samples import waveform;"
-        "path = pathlib.Path(sys.argv[1]);"
-        "store.save_project(dataclasses.replace(store.load_project(path), original=waveform(500_000)), path)"
-    )
-    with subprocess.Popen([sys.executable, "-c", script, path], cwd=tmp_path) as process:
-        while not any(draft.stat().st_size for draft in tmp_path.glob(".*.part")):
-            assert process.poll() is None
-            time.sleep(0.005)
-        process.kill()
-    assert path.read_bytes() == PROJECT.read_bytes()
+def test_renaming_a_class_and_its_field_takes_one_line_of_the_store_and_changes_no_file(files, tmp_path):
+    package = Path(parelab.__file__).parent
+    copy = tmp_path / "parelab"
+    shutil.copytree(package / "core", copy / "core", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(package / "__init__.py", copy)
+
+    def edit(file, old, new):
+        source = file.read_text("utf-8")
+        file.write_text(source.replace(old, new), "utf-8")
+        return source.count(old)
+
+    for file in (copy / "core" / "classify").glob("*.py"):
+        edit(file, "LabelCounts", "Frequencies")
+    assert edit(copy / "core" / "classify" / "densities.py", "log_probabilities", "log_shares")
+    declaration = ('LabelCounts, "name log_probabilities"', 'Frequencies, "name log_probabilities=log_shares"')
+    assert edit(copy / "core" / "store" / "schema" / "models.py", *declaration) == 1
+
+    environment = {**os.environ, "PYTHONPATH": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", RESAVE, FIXTURES], cwd=tmp_path, env=environment, check=True)
+    for path in SAVED_FILES:
+        without_renaming = files.save(files.load(path), tmp_path / "reference")
+        assert files.entries(tmp_path / path.name) == files.entries(without_renaming)

@@ -1,0 +1,39 @@
+"""How a trained model and its fitted parts are stored."""
+
+from ...classify import densities, naive_bayes, rbf_network, svm
+from ...data import encoding
+from ...evaluate import calibration, model, pipeline
+from ...preprocess import pca, steps
+from ...reduce import budget
+from ...svm import kernel, machine
+from ..stored_type import record, text
+
+TYPES = (
+    record(
+        "model",
+        model.Model,
+        "recipe edits predictors outcome positive pipeline training_rows kept_rows notes threshold answers ranges",
+    ),
+    record("recipe", pipeline.Recipe, "classifier reducers steps seed"),
+    text("size", budget.Keep),
+    record("pipeline", pipeline.Pipeline, "transforms predictor calibration"),
+    record("calibration", calibration.Calibration, "slopes knots offset"),
+    # Encoding and learned steps
+    record("encoder", encoding.Encoder, "attributes"),
+    record("encoded-attribute", encoding.EncodedAttribute, "name fill offset spread codes"),
+    record("imputation", steps.Filling, "attributes"),
+    record("scaling", steps.Scaling, "attributes"),
+    record("principal-components", pca.Components, "encoder centre axes variances total_variance"),
+    # SVM
+    record("svm-predictor", svm.SvmPredictor, "encoder machine trained class_count"),
+    record("svm-machine", machine.Machine, "kernel vectors counts coefficients intercepts"),
+    record("kernel", kernel.Kernel, "name gamma degree coef0"),
+    # Naive Bayes
+    record("bayes-predictor", naive_bayes.BayesPredictor, "log_priors estimates"),
+    record("rounded-normal", naive_bayes.RoundedNormal, "name precision means deviations"),
+    record("label-counts", densities.LabelCounts, "name log_probabilities"),
+    # RBF network
+    record("network-predictor", rbf_network.NetworkPredictor, "basis weights intercepts"),
+    record("network-basis", rbf_network.Basis, "encoder log_priors densities gaps"),
+    record("gaussians", rbf_network.Gaussians, "means deviations"),
+)
