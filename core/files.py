@@ -1,22 +1,32 @@
-"""Reading users' files within limits, and writing files whole or not at all."""
+"""Reading users' files within limits, and writing files whole, and as private as their inputs, or not at all."""
 
 import gzip
 import os
-import shutil
+import stat
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import partial
+from pathlib import Path, PureWindowsPath
 from typing import BinaryIO
 
 from . import limits
 from .errors import InputError
+from .formats import is_gzipped
+
+_inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
+
+
+def file_name(path: str) -> str:
+    """Without its folders, whichever system the path was recorded on."""
+    return PureWindowsPath(path).name
 
 
 def read_bytes(path: Path) -> bytes:
     """The file's content, decompressed if its name ends in .gz."""
     limits.FILE_BYTES.check(path.stat().st_size)
-    if path.suffix.lower() != ".gz":
+    if not is_gzipped(path):
         return path.read_bytes()
     content = bytearray()
     try:
@@ -37,23 +47,70 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def refuse_to_overwrite(output: Path, *inputs: Path | None) -> None:
-    for source in inputs:
-        if source and source.exists() and output.exists() and output.samefile(source):
-            raise InputError(f"{output} is an input file, and those are never altered. Choose another name.")
+@contextmanager
+def made_from(*inputs: Path | None) -> Iterator[None]:
+    """Whatever is written meanwhile cannot replace one of these files, nor be more readable than any of them."""
+    token = _inputs.set((*_inputs.get(), *filter(None, inputs)))
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def _existing_inputs() -> list[Path]:
+    # Unlike Path.exists, this does not raise for a folder that has become unreadable.
+    return list(filter(os.path.exists, _inputs.get()))
+
+
+def check_writable(path: Path) -> None:
+    """Refuse to replace an input, a write-protected file, or anything that is not a file."""
+    if not path.exists():
+        return
+    if any(map(path.samefile, _existing_inputs())):
+        raise InputError(f"{path} is an input file, and those are never altered. Choose another name.")
+    if not path.is_file():  # Replacing a device or a pipe would destroy it.
+        raise InputError(f"Cannot write {path}: it is not an ordinary file.")
+    # Replacing a file needs no permission on it, and os.access allows an administrator everything.
+    if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise InputError(f"Cannot write {path}: it is write-protected. Choose another name.")
+
+
+def _allowed_mode(group: int | None = None) -> int:
+    """The permissions that an output may have. Unless its `group` is given, that is taken to be the inputs'."""
+    allowed = 0o777
+    for status in map(Path.stat, _existing_inputs()):
+        group_reads = stat.S_IRGRP if group in (None, status.st_gid) else stat.S_IROTH
+        if not status.st_mode & group_reads:
+            allowed &= ~stat.S_IRWXG
+        if not status.st_mode & stat.S_IROTH:
+            allowed &= ~stat.S_IRWXO
+    return allowed
+
+
+def _restrict(path: Path, like: Path) -> None:
+    """Give `path` the permissions of `like`, as far as the inputs allow."""
+    status = path.stat()
+    mode = like.stat().st_mode & _allowed_mode(status.st_gid)
+    if mode != status.st_mode & 0o777:  # Some file systems refuse any chmod.
+        path.chmod(mode)
+
+
+def make_folder(path: Path) -> None:
+    """A folder that exists already keeps its permissions."""
+    if not path.is_dir():
+        path.mkdir(_allowed_mode(), parents=True)
+        _restrict(path, like=path)
 
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` only once all of it is on disk."""
+    check_writable(path)
     target = path.resolve()
-    if target.exists() and not target.is_file():  # Replacing a device or a pipe would destroy it.
-        raise InputError(f"Cannot write {path}: it is not an ordinary file.")
     draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.part")
     try:
-        with draft.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, draft)  # A file of patient data stays as private as it was.
+        with open(draft, "xb", opener=partial(os.open, mode=0o666 & _allowed_mode())) as stream:
+            _restrict(draft, like=target if target.exists() else draft)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
@@ -68,6 +125,16 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
 def write_bytes(path: Path, content: bytes) -> None:
     with atomic_write(path) as stream:
         stream.write(content)
+
+
+def write_pieces(path: Path, pieces: Iterable[str]) -> None:
+    """Long text as UTF-8, compressed if the name ends in .gz."""
+    with (
+        atomic_write(path) as file,
+        gzip.GzipFile("", "wb", 3, file, mtime=0) if is_gzipped(path) else nullcontext(file) as stream,
+    ):
+        for piece in pieces:
+            stream.write(piece.encode())
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:

@@ -9,21 +9,26 @@ from PySide6.QtWidgets import QWidget
 
 from ..core.data.loading import Loaded, Source
 from ..core.data.saving import export
+from ..core.errors import listed
 from ..core.evaluate import CrossValidation, SeparateFile
 from ..core.evaluate.preparation import Preparation
 from ..core.preprocess import SetRole
 from ..core.report.documents import project_report
 from ..core.store import Project, load_project, save_project
+from ..core.store.removed_columns import columns_to_empty, without_removed_columns
 from .dialogs import choose
 from .dialogs.importing import read_data
 from .jobs import Job
 from .printing import PAGE_FORMATS, save_page
+from .project_file import ProjectFile
 from .recovery import RecoveryFile
 from .services import Services
 from .session import Session
 from .welcome import remember_file
 from .workspace import Workspace
 
+SAVE_WITHOUT = "Save a copy without removed columns"
+_PROJECT_FORMATS = {"PareLab project": choose.PROJECT_SUFFIX}
 _LARGE = 5_000_000
 """Cells, beyond which the recovery copy is made less often."""
 _LONG_JOB = 10.0
@@ -35,6 +40,7 @@ class Documents(QObject):
         super().__init__(window)
         self._window, self._services, self._show = window, services, show
         self._session: Session | None = None
+        self._file: ProjectFile | None = None
         self._given_up: Project | None = None
         self._recovery: RecoveryFile | None = None
         self._keeping = QTimer(self, singleShot=True)
@@ -52,8 +58,9 @@ class Documents(QObject):
         self._services.jobs.cancel()  # Or the file would wait behind a job whose result is being given up.
         self._given_up = self._session.project if self._session else None
         if path.lower().endswith(f".{choose.PROJECT_SUFFIX}"):
+            file = ProjectFile(Path(path))  # Before reading, so that a save made meanwhile is noticed.
             self._services.jobs.submit(
-                Job("Opening", partial(load_project, Path(path)), lambda project: self._begin(project, Path(path)))
+                Job("Opening", partial(load_project, file.path), partial(self._begin, file=file))
             )
         else:
             read_data(self._window, self._services, Source(path), self._begin_with_data, choose_outcome=True)
@@ -63,14 +70,17 @@ class Documents(QObject):
         protocol = SeparateFile("") if loaded.data.reduced_by else CrossValidation()
         self._begin(Project(loaded.data, loaded.notes, Preparation(source, history), protocol=protocol))
 
-    def _begin(self, project: Project, path: Path | None = None) -> None:
+    def _begin(self, project: Project, file: ProjectFile | None = None) -> None:
         edited_meanwhile = self._session and self._session.project is not self._given_up
-        if edited_meanwhile and not self.may_discard(partial(self._begin, project, path)):
+        if edited_meanwhile and not self.may_discard(partial(self._begin, project, file)):
             return
         self._services.abandon_work()
-        source = project.preparation.source.file
-        self._services.inputs.update(filter(None, [source, project.test_source.file if project.test_source else None]))
-        if opened := path or source:
+        self._file = file
+        path = file.path if file else None
+        self._services.inputs.update(project.data_files)
+        if path:
+            self._services.documents.add(path)
+        if opened := path or project.preparation.source.file:
             remember_file(opened)
         self._session = Session(project, path)
         self._session.changed.connect(self._schedule_recovery_copy)
@@ -91,28 +101,45 @@ class Documents(QObject):
         return True
 
     def save(self, then: Callable[[], object] | None = None) -> None:
-        if self.session.path:
-            self._save_to(self.session.path, then)
+        if self._file:
+            self._save_to(self._file, then)
         else:
             self.save_as(then)
 
     def save_as(self, then: Callable[[], object] | None = None) -> None:
-        if path := choose.file_to_save(
-            self._window, "Save project", self.session.stem, {"PareLab project": choose.PROJECT_SUFFIX}
-        ):
-            self._save_to(path, then)
+        if path := choose.file_to_save(self._window, "Save project", self.session.stem, _PROJECT_FORMATS):
+            if self._file and self._file.path.resolve() == path.resolve():
+                self._save_to(self._file, then)
+            else:
+                self._save_to(ProjectFile(path), then)
 
-    def _save_to(self, path: Path, then: Callable[[], object] | None) -> None:
+    def _save_to(self, file: ProjectFile, then: Callable[[], object] | None) -> None:
         session, project = self.session, self.session.project
 
         def saved() -> None:
-            session.saved, session.path = project, path
+            if session is self._session:
+                self._file = file
+            session.saved = project
+            session.path = file.path
             session.changed.emit()
-            remember_file(path)
+            self._services.documents.add(file.path)
+            remember_file(file.path)
             if then:
                 then()
 
-        self._services.write(path, partial(save_project, project, path), saved)
+        remark = ""
+        if removed := columns_to_empty(project):
+            remark = f"It still holds the removed {listed(removed)}. To pass it on, choose File ▸ {SAVE_WITHOUT}."
+        self._services.write(file.path, partial(file.save, project), saved, remark, revises=True)
+
+    def save_without_removed(self) -> None:
+        """A copy to pass on. The open project keeps the columns, so that their removal can still be undone."""
+        project = self.session.project
+        if not columns_to_empty(project):
+            self._services.said.emit("The project holds no removed columns. Remove some in Preprocess first.", "info")
+        elif path := choose.file_to_save(self._window, SAVE_WITHOUT, f"{self.session.stem}-copy", _PROJECT_FORMATS):
+            file = ProjectFile(path)
+            self._services.write(path, lambda: file.save(without_removed_columns(project)))
 
     def export_data(self) -> None:
         preparation = self.session.project.preparation
@@ -123,7 +150,7 @@ class Documents(QObject):
         if path := choose.file_to_save(
             self._window, "Export edited data", f"{self.session.stem}-edited", choose.DATA_FORMATS
         ):
-            self._services.write(path, partial(export, self.session.data, path, comments))
+            self._services.write(path, partial(export, self.session.data, path, comments, keep_identifiers=True))
 
     def write_report(self) -> None:
         if path := choose.file_to_save(self._window, "Write report", f"{self.session.stem}-report", PAGE_FORMATS):

@@ -23,13 +23,14 @@ def apply_model(window: QWidget, services: Services) -> None:
 
     def read(loaded: Model) -> None:
         source = Source(str(file)).presuming(loaded.answers)
-        read_data(window, services, source, partial(predict, loaded), expected=loaded.predictors)
+        read_data(window, services, source, partial(predict, loaded), expected=loaded.expected)
 
     def predict(model: Model, source: Source, loaded: Loaded, outcome: str | None) -> None:
         services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), save))
 
     def save(result: tuple[list[Column], list[str]]) -> None:
-        if path := choose.file_to_save(window, "Save predictions", f"{file.stem}-predictions", {"CSV": "csv"}):
+        if path := choose.file_to_save(window, "Save predictions", f"{file.stem}-predictions", choose.ROW_FORMATS):
             services.write(path, partial(write_csv, result[0], path), remark=" ".join(result[1]))
 
+    services.inputs.add(model)
     services.jobs.submit(Job("Opening the model", partial(load_model, model), read))

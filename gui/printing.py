@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 
 from ..core.files import write_bytes, write_text
+from ..core.formats import PAGE
 
 PAGE_FORMATS = {"PDF": "pdf", "HTML": "html"}
 _FOOTER = 24
@@ -21,7 +22,7 @@ _FOOTER = 24
 
 
 def save_page(html: str, path: Path, one_page: bool = False) -> None:
-    if path.suffix.lower() != ".pdf":
+    if PAGE.check(path) != ".pdf":
         write_text(path, html)
         return
     QEventLoop()  # Layout starts timers, and this gives the writer's thread a dispatcher for them.

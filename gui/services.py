@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ..core.errors import InputError, explain
-from ..core.files import refuse_to_overwrite
+from ..core.files import check_writable, made_from
 from .jobs import Job, ProcessRunner, ThreadRunner
 
 
@@ -23,7 +23,9 @@ class Services(QObject):
         self.quick = ThreadRunner(self)
         self.writer = ThreadRunner(self)
         self.inputs: set[Path] = set()
-        """Every data file that has been read. None may be written over."""
+        """Every data file and model that has been read. None may be written over."""
+        self.documents: set[Path] = set()
+        """Projects and profiles that have been opened. Each may be written over only by its own revision."""
         for runner in (self.jobs, self.previews, self.quick, self.writer):
             runner.failed.connect(self.complain)
 
@@ -39,16 +41,28 @@ class Services(QObject):
             self.complain(str(explain(error)))
 
     def write(
-        self, path: Path, write: Callable[[], object], then: Callable[[], object] | None = None, remark: str = ""
+        self,
+        path: Path,
+        write: Callable[[], object],
+        then: Callable[[], object] | None = None,
+        remark: str = "",
+        revises: bool = False,
     ) -> None:
+        """With `revises`, `path` may be one of the `documents`."""
+        others = (each for each in self.documents if not (revises and each.resolve() == path.resolve()))
+        inputs = [*self.inputs, *others]
+
+        def guarded() -> None:
+            with made_from(*inputs):
+                check_writable(path)
+                write()
+
         def done(_: object) -> None:
             self.said.emit(f"Saved {path.name}. {remark}".strip(), "caution" if remark else "good")
             if then:
                 then()
 
-        with self.guard():
-            refuse_to_overwrite(path, *self.inputs)
-            self.writer.submit(Job(f"Saving {path.name}", write, done))
+        self.writer.submit(Job(f"Saving {path.name}", guarded, done))
 
     def abandon_work(self) -> None:
         self.jobs.cancel()

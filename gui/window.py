@@ -133,6 +133,11 @@ class MainWindow(QMainWindow):
         self._need_data = [
             add(file, "&Save project", once_loaded(lambda documents: documents.save()), "Ctrl+S"),
             add(file, "Save project &as…", once_loaded(lambda documents: documents.save_as()), "Ctrl+Shift+S"),
+            add(
+                file,
+                "Save a &copy without removed columns…",
+                once_loaded(lambda documents: documents.save_without_removed()),
+            ),
             add(file, "Export edited &data…", once_loaded(lambda documents: documents.export_data())),
             add(file, "Write re&port…", once_loaded(lambda documents: documents.write_report()), "Ctrl+P"),
         ]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from .. import formats
 from ..errors import InputError
 from . import options
 from .console import say
@@ -56,11 +57,12 @@ def info(source: Source, outcome: str | None, as_json: bool) -> None:
 @options.outcome
 @options.steps
 @options.reading
-@click.argument("output", type=options.PATH)
+@click.argument("output", type=options.Output(formats.DATA))
 def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str, ...]) -> None:
-    """Save FILE as ARFF, or as CSV if OUTPUT ends in .csv."""
+    """Save all of FILE as ARFF, CSV or TSV, by OUTPUT's name. Add .gz to compress it."""
     from ..data.saving import export
 
+    options.guard_outputs(source.file)
     data = _read(source, outcome)
     for spec in steps:
         from ..preprocess import STEPS, Edit
@@ -68,5 +70,6 @@ def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str,
         if not isinstance(edit := STEPS.parse(spec), Edit):
             raise InputError(f"{edit.name} learns from the data, so it belongs in reduce, evaluate or train.")
         data = edit.apply(data)
-    export(data, output, [f"Converted by PareLab from {source.name}", *(f"step: {spec}" for spec in steps)])
+    comments = [f"Converted by PareLab from {source.name}", *(f"step: {spec}" for spec in steps)]
+    export(data, output, comments, keep_identifiers=True)
     say(f"Wrote {len(data):,} rows to {output}.")

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from .. import formats
 from ..errors import InputError
-from ..files import refuse_to_overwrite
 from . import options
 from .console import note, say
 from .options import Work
@@ -22,10 +22,16 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.learning("--method", required=True)
-@options.output
+@options.output(formats.DATA)
 @click.option("--no-weights", is_flag=True, help="Choose rows that need no weights, and write none.")
-@click.option("--row-map", "map_path", type=options.PATH, help="Also write a CSV of which kept row stands for which.")
-def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None) -> None:
+@click.option(
+    "--row-map",
+    "map_path",
+    type=options.Output(formats.ROWS),
+    help="Also write a CSV of which kept row stands for which.",
+)
+@click.option("--keep-identifiers", is_flag=True, help="Also export the patient id, ignored columns and free text.")
+def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, keep_identifiers: bool) -> None:
     """Reduce FILE for a classifier and export the kept rows."""
     from ..data.saving import export, write_csv
     from ..evaluate import prepare
@@ -36,19 +42,19 @@ def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None) ->
     from ..report.table import duration
 
     recipe, data = work.recipe, work.data.labelled()
-    if map_path:
-        if map_path.resolve() == output.resolve():
-            raise InputError("The row map and the export need different names.")
-        refuse_to_overwrite(map_path, work.preparation.source.file)
+    if map_path and map_path.resolve() == output.resolve():
+        raise InputError("The row map and the export need different names.")
     if no_weights:
         plain = (each.but(weights=False) if isinstance(each, SizedReducer) else each for each in recipe.reducers)
         recipe = replace(recipe, reducers=tuple(plain))
     prepared = prepare(data, recipe)
     kept = prepared.reduction.data
-    export(kept, output, recipe_comments(work.preparation, recipe, len(data), len(kept)), not no_weights)
+    comments = recipe_comments(work.preparation, recipe, data, len(kept), keep_identifiers)
+    left_out = export(kept, output, comments, not no_weights, keep_identifiers)
     if map_path:
         write_csv(row_map(data, kept, prepared.reduction.stand_ins), map_path)
     note([*unused_rows(work.data), *prepared.reduction.notes])
+    note(f"{text} --row-map leads back to the rows, and --keep-identifiers exports them." for text in left_out)
     say(kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
     say(f"Reduced in {duration(prepared.reduce_seconds)}. Wrote {len(kept):,} rows to {output}.")
 
@@ -72,7 +78,7 @@ def evaluate(
     """Measure a classifier, with or without a reducer."""
     from .. import evaluate as measuring
     from ..data.loading import Source
-    from ..preprocess.edits import replayed
+    from ..preprocess.edits import before_edits, replayed
     from ..report.results import Findings
 
     if sum(choice is not None for choice in (cv, split, test, on_training or None)) > 1:
@@ -89,8 +95,9 @@ def evaluate(
         protocol = measuring.SeparateFile(test)
         answers = {key: answer for key, _, answer in (each.rpartition("=") for each in test_import)}
         source = Source(test, answers).presuming(work.preparation.source.answers)
+        edits = work.preparation.edits
         try:
-            rows = replayed(work.preparation.edits, options.read(source, work.data.attributes))
+            rows = replayed(edits, options.read(source, before_edits(work.data.attributes, edits)))
         except InputError as error:
             raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
     calibrate = probabilities or threshold is not None
@@ -106,7 +113,7 @@ def evaluate(
 @click.command()
 @options.learning("--reduce")
 @options.threshold
-@options.output
+@options.output(formats.MODEL)
 def train(work: Work, threshold: float | None, output: Path) -> None:
     """Train on all of FILE and save the model."""
     from ..evaluate import Model
@@ -121,16 +128,16 @@ def train(work: Work, threshold: float | None, output: Path) -> None:
 @click.command()
 @click.argument("model", type=options.PATH)
 @options.reading
-@options.output
+@options.output(formats.ROWS)
 def predict(model: Path, source: Source, output: Path) -> None:
     """Apply a saved MODEL to FILE, and write its rows with predictions as CSV."""
     from ..data.saving import write_csv
     from ..report.predictions import prediction_columns, prediction_summary
     from ..store import load_model
 
-    refuse_to_overwrite(output, model)
+    options.guard_outputs(model, source.file)
     loaded = load_model(model)
-    data = options.read(source.presuming(loaded.answers), loaded.predictors)
+    data = options.read(source.presuming(loaded.answers), loaded.expected)
     predictions = loaded.predict(data)
     write_csv(prediction_columns(data, loaded, predictions), output)
     note(predictions.notes)

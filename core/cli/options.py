@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import InputError, quoted
-from ..files import refuse_to_overwrite
+from ..files import check_writable, made_from
+from ..formats import Formats
 from ..questions import TOPICS
 from .console import note
 
@@ -26,13 +27,34 @@ Command = Callable[..., None]
 PATH = click.Path(dir_okay=False, path_type=Path)
 
 
+class Output(click.Path):
+    """A file to write in one of these formats. `guard_outputs` checks it."""
+
+    def __init__(self, formats: Formats) -> None:
+        super().__init__(dir_okay=False, path_type=Path)
+        self.formats = formats
+
+
+def output(formats: Formats) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", type=Output(formats), required=True, help="The file to write.")
+
+
+def guard_outputs(*inputs: Path | None) -> None:
+    """Declare the command's inputs, and refuse before any work an output that could not be written."""
+    context = click.get_current_context()
+    context.with_resource(made_from(*inputs))
+    for parameter in context.command.params:
+        if isinstance(parameter.type, Output) and (path := context.params[str(parameter.name)]):
+            check_writable(path)
+            parameter.type.formats.check(path)
+
+
 def _probability(text: str) -> float:
     if not 0 <= float(text) <= 1:
         raise ValueError("it must be from 0 to 1")
     return float(text)
 
 
-output = click.option("-o", "--output", type=PATH, required=True, help="The file to write.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threshold = click.option(
     "--threshold", type=_probability, metavar="P", help="Call a row positive from this probability on."
@@ -65,10 +87,7 @@ def reading(command: Command) -> Command:
             for given in options.pop(topic.replace("-", "_")):
                 column, _, answer = given.rpartition("=") if choices else ("", "", given)
                 answers[f"{topic}:{column}" if column else topic] = answer
-        source = Source(file, answers)
-        if "output" in options:
-            refuse_to_overwrite(options["output"], source.file)
-        command(source=source, **options)
+        command(source=Source(file, answers), **options)
 
     flags = (
         click.option(
@@ -118,13 +137,14 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
                 preparation.steps,
                 seed,
             )
-            if "output" in options:
-                refuse_to_overwrite(options["output"], *(Path(profile.source) for profile in recipe.profiles))
+            guard_outputs(source.file, *(Path(profile.source) for profile in recipe.profiles))
             data = preparation.edited(original := read(source))
             if patient and original.roles.patient not in (None, patient):
                 note([f"As asked, {quoted(patient)} is the patient id instead."])
             if positive:
-                data = SetRole(attributes=(data.outcome.name,), to="outcome", positive=positive).apply(data)
+                choice = SetRole(attributes=(data.outcome.name,), to="outcome", positive=positive)
+                preparation = replace(preparation, history=(*preparation.history, choice))
+                data = choice.apply(data)
             command(work=Work(preparation, recipe, data), **options)
 
         return _stacked(

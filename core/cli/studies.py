@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from ..files import refuse_to_overwrite, write_text
+from .. import formats
+from ..files import check_writable, make_folder, write_text
 from . import options
 from .console import note, say
 
@@ -20,12 +21,17 @@ def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
     from ..errors import InputError
     from ..evaluate.experiment import run_experiment
     from ..evaluate.plan import Plan
+    from ..reduce import ToleranceReducer
     from ..report.experiments import RESULT_FILES, experiment_notes, experiment_table, save_results
 
     planned = Plan.read(plan)
+    profiles = [Path(each.profile.source) for each in planned.reducers if isinstance(each, ToleranceReducer)]
+    options.guard_outputs(plan, *profiles, *(each.source.file for each in planned.data))
     for name in RESULT_FILES:
-        refuse_to_overwrite(output / name, plan, *(each.source.file for each in planned.data))
+        check_writable(output / name)
     datasets = [each.edited(options.read(each.source)) for each in planned.data]
+    make_folder(output)
+    make_folder(output / "cells")
     result = run_experiment(planned, datasets, output, scheduler=scheduler)
     save_results(result, output)
     note(experiment_notes(result))
@@ -36,14 +42,16 @@ def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
 
 @click.command()
 @click.argument("project", type=options.PATH)
-@options.output
+@options.output(formats.HTML)
 def report(project: Path, output: Path) -> None:
     """Write a saved PROJECT's report as one HTML file."""
     from ..report.documents import project_report
     from ..store import load_project
 
-    refuse_to_overwrite(output, project)
-    write_text(output, project_report(load_project(project)))
+    options.guard_outputs(project)
+    loaded = load_project(project)
+    options.guard_outputs(*loaded.data_files)
+    write_text(output, project_report(loaded))
     say(f"Wrote {output}.")
 
 

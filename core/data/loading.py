@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, quoted, suggestion
-from ..files import read_text
+from ..files import file_name, read_text
 from ..questions import Answers, Interview, Question, lasting
 from . import samples
 from .conversion import converted
@@ -42,7 +42,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return self.file.name if self.file else self.path
+        return file_name(self.path) if self.file else self.path
 
     def presuming(self, earlier: Answers) -> "Source":
         """With the lasting answers for an earlier file, unless it has its own."""

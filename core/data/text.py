@@ -1,4 +1,4 @@
-"""Columns of values as comma-separated lines, for the ARFF and CSV writers."""
+"""Columns of values as delimited lines, for the ARFF and CSV writers."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -15,13 +15,13 @@ Spelling = Callable[[float], str] | None
 _CELLS_PER_PIECE = 1_000_000
 
 
-def text_rows(columns: Sequence[tuple[Floats, Spelling]], missing: str) -> Iterator[str]:
+def text_rows(columns: Sequence[tuple[Floats, Spelling]], missing: str, delimiter: str = ",") -> Iterator[str]:
     """The rows, many lines at a time."""
     rows, step = len(columns[0][0]), max(500, _CELLS_PER_PIECE // len(columns))
     for start in range(0, rows, step):
         report("Writing rows", start / rows)
         cells = [_cells(values[start : start + step], spelling) for values, spelling in columns]
-        lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace", null_replacement=missing)
+        lines = pc.binary_join_element_wise(*cells, delimiter, null_handling="replace", null_replacement=missing)
         yield "\n".join(lines.to_pylist()) + "\n"
 
 

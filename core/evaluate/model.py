@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,16 +9,19 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..classify import Svm
-from ..data import Attribute, Dataset, Kind
+from ..data import Attribute, Dataset
+from ..data.identifiers import left_out, private_columns
 from ..data.matching import Matched, match
 from ..data.outcomes import positive_class
-from ..errors import InputError, listed
+from ..errors import InputError
 from ..preprocess import Edit
-from ..preprocess.edits import replayed
-from ..questions import Answers
+from ..preprocess.edits import before_edits, replayed
+from ..questions import Answers, lasting
+from .input_checks import InputChecks, Ranges, training_ranges
 from .metrics import at_threshold
 from .pipeline import Pipeline, Recipe, train
 from .preparation import Preparation
+from .redaction import Redaction
 
 HOLDS_ROWS = (
     "An SVM's file contains rows of the training data (its support vectors). If those are patient rows, "
@@ -28,6 +30,8 @@ HOLDS_ROWS = (
 
 
 class Predictions(NamedTuple):
+    """A row with no value of any predictor has the class -1, and NaN for its scores and probabilities."""
+
     classes: Ints
     scores: Floats
     probabilities: Floats | None
@@ -35,6 +39,7 @@ class Predictions(NamedTuple):
     """The positive class's probability from which a row is called positive, where one decides."""
     matched: Matched
     notes: list[str]
+    checks: InputChecks
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +57,7 @@ class Model:
     """Overrules the classifier's own decision."""
     answers: Answers = field(default_factory=dict)
     """How the training file's import questions were answered."""
-    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    ranges: Ranges = field(default_factory=dict)
     """The lowest and highest training value of each numeric predictor that varied."""
 
     @classmethod
@@ -61,7 +66,10 @@ class Model:
     ) -> Model:
         """`data` has been through the preparation, which is kept to be repeated on later files."""
         data = data.labelled()
-        edits, answers = (preparation.edits, preparation.source.answers) if preparation else ((), {})
+        history = preparation.history if preparation else ()
+        redaction = Redaction.of(data, history)
+        edits = redaction.preparation(preparation).edits if preparation else ()
+        answers = lasting(preparation.source.answers) if preparation else {}
         trained = train(data, recipe, calibrate=True)
         notes = (*trained.notes, HOLDS_ROWS) if isinstance(recipe.classifier, Svm) else trained.notes
         if trained.pipeline.calibration is None:
@@ -69,42 +77,43 @@ class Model:
             if threshold is not None:
                 raise InputError(f"A threshold cannot be set: {reason}.")
             notes += (f"The model gives scores, not probabilities: {reason}.",)
+        notes += tuple(left_out(private_columns(data)))
         return cls(
-            recipe, edits, data.predictors, data.outcome, positive_class(data), trained.pipeline, len(data),
-            trained.kept_rows, notes, threshold, answers, _ranges(data),
+            redaction.recipe(recipe, history), edits, data.predictors, data.outcome, positive_class(data),
+            trained.pipeline, len(data), trained.kept_rows, notes, threshold, answers, training_ranges(data),
         )  # fmt: skip
+
+    @property
+    def expected(self) -> list[Attribute]:
+        """The names and types with which to read a file to predict."""
+        return before_edits(self.predictors, self.edits)
 
     def predict(self, data: Dataset) -> Predictions:
         matched = match(replayed(self.edits, data), self.predictors)
-        scores, calibration = self.pipeline.scores(matched.data), self.pipeline.calibration
-        notes = [*matched.notes(), *self._doubts(matched.data)]
-        classes, threshold = scores.argmax(axis=1), self.threshold
+        checks = InputChecks.of(matched.data, self.predictors, self.ranges)
+        scores = self.pipeline.scores(matched.data)
+        classes, probabilities, threshold = self._decide(scores)
+        unanswered = checks.empty[:, None]
+        return Predictions(
+            np.where(checks.empty, -1, classes),
+            np.where(unanswered, np.nan, scores),
+            None if probabilities is None else np.where(unanswered, np.nan, probabilities),
+            threshold,
+            matched,
+            [*matched.notes(), *checks.notes()],
+            checks,
+        )
+
+    def _decide(self, scores: Floats) -> tuple[Ints, Floats | None, float | None]:
+        """The classes, any probabilities, and the threshold that relates the two."""
+        classes = scores.argmax(axis=1)
+        calibration = self.pipeline.calibration
         if calibration is None:
-            return Predictions(classes, scores, None, None, matched, notes)
+            return classes, None, None
         evidence = calibration.log_probabilities(scores)
+        threshold = self.threshold
         if threshold is not None:
             classes = at_threshold(evidence, self.positive, threshold)
         elif scores.shape[1] == 2:
             threshold = calibration.own_threshold(self.positive)
-        return Predictions(classes, scores, np.exp(evidence), threshold, matched, notes)
-
-    def _doubts(self, data: Dataset) -> list[str]:
-        gaps, remote = [], []
-        for name in data.positions:
-            values, (low, high) = data.weighted_column(name)[0], self.ranges.get(name, (-np.inf, np.inf))
-            if np.isnan(values).any():
-                gaps.append(name)
-            if ((values < low - (high - low) / 2) | (values > high + (high - low) / 2)).any():
-                remote.append(name)
-        doubts = [f"Some rows have no value of {listed(gaps)}."] if gaps else []
-        if remote:
-            doubts.append(f"Some values of {listed(remote)} lie far outside those trained on. Is the unit the same?")
-        return doubts
-
-
-def _ranges(data: Dataset) -> dict[str, tuple[float, float]]:
-    if data.is_sparse:  # A rare word's range says nothing of what is plausible.
-        return {}
-    columns = {a.name: data.weighted_column(a.name)[0] for a in data.predictors if a.kind is Kind.NUMERIC}
-    ends = {name: (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) for name, values in columns.items()}
-    return {name: (low, high) for name, (low, high) in ends.items() if low < high}
+        return classes, np.exp(evidence), threshold

@@ -9,6 +9,7 @@ from ..data.conversion import as_labels
 from ..data.matching import match, positions_in
 from ..errors import InputError, counted, quoted
 from .cautions import unused_rows
+from .input_checks import InputChecks, training_ranges
 
 
 def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dataset, Dataset]:
@@ -39,4 +40,8 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
     notes += [*matched.notes(), *unused_rows(test, "test ")]
     if not len(test := test.labelled()):
         raise InputError("The test file has no rows with an outcome.")
-    return data, test
+    checks = InputChecks.of(test, data.predictors, training_ranges(data))
+    if checks.empty.all():
+        raise InputError("The test file has no row with a value of any predictor.")
+    notes += checks.notes("test ")
+    return data, test.take(np.flatnonzero(~checks.empty)) if checks.empty.any() else test

@@ -1,9 +1,9 @@
 """Changes that learn nothing from the data, and so are made once, to the whole table."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -23,6 +23,9 @@ _MOST_NUMBERED_CLASSES = 30
 class Edit(Algorithm, ABC):
     attributes: Names = option((), "Attributes", "The attributes to change.")
 
+    quotes_values: ClassVar[bool] = False
+    """Whether its settings are values of the attributes, which could identify somebody."""
+
     def apply(self, data: Dataset) -> Dataset:
         if not self.attributes:
             raise InputError(f"{self.name}: name the attributes, as attributes=a,b.")
@@ -35,6 +38,12 @@ class Edit(Algorithm, ABC):
 
     @abstractmethod
     def in_words(self) -> str: ...
+
+    def quoting_only(self, names: Names) -> Self | None:
+        """The edit without the values of any but these of its attributes; None if that leaves nothing to do."""
+        if not self.quotes_values:
+            return self
+        return self.but(attributes=names) if names else None
 
     def _listed(self) -> str:
         return ", ".join(self.attributes) if len(self.attributes) < 6 else f"{len(self.attributes)} attributes"
@@ -100,6 +109,7 @@ class MissingCodes(Edit):
 
     name = "missing"
     title = "Missing-value codes"
+    quotes_values = True
 
     codes: Names = option((), "Codes", "The values that mean “not measured”.")
 
@@ -118,6 +128,11 @@ class MissingCodes(Edit):
             raise InputError(f"{wrong} cannot be a value of the {attribute.kind} attribute {quoted(attribute.name)}.")
         return attribute, np.where(np.isin(values, np.array(codes)), np.nan, values)
 
+    def blank_where_possible(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
+        """For a later file, which may hold only numbers where the training file had text among them."""
+        possible = (code for code in self.codes if attribute.is_coded or read_value(code, attribute.kind) is not None)
+        return self.but(codes=tuple(possible))._blank(attribute, values)
+
     def in_words(self) -> str:
         return f"Read {', '.join(self.codes)} as missing in {self._listed()}"
 
@@ -128,6 +143,7 @@ class ValidRange(Edit):
 
     name = "range"
     title = "Valid range"
+    quotes_values = True
 
     low: float | Literal["none"] = option("none", "Lowest", "The lowest value that can be real.")
     high: float | Literal["none"] = option("none", "Highest", "The highest value that can be real.")
@@ -144,7 +160,7 @@ class ValidRange(Edit):
     def _blank(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
         if attribute.kind is Kind.DATE:
             raise InputError(f"{quoted(attribute.name)} holds dates, and only numbers can have a valid range.")
-        # Labels may be numbers too: a later file is read with the types that the edits ended with.
+        # Labels may be numbers too: a later file's outcome is read as classes from the start.
         numbers, (low, high) = converted(attribute, values, Kind.NUMERIC)[1], self._bounds
         return attribute, np.where((numbers < low) | (numbers > high), np.nan, values)
 
@@ -186,6 +202,9 @@ class SetRole(Edit):
         released = [data.attribute(outcome)] if outcome and self.to == "outcome" else []
         return set_identifiers_aside(replace(data, roles=roles), released)[0]
 
+    def quoting_only(self, names: Names) -> Self:
+        return self if names else self.but(positive="")
+
     def in_words(self) -> str:
         role = {"predictor": "a predictor", "outcome": "the outcome", "patient": "the patient id"}.get(self.to)
         positive = f", with {self.positive} positive" if self.positive else ""
@@ -206,11 +225,69 @@ def with_outcome(data: Dataset, name: str | None = None) -> Dataset:
     return SetRole(attributes=(name,), to="outcome").apply(data) if name else data
 
 
+def original_name(name: str, history: Sequence[Algorithm]) -> str:
+    """What the file calls the attribute that has this name after the history."""
+    for entry in reversed(history):
+        if isinstance(entry, Rename) and entry.to == name:
+            name = entry.attributes[0]
+    return name
+
+
+def _changed_by(kind: type[Edit], edits: Sequence[Edit]) -> list[str]:
+    """The attributes that edits of this kind were made to, by their names in the file."""
+    made = ((at, edit) for at, edit in enumerate(edits) if isinstance(edit, kind))
+    return [original_name(name, edits[:at]) for at, edit in made for name in edit.attributes]
+
+
+def removed_columns(edits: Sequence[Edit]) -> list[str]:
+    """By their names in the file."""
+    return _changed_by(Remove, edits)
+
+
+def before_edits(attributes: Iterable[Attribute], edits: Sequence[Edit]) -> list[Attribute]:
+    """The edited attributes as a later file is expected to hold them.
+
+    One whose type was changed is left out: like the training file's, it is read as it looks and then changed.
+    """
+    retyped = set(_changed_by(Retype, edits))
+    by_origin = {original_name(attribute.name, edits): attribute for attribute in attributes}
+    expected = [replace(attribute, name=name) for name, attribute in by_origin.items() if name not in retyped]
+    # A later file may have the new names already, as an export of the edited data does.
+    taken = {name.casefold() for name in (*by_origin, *removed_columns(edits))}
+    return [*expected, *(attribute for attribute in by_origin.values() if attribute.name.casefold() not in taken)]
+
+
 def replayed(edits: Iterable[Edit], data: Dataset) -> Dataset:
     """Make the training data's edits to another file, as far as it has the attributes."""
+    removed: set[str] = set()
     for edit in edits:
-        names = list(data.positions)
-        found = tuple(names[at] for at in positions_in(names, edit.attributes) if at is not None)
-        if found and not isinstance(edit, SetRole | Remove):
+        found = _present(edit.attributes, data)
+        if isinstance(edit, Remove):
+            # Left in place until the name is used again: a loose match might be a column that is needed.
+            removed.update(edit.attributes)
+        elif isinstance(edit, Rename):
+            data = _renamed(edit, data, name_was_removed=edit.to in removed)
+            removed.discard(edit.to)
+        elif isinstance(edit, MissingCodes):
+            data = data.changed(found, edit.blank_where_possible)
+        elif found and not isinstance(edit, SetRole):
             data = edit.but(attributes=found).apply(data)
+    return data
+
+
+def _present(wanted: Names, data: Dataset) -> Names:
+    """Those of the names that the table has, as it spells them."""
+    names = list(data.positions)
+    return tuple(names[at] for at in positions_in(names, wanted) if at is not None)
+
+
+def _renamed(edit: Rename, data: Dataset, name_was_removed: bool) -> Dataset:
+    """A column that has the new name already is not the one that was trained on, and gives way."""
+    if found := _present(edit.attributes, data):
+        if edit.to in data.positions and edit.to not in found:
+            data = data.with_columns(data.kept_but({edit.to}))
+        return edit.but(attributes=found).apply(data)
+    if name_was_removed and _present((edit.to,), data):
+        old, new = map(quoted, (edit.attributes[0], edit.to))
+        raise InputError(f"The file lacks {old}, which took the place of the removed {new} in the training data.")
     return data

@@ -1,13 +1,28 @@
 """The command line that repeats what was done in the window."""
 
 import shlex
+from dataclasses import replace
 
 from ... import __version__
+from ..data import Dataset
+from ..data.loading import Source
 from ..errors import InputError
 from ..evaluate import CrossValidation, OnTraining, Recipe, SeparateFile
 from ..evaluate.preparation import Preparation
+from ..evaluate.redaction import Redaction
+from ..files import file_name
+from ..reduce import Reducer, ToleranceReducer
 from ..store import Result
 from ..tolerance import Profile
+
+STEPS_LEFT_OUT = "Values that steps quote from identifiers, or from ignored or removed columns, are left out."
+
+
+def _runnable_spec(reducer: Reducer) -> str:
+    """With the whole path of any profile, of which `spec` gives only the name."""
+    if isinstance(reducer, ToleranceReducer) and reducer.profile.source != str(reducer.profile):
+        return f"{reducer.name} profile={shlex.quote(reducer.profile.source)}"
+    return reducer.spec
 
 
 def _command(verb: str, preparation: Preparation, recipe: Recipe, reducer_flag: str, *rest: str) -> str:
@@ -17,7 +32,7 @@ def _command(verb: str, preparation: Preparation, recipe: Recipe, reducer_flag: 
         words += [f"--{topic}", f"{column}={answer}" if column else answer]
     words += [word for entry in preparation.history for word in ("--step", entry.spec)]
     words += ["--class", preparation.outcome] if preparation.outcome else []
-    words += [word for reducer in recipe.reducers for word in (reducer_flag, reducer.spec)]
+    words += [word for reducer in recipe.reducers for word in (reducer_flag, _runnable_spec(reducer))]
     command = shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
     return command + "".join(
         f"  # with this run's tolerances saved as {p.source!r}" for p in recipe.profiles if not _is_saved(p)
@@ -55,18 +70,40 @@ def evaluate_command(result: Result) -> str:
     return _command("evaluate", result.preparation, evaluation.recipe, "--reduce", *words)
 
 
-def reduce_command(preparation: Preparation, recipe: Recipe) -> str:
-    return _command("reduce", preparation, recipe, "--method", "-o", "reduced.arff")
+def redacted(result: Result, redaction: Redaction) -> Result:
+    """The result as a report may describe it: files without their folders, and no values of private columns."""
+    preparation = redaction.preparation(result.preparation)
+    preparation = replace(preparation, source=Source(preparation.source.name, preparation.source.answers))
+    protocol = result.evaluation.protocol
+    if isinstance(protocol, SeparateFile):
+        protocol = replace(protocol, path=file_name(protocol.path))
+    recipe = redaction.recipe(result.evaluation.recipe, result.preparation.history)
+    return replace(
+        result, preparation=preparation, evaluation=replace(result.evaluation, recipe=recipe, protocol=protocol)
+    )
 
 
-def recipe_comments(preparation: Preparation, recipe: Recipe, rows: int, kept: int) -> list[str]:
-    """The header of an export. It names the source without its folder, as exports get passed around."""
+def reduce_command(preparation: Preparation, recipe: Recipe, keep_identifiers: bool = False) -> str:
+    options = ["--keep-identifiers"] if keep_identifiers else []
+    return _command("reduce", preparation, recipe, "--method", *options, "-o", "reduced.arff")
+
+
+def recipe_comments(
+    preparation: Preparation, recipe: Recipe, data: Dataset, kept: int, keep_identifiers: bool = False
+) -> list[str]:
+    """The header of an export of `kept` of the data's rows. It names no folder, as exports get passed around."""
+    history = preparation.history
+    if not keep_identifiers:
+        redaction = Redaction.of(data, history)
+        recipe = redaction.recipe(recipe, history)
+        history = redaction.preparation(preparation).history
     return [
-        f"Reduced by PareLab {__version__}: {kept:,} of {rows:,} rows.",
+        f"Reduced by PareLab {__version__}: {kept:,} of {len(data.labelled()):,} rows.",
         "These rows are for training only. Test on unreduced rows.",
         f"source: {preparation.source.name}",
         *(f"import: {key}={answer}" for key, answer in preparation.source.answers.items()),
-        *(f"step: {entry.spec}" for entry in preparation.history),
+        *(f"step: {entry.spec}" for entry in history),
+        *([STEPS_LEFT_OUT] if history != preparation.history else []),
         *(f"method: {reducer.spec}" for reducer in recipe.reducers),
         *(line for profile in recipe.profiles for line in profile.toml().splitlines()),
         f"classifier: {recipe.classifier.spec}",

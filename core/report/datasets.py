@@ -1,5 +1,7 @@
 """Tables that describe data."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ..data import Attribute, Dataset, Kind
@@ -23,11 +25,14 @@ def overview(data: Dataset) -> str:
     return ", ".join([*parts, "weighted"] if data.is_weighted else parts)
 
 
-def attribute_table(data: Dataset) -> Table:
+def attribute_table(data: Dataset, private: Collection[str] = ()) -> Table:
+    """The `private` attributes get counts only."""
     rows = []
     for attribute in data.attributes[:_MOST_LISTED]:
         found = statistics(data, attribute)
         ends = [_short(attribute, value) for value in (found.minimum, found.median, found.maximum)]
+        if attribute.name in private:
+            ends = ["", "", ""]
         rows.append(
             [
                 attribute.name,

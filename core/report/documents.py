@@ -13,13 +13,15 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from ... import __version__
 from ..data import Dataset
+from ..data.identifiers import left_out, private_columns
 from ..errors import InputError
 from ..evaluate import Evaluation
 from ..evaluate.experiment import Experiment
 from ..evaluate.protocols import Resampling
+from ..evaluate.redaction import Redaction
 from ..store import Project, Result
 from ..tolerance import Profile
-from .commands import evaluate_command
+from .commands import STEPS_LEFT_OUT, evaluate_command, redacted
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
 from .figures.results import draw_calibration, draw_curves, draw_experiment, draw_trade_off
@@ -89,17 +91,21 @@ def methods(evaluation: Evaluation, data: Dataset) -> str:
     return " ".join(sentences)
 
 
-def _section(project: Project, result: Result) -> dict[str, Any]:
+def _section(project: Project, stored: Result, present: Redaction) -> dict[str, Any]:
+    """A column's values are shown only if they were public when the result was made, and are so at `present`."""
+    data = stored.preparation.edited(project.original)
+    result = redacted(stored, Redaction(Redaction.of(data, stored.preparation.history).public & present.public))
+    remark = f"  # {STEPS_LEFT_OUT}" if result.preparation.history != stored.preparation.history else ""
     findings = Findings(result.evaluation, result.threshold)
     drawings = [draw_curves, draw_calibration] if findings.own.calibrated else [draw_curves]
     return {
         "findings": findings,
         "made": result.made,
-        "stale": project.staleness(result),
+        "stale": project.staleness(stored),
         "history": [entry.in_words() for entry in result.preparation.edits],
-        "methods": methods(result.evaluation, result.preparation.edited(project.original)),
+        "methods": methods(result.evaluation, data),
         "images": [_image(partial(draw, findings=findings)) for draw in drawings],
-        "command": evaluate_command(result),
+        "command": evaluate_command(result) + remark,
         "profiles": [profile.toml() for profile in result.evaluation.recipe.profiles],
     }
 
@@ -127,14 +133,23 @@ def project_report(project: Project) -> str:
         tolerances = _tolerances(data, project.profile, project.suggested) if project.profile.tolerances else None
     except InputError as error:
         tolerances = {"rule": f"The tolerances do not fit the data as it now stands. {error}", "tables": []}
+    history = project.preparation.history
+    redaction = Redaction.of(data, history)
+    steps = redaction.preparation(project.preparation).history
+    private = private_columns(data)
+    notes = [*redaction.import_notes(project.import_notes, project.original), *left_out(private)]
+    if steps != history:
+        notes.append(STEPS_LEFT_OUT)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "scikit-learn"))
     return _render(
         "report.html",
         project=project,
         overview=overview(data),
-        attributes=attribute_table(data),
+        notes=notes,
+        steps=steps,
+        attributes=attribute_table(data, private),
         tolerances=tolerances,
-        sections=[_section(project, result) for result in project.results],
+        sections=[_section(project, result, redaction) for result in project.results],
         experiment=_experiment(project.experiment, project.experiment_staleness()) if project.experiment else None,
         trade_off=_trade_off(project),
         software=f"Python {platform.python_version()}, {libraries}",

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..arrays import Mask
 from ..data import Attribute, Dataset, Kind
 from ..data.dataset import Column
 from ..errors import counted, quoted
@@ -9,22 +10,24 @@ from ..evaluate.model import Model, Predictions
 
 
 def prediction_summary(model: Model, predictions: Predictions) -> str:
-    totals = zip(model.outcome.labels, np.bincount(predictions.classes).tolist(), strict=False)
+    classes = predictions.classes[predictions.classes >= 0]
+    totals = zip(model.outcome.labels, np.bincount(classes).tolist(), strict=False)
     shares = ", ".join(f"{total:,} as {quoted(label)}" for label, total in totals if total)
-    return f"Predicted {counted(len(predictions.classes), 'row')}" + (f": {shares}." if shares else ".")
+    return f"Predicted {counted(len(classes), 'row')}" + (f": {shares}." if shares else ".")
 
 
 def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> list[Column]:
     """The input's own columns, then the prediction. Of a sparse table, the thousands of predictors are left out."""
-    left_out = {attribute.name for attribute in model.predictors} if data.is_sparse else set()
+    left_out = {attribute.name for attribute in (*model.predictors, *model.expected)} if data.is_sparse else set()
     measure, values = (
         ("score", predictions.scores)
         if predictions.probabilities is None
         else ("probability", predictions.probabilities)
     )
+    classes = np.where(predictions.classes < 0, np.nan, predictions.classes)
     columns = [
         *data.columns([attribute for attribute in data.attributes if attribute.name not in left_out]),
-        (Attribute("predicted", Kind.NOMINAL, model.outcome.labels), predictions.classes.astype(np.float64)),
+        (Attribute("predicted", Kind.NOMINAL, model.outcome.labels), classes),
     ]
     columns += [
         (Attribute(f"{measure}_{label}"), line) for label, line in zip(model.outcome.labels, values.T, strict=True)
@@ -32,8 +35,17 @@ def prediction_columns(data: Dataset, model: Model, predictions: Predictions) ->
     if predictions.threshold is not None:
         name = f"threshold_{model.outcome.labels[model.positive]}"
         columns.append((Attribute(name), np.full(len(data), predictions.threshold)))
+    columns.append(_flags("missing_inputs", predictions.checks.missing, len(data)))
+    columns.append(_flags("out_of_range_inputs", predictions.checks.out_of_range, len(data)))
     if unseen := predictions.matched.unseen:
-        patterns, codes = np.unique(np.column_stack(list(unseen.values())), axis=0, return_inverse=True)
-        labels = tuple(", ".join(name for name, hit in zip(unseen, line, strict=True) if hit) for line in patterns)
-        columns.append((Attribute("unseen_labels_in", Kind.STRING, labels), codes.ravel().astype(np.float64)))
+        columns.append(_flags("unseen_labels_in", unseen, len(data)))
     return columns
+
+
+def _flags(title: str, flagged: dict[str, Mask], rows: int) -> Column:
+    """A column that names, for each row, the attributes for which it is flagged."""
+    if not flagged:
+        return Attribute(title, Kind.STRING), np.full(rows, np.nan)
+    patterns, codes = np.unique(np.column_stack(list(flagged.values())), axis=0, return_inverse=True)
+    labels = tuple(", ".join(name for name, hit in zip(flagged, line, strict=True) if hit) for line in patterns)
+    return Attribute(title, Kind.STRING, labels), codes.ravel().astype(np.float64)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..data.saving import csv_cell
 from ..files import write_text
+from ..formats import DELIMITERS, TABLE
 
 UNDEFINED = "undefined"
 
@@ -77,9 +78,9 @@ class Table:
         )
 
     def save(self, path: Path) -> None:
-        """As LaTeX if the name ends in .tex, else as CSV."""
-        if path.suffix.lower() == ".tex":
+        """As CSV, TSV or LaTeX, by the name."""
+        if (suffix := TABLE.check(path)) == ".tex":
             write_text(path, self.latex())
         else:
-            text = self.csv()
+            text = self.csv(DELIMITERS[suffix])
             write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from ..data import Dataset
 from ..data.dataset import number_text
+from ..data.identifiers import private_columns
 from ..tolerance import Groups, Profile, group_rows
+from ..tolerance.profile import WITHHELD
 from .reductions import kept_table
 from .table import Table
 
@@ -37,10 +39,10 @@ def tolerance_table(profile: Profile, counted: Counted, suggested: Collection[st
     rows = [
         [
             each.attribute,
-            each.in_words(data.attribute(each.attribute)),
+            "" if each.note == WITHHELD else each.in_words(data.attribute(each.attribute)),
             largest.get(each.attribute, ""),
             _UNREVIEWED if each.attribute in suggested else each.note,
         ]
-        for each in profile.tolerances
+        for each in profile.withholding(private_columns(data)).tolerances
     ]
     return Table("Tolerances", ["Attribute", "What counts as the same", "Largest deviation", "Why"], rows, (0, 1, 3))

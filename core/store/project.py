@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..classify import Classifier, Svm
 from ..data import Dataset
@@ -56,6 +57,12 @@ class Project:
     results: tuple[Result, ...] = ()
     experiment: Experiment | None = None
     trade_off: SizeComparison | None = None
+
+    @property
+    def data_files(self) -> list[Path]:
+        """The files that its data and test data were read from."""
+        sources = (self.preparation.source, self.test_source)
+        return [source.file for source in sources if source and source.file]
 
     def reducers(self) -> tuple[Reducer, ...]:
         by_tolerance = ToleranceReducer(profile=self.profile)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
@@ -13,13 +13,16 @@ import tomli_w
 
 from ..data import Attribute, Dataset, Kind
 from ..data.dataset import number_text
+from ..data.identifiers import private_columns
 from ..errors import InputError, quoted
-from ..files import write_text
+from ..files import file_name, write_text
+from ..formats import PROFILE
 from ..toml import check_keys, read_toml
 
 Rule = Literal["guaranteed", "paper"]
 
 FORMAT = 1
+WITHHELD = "Its labels or cut-offs are left out, as they could identify somebody."
 
 
 def _is_number(value: object) -> bool:
@@ -74,10 +77,15 @@ class Tolerance:
             raise self._error("it holds dates, so only absolute (in days) applies.")
         if self.same and not attribute.is_coded:
             raise self._error("it has no labels, so same does not apply.")
-        for labels in self.same:
-            for label in labels:
-                attribute.code(label)
+        for label in (label for labels in self.same for label in labels if label not in attribute.labels):
+            if self.attribute in private_columns(data):  # The usual message quotes labels, and results record it.
+                raise self._error("same lists a label that it does not have.")
+            attribute.code(label)
         return attribute
+
+    def withheld(self) -> Tolerance:
+        """Without the settings that are values of the attribute."""
+        return replace(self, cutoffs=(), same=(), note=WITHHELD) if self.cutoffs or self.same else self
 
     def in_words(self, attribute: Attribute) -> str:
         if attribute.is_coded:
@@ -104,13 +112,14 @@ class Profile:
     tolerances: tuple[Tolerance, ...] = ()
     rule: Rule = "guaranteed"
     source: str = field(default="profile.toml", compare=False)
-    """The file that a spec names for it."""
+    """The path of its file."""
 
     expectation = "the name of a profile file"
     is_file = True
 
     def __str__(self) -> str:
-        return self.source
+        """Specs end up in titles, tables and exports, so they name the file without its folder."""
+        return file_name(self.source)
 
     @classmethod
     def parse(cls, path: str) -> Profile:
@@ -143,6 +152,11 @@ class Profile:
                 kept.append(tolerance)
         return self._with(kept)
 
+    def withholding(self, private: Collection[str]) -> Profile:
+        """To pass on: with no values of these attributes, and no folder."""
+        tolerances = tuple(each.withheld() if each.attribute in private else each for each in self.tolerances)
+        return Profile(tolerances, self.rule, str(self))
+
     def _with(self, tolerances: list[Tolerance]) -> Profile:
         return self if tuple(tolerances) == self.tolerances else Profile(tuple(tolerances), self.rule)
 
@@ -154,4 +168,5 @@ class Profile:
         return tomli_w.dumps({"format": FORMAT, "rule": self.rule, "attributes": attributes})
 
     def save(self, path: Path) -> None:
+        PROFILE.check(path)
         write_text(path, self.toml())

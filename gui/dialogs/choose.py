@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QW
 from ..widgets.basic import configured
 
 DATA_FILES = "Data (*.arff *.gz *.dat *.csv *.tsv *.txt *.xlsx *.xlsm *.xlsb *.xls *.ods)"
-DATA_FORMATS = {"ARFF": "arff", "Compressed ARFF": "arff.gz", "CSV": "csv"}
+ROW_FORMATS = {"CSV": "csv", "Compressed CSV": "csv.gz", "TSV": "tsv"}
+DATA_FORMATS = {"ARFF": "arff", "Compressed ARFF": "arff.gz", **ROW_FORMATS}
 PROJECT_SUFFIX = "parelab"
 MODEL_SUFFIX = "parelab-model"
 

@@ -83,7 +83,7 @@ class GroupsDialog(QDialog):
         )
 
     def export(self) -> None:
-        if path := choose.file_to_save(self, "Export row map", "row-map", {"CSV": "csv"}):
+        if path := choose.file_to_save(self, "Export row map", "row-map", choose.ROW_FORMATS):
             kept = self._groups.kept
             columns = row_map(self._data, self._data.take(kept), np.searchsorted(kept, self._groups.stand_ins))
             self._services.write(path, partial(write_csv, columns, path))

@@ -143,5 +143,5 @@ class TableView(QWidget):
         QGuiApplication.clipboard().setText(self.table.csv("\t"))
 
     def export(self) -> None:
-        if path := choose.file_to_save(self, "Export table", "table", {"CSV": "csv", "LaTeX": "tex"}):
+        if path := choose.file_to_save(self, "Export table", "table", {"CSV": "csv", "TSV": "tsv", "LaTeX": "tex"}):
             self._services.write(path, partial(self.table.save, path))

@@ -1,14 +1,20 @@
 import csv
+import gzip
 import json
+import os
 import shlex
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from parelab.core.cli import cli
+from parelab.core.data.loading import Source, load
 from parelab.core.data.saving import export
+from parelab.core.errors import InputError
+from parelab.core.store import load_model
 
 
 @pytest.fixture
@@ -178,3 +184,143 @@ def test_a_range_applies_to_a_later_file_although_its_numbers_became_labels(run,
     (tmp_path / "grades.csv").write_text("x,grade\n" + "".join(f"{n % 4},{(1, 2, 3, 99)[n % 4]}\n" for n in range(40)))
     found = run("evaluate grades.csv --step 'range attributes=grade high=4' --test grades.csv --json").stdout
     assert (json.loads(found)["labels"], json.loads(found)["tested"]) == (["1", "2", "3"], 30)
+
+
+def test_the_positive_class_is_recorded(run, tmp_path):
+    run("reduce ward.arff --method 'random keep=50' --positive well -o out.arff")
+    assert "% step: role attributes=class to=outcome positive=well" in (tmp_path / "out.arff").read_text()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"convert absent.csv out.{suffix}" for suffix in ("xlsx", "libsvm", "xlsx.gz", "csv.zip", "7z")),
+        "reduce absent.csv --method random -o out.json",
+        "reduce absent.csv --method random -o out.arff --row-map out.xlsx",
+        "train absent.csv -o out.csv",
+        "train absent.csv -o out.gz",
+        "predict absent absent.csv -o out.arff",
+        "report absent.parelab -o out.pdf",
+    ],
+)
+def test_a_format_that_cannot_be_written_is_refused_before_anything_is_read(run, line):
+    assert "End the name in" in run(line, 2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("a.TSV", "x\ty\n1.5\ta, b"), ("a.csv.gz", 'x,y\n1.5,"a, b"'), ("a.tsv.gz", "x\ty"), ("a", "%"), ("a-0.5", "%")],
+)
+def test_data_is_written_in_the_format_named(run, tmp_path, cells, name, start):
+    (tmp_path / "in.csv").write_text('x,y\n1.5,"a, b"\n2.5,"c\td"\n')
+    run(f"convert in.csv {name}")
+    content = (tmp_path / name).read_bytes()
+    assert (gzip.decompress(content) if name.endswith(".gz") else content).decode().startswith(start)
+    assert cells(load(Source(name)).data) == cells(load(Source("in.csv")).data)
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ("reduce ward.arff --method 'tolerance profile=profile' -o out.arff --row-map profile", "profile"),
+        ("train ward.arff --reduce 'tolerance profile=profile' -o link", "profile"),
+        ("experiment plan.toml -o .", "splits.csv"),
+    ],
+)
+def test_no_output_replaces_a_profile(run, tmp_path, line, kept):
+    for name in ("profile", "splits.csv"):
+        (tmp_path / name).write_text("[attributes.glucose]")
+    (tmp_path / "link").symlink_to("profile")
+    (tmp_path / "plan.toml").write_text('data = ["ward.arff"]\nreducers = ["tolerance profile=splits.csv"]')
+    assert "never altered" in run(line, 2).stderr
+    assert (tmp_path / kept).read_text() == "[attributes.glucose]"
+
+
+def test_a_write_protected_file_is_not_replaced(run, tmp_path, mixed):
+    path = tmp_path / "signed.csv"
+    path.write_text("kept")
+    path.chmod(0o444)
+    assert "write-protected" in run("reduce ward.arff --method random -o out.arff --row-map signed.csv", 2).stderr
+    with pytest.raises(InputError, match="write-protected"):
+        export(mixed(), path)
+    assert path.read_text() == "kept"
+    assert not (tmp_path / "out.arff").exists()
+
+
+@pytest.mark.parametrize(("mode", "allowed"), [(0o600, 0o700), (0o400, 0o700), (0o640, 0o770), (0o644, 0o777)])
+def test_outputs_are_no_more_readable_than_their_input(run, tmp_path, mode, allowed):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "old.csv").touch()
+    (tmp_path / "plan.toml").write_text('data = ["ward.arff"]\nreducers = ["random keep=50"]\nfolds = 2')
+    usual = {False: (out / "old.csv").stat().st_mode, True: out.stat().st_mode}
+    (tmp_path / "ward.arff").chmod(mode)
+    run("convert ward.arff out/old.csv")
+    run("reduce ward.arff --method 'random keep=50' -o out/kept.arff --row-map out/map.csv")
+    run("train ward.arff -o out/model")
+    run("predict out/model out/kept.arff -o out/predictions.csv")
+    run("experiment plan.toml -o out/experiment")
+    for path in out.rglob("*"):
+        assert path.stat().st_mode & 0o777 == usual[path.is_dir()] & allowed, path
+
+
+def test_an_output_in_another_group_is_closed_to_that_group(run, tmp_path):
+    data = tmp_path / "ward.arff"
+    data.chmod(0o640)
+    try:
+        os.chown(data, -1, data.stat().st_gid + 1)
+    except PermissionError:
+        pytest.skip("this user cannot give a file to another group")
+    run("convert ward.arff out.csv")
+    assert (tmp_path / "out.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "remove attributes=a; rename attributes=b to=a",
+        "rename attributes=a to=t; rename attributes=b to=a; rename attributes=t to=b",
+        "rename attributes=a to=c; rename attributes=b to=a",
+        "remove attributes=a; rename attributes=b to=a; retype attributes=a to=nominal",
+        "remove attributes=a; rename attributes=b to=A; missing attributes=A codes=0",
+        "rename attributes=a to=c; missing attributes=c codes=low,high; retype attributes=c to=numeric",
+        "rename attributes=class to=y; rename attributes=a to=class",
+    ],
+)
+def test_a_later_file_is_edited_as_the_training_file_was(run, tmp_path, steps):
+    rows = [f"{('low', 'high', '3')[n % 3]};{n % 10},5 mg;{'xy'[n % 10 > 4]}" for n in range(90)]
+    (tmp_path / "lab.csv").write_text("\n".join(["a;b;class", *rows]))
+    options = " ".join(f"--step '{step}'" for step in steps.split("; "))
+    run(f"train lab.csv {options} -o model")
+    run("predict model lab.csv -o out.csv")
+    predicted = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [row["predicted"] for row in predicted] == [row[-1] for row in rows]
+    assert json.loads(run(f"evaluate lab.csv {options} --test lab.csv --json").stdout)["correct"] == 90
+
+
+def test_a_removed_column_never_stands_in_for_the_one_that_took_its_name(run, tmp_path):
+    run("train ward.arff --step 'remove attributes=bmi' --step 'rename attributes=glucose to=bmi' -o model")
+    run("convert ward.arff new.csv --step 'remove attributes=glucose'")
+    assert "lacks 'glucose'" in run("predict model new.csv -o out.csv", 2).stderr
+
+
+def test_later_rows_are_checked_alike_for_predicting_and_testing(run, tmp_path):
+    rows = "".join(f"{20 + n},{n % 9},{'ab'[n > 25]}\n" for n in range(50))
+    (tmp_path / "old.csv").write_text(f"age,dose,class\n{rows}")
+    (tmp_path / "new.csv").write_text("age,dose,class\n25,3,a\n,3,a\n9000,,b\n,,b\n")
+    run("train old.csv -o model")
+    predicting = run("predict model new.csv -o out.csv")
+    assert "Predicted 3 rows" in predicting.stdout
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [(row["missing_inputs"], row["out_of_range_inputs"]) for row in rows] == [
+        ("", ""), ("age", ""), ("dose", "age"), ("age, dose", ""),
+    ]  # fmt: skip
+    assert [bool(row["predicted"] or row["probability_a"]) for row in rows] == [True, True, True, False]
+    predictions = load_model(tmp_path / "model").predict(load(Source("new.csv")).data)
+    assert predictions.classes[3] == -1
+    assert np.isnan(predictions.probabilities[3]).all()
+
+    testing = run("evaluate old.csv --test new.csv --json")
+    assert json.loads(testing.stdout)["tested"] == 3
+    assert predicting.stderr.count("Note") == 3
+    assert predicting.stderr in testing.stderr.replace("test ", "")

@@ -1,12 +1,15 @@
 """What ARFF has no syntax for, kept in header comments: roles, and the mark of a reduced file."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import replace
 
 from ..dataset import Dataset, Roles
 
 _PREFIX = "parelab "
+_PROFILE_FOLDER = re.compile(r"(?<=profile=)(?:(')[^']*|\S*)[/\\]")
+"""Files from PareLab 0.1.0 name a profile with its folder, which must not pass into what is made from them."""
 
 
 def remarks(data: Dataset) -> list[str]:
@@ -34,4 +37,4 @@ def apply_remarks(data: Dataset, comments: list[str]) -> Dataset:
         known(facts.get("patient")),
         tuple(filter(known, ignored)) if isinstance(ignored, list) else (),
     )
-    return replace(data, roles=roles, reduced_by=str(facts.get("reduced-by", "")))
+    return replace(data, roles=roles, reduced_by=_PROFILE_FOLDER.sub(r"\1", str(facts.get("reduced-by", ""))))

@@ -1,9 +1,8 @@
 """A Dataset as an ARFF file that reads back exactly, here and in Weka."""
 
-import gzip
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ...files import atomic_write
+from ...files import write_pieces
 from ...progress import report
 from ..dataset import Attribute, Dataset, Kind, number_text
 from ..storage import SparseStorage
@@ -24,11 +23,7 @@ from .remarks import remarks
 
 def write_arff(data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True) -> None:
     """Write atomically, compressed if the name ends in .gz. Weights are left out when all are 1."""
-    with atomic_write(path) as file:
-        compressed = path.suffix.lower() == ".gz"
-        with gzip.GzipFile("", "wb", 3, file, mtime=0) if compressed else nullcontext(file) as stream:
-            for piece in _pieces(data, comments, weights and data.is_weighted):
-                stream.write(piece.encode())
+    write_pieces(path, _pieces(data, comments, weights and data.is_weighted))
 
 
 def _pieces(data: Dataset, comments: Sequence[str], weighted: bool) -> Iterator[str]:

@@ -53,8 +53,10 @@ class _Survey:
 def infer_columns(
     columns: list[Column], expected: Sequence[Attribute], point_is_decimal: bool, interview: Interview
 ) -> list[tuple[Attribute, Floats]]:
-    by_name = {attribute.name.casefold(): attribute for attribute in expected}
-    surveys = [_Survey(column, by_name.get(column.name.casefold())) for column in columns]
+    exact = {attribute.name: attribute for attribute in expected}
+    names = {column.name for column in columns}
+    loose = {name.casefold(): attribute for name, attribute in exact.items() if name not in names}
+    surveys = [_Survey(column, exact.get(column.name) or loose.get(column.name.casefold())) for column in columns]
     measured = [survey for survey in surveys if survey.kind is not Kind.NOMINAL]
     marks = {mark for survey in measured for mark in survey.numbers.marks}
     orders = {order for survey in measured for order in survey.moments.orders}

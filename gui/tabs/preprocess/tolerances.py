@@ -212,6 +212,7 @@ class TolerancesPage(Page):
                 profile = Profile.parse(str(path))
                 for tolerance in profile.tolerances:
                     tolerance.check(self.session.data)
+                self.services.documents.add(path)
                 self.session.set_profile(profile)
 
     def _save(self) -> None:
@@ -220,7 +221,9 @@ class TolerancesPage(Page):
                 self.session.update(profile=replace(profile, source=str(path)))
 
         if path := choose.file_to_save(self, "Save profile", f"{self.session.stem}-tolerances", {"Profile": "toml"}):
-            self.services.write(path, partial(self.profile.save, path), partial(saved, self.profile, path))
+            self.services.write(
+                path, partial(self.profile.save, path), partial(saved, self.profile, path), revises=True
+            )
 
     def _print(self) -> None:
         if path := choose.file_to_save(self, "Sheet for sign-off", f"{self.session.stem}-tolerances", PAGE_FORMATS):

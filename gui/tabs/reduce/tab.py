@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QSlider
 
 from ....core.data import Dataset
+from ....core.data.identifiers import left_out, private_columns
 from ....core.data.saving import export, write_csv
 from ....core.evaluate import Recipe
 from ....core.evaluate.cautions import unused_rows
@@ -49,6 +50,8 @@ class ReduceTab(Page):
         QShortcut(QKeySequence("Ctrl+R"), self, self._run_page)
         self.run_button.setToolTip("Ctrl+R")
         self.export_button, self.map_button = button("Export ARFF…", self.export), button("Row map…", self.export_map)
+        self.keep_identifiers = QCheckBox("Keep identifiers in the export")
+        self.keep_identifiers.setToolTip("Also export the patient id, ignored columns and free text.")
         self.summary, self.command = Notice(), CommandLine()
         self.plot = PlotView(
             services, "Kept rows (solid) over all rows (faint)", "Press Reduce to see which rows are kept."
@@ -63,7 +66,7 @@ class ReduceTab(Page):
         settings = scrolling(
             column(label("Method", "heading"), self.picker, self.tolerances_first, self._context, None)
         )
-        left = column((settings, 1), self.run_button, row(self.export_button, self.map_button))
+        left = column((settings, 1), self.run_button, self.keep_identifiers, row(self.export_button, self.map_button))
         shown = row((column((self.plot, 1), self._stepper), 1), panel(column((self.kept, 1), (self._tree_box, 2)), 46))
         self.pages = tabs({"Kept rows": column(self.summary, (shown, 1), self.command), "Trade-off": self.trade_off})
         self.setLayout(row(panel(left, 44), (self.pages, 1), margin=8))
@@ -71,6 +74,7 @@ class ReduceTab(Page):
         self._tree_box.hide()
         self.picker.picked.connect(lambda reducer: self.session.update(reducer=reducer))
         self.tolerances_first.clicked.connect(lambda on: self.session.update(tolerances_first=on))
+        self.keep_identifiers.toggled.connect(self._show_command)
         self.epoch.valueChanged.connect(self._draw)
         self.tree.node_selected.connect(self._select_node)
 
@@ -88,6 +92,7 @@ class ReduceTab(Page):
             self._context.setText(f"Compares {', '.join(names)}." if names else "Set tolerances in Preprocess first.")
         else:
             self._context.setText(f"Rows are chosen for the classifier in the Classify tab: {project.classifier.spec}.")
+        self.keep_identifiers.setVisible(bool(private_columns(self.session.data)))
         current = self._request is not None and self._request[1:] == self._current_request()[1:]
         for widget in (self.export_button, self.map_button):
             widget.setEnabled(current)
@@ -117,7 +122,7 @@ class ReduceTab(Page):
         self.kept.show_table(
             kept_table(labels, request.data.labelled().class_counts(), view.reduction.data.class_counts())
         )
-        self.command.show_command(reduce_command(request.preparation, request.recipe))
+        self._show_command()
         self.tree.show_trace(trace, labels)
         for widget in (self._stepper, self._tree_box):
             widget.setVisible(trace is not None)
@@ -128,6 +133,11 @@ class ReduceTab(Page):
         self._draw()
         self.session.update(use_reducer=True)
         self.refresh()
+
+    def _show_command(self) -> None:
+        if request := self._request:
+            keep = self.keep_identifiers.isChecked()
+            self.command.show_command(reduce_command(request.preparation, request.recipe, keep))
 
     def _select_node(self, node: int) -> None:
         self._node = node
@@ -145,13 +155,17 @@ class ReduceTab(Page):
     def export(self) -> None:
         assert self.view is not None and self._request is not None
         if path := choose.file_to_save(self, "Export kept rows", f"{self.session.stem}-reduced", choose.DATA_FORMATS):
-            reduction, (_, preparation, recipe) = self.view.reduction, self._request
-            comments = recipe_comments(preparation, recipe, len(reduction.stand_ins), len(reduction.data))
-            self.services.write(path, partial(export, reduction.data, path, comments))
+            data, preparation, recipe = self._request
+            kept = self.view.reduction.data
+            keep = self.keep_identifiers.isChecked()
+            comments = recipe_comments(preparation, recipe, data, len(kept), keep)
+            notes = [] if keep else left_out(private_columns(kept))
+            remark = "".join(f"{note} The row map leads back to the rows." for note in notes)
+            self.services.write(path, partial(export, kept, path, comments, keep_identifiers=keep), remark=remark)
 
     def export_map(self) -> None:
         assert self.view is not None and self._request is not None
-        if path := choose.file_to_save(self, "Export row map", f"{self.session.stem}-row-map", {"CSV": "csv"}):
+        if path := choose.file_to_save(self, "Export row map", f"{self.session.stem}-row-map", choose.ROW_FORMATS):
             reduction, data = self.view.reduction, self._request.data
             self.services.write(
                 path, lambda: write_csv(row_map(data.labelled(), reduction.data, reduction.stand_ins), path)

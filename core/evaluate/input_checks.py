@@ -1,0 +1,60 @@
+"""Checking the rows of a later file, for testing or predicting, against the rows that were trained on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from ..data import Attribute, Dataset, Kind
+from ..errors import counted, listed
+
+Ranges = Mapping[str, tuple[float, float]]
+
+
+def training_ranges(data: Dataset) -> Ranges:
+    """The lowest and highest value of each numeric predictor that varies."""
+    if data.is_sparse:  # A rare word's range says nothing of what is plausible.
+        return {}
+    columns = {a.name: data.weighted_column(a.name)[0] for a in data.predictors if a.kind is Kind.NUMERIC}
+    ends = {name: (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) for name, values in columns.items()}
+    return {name: (low, high) for name, (low, high) in ends.items() if low < high}
+
+
+def _far_outside(values: Floats, low: float, high: float) -> Mask:
+    margin = (high - low) / 2  # New patients often lie a little beyond the extremes of a sample.
+    return (values < low - margin) | (values > high + margin)
+
+
+class InputChecks(NamedTuple):
+    missing: dict[str, Mask]
+    """By predictor, the rows that lack it. Predictors with no such row are not listed."""
+    out_of_range: dict[str, Mask]
+    """Likewise, the rows that lie far outside the training range."""
+    empty: Mask
+    """The rows that lack every predictor. A prediction for them would describe only the average patient."""
+
+    @classmethod
+    def of(cls, data: Dataset, predictors: Sequence[Attribute], ranges: Ranges) -> InputChecks:
+        # `weighted_column` does not fill in a sparse column's zeros, so it is the quicker way to look.
+        with_gaps = [a.name for a in predictors if np.isnan(data.weighted_column(a.name)[0]).any()]
+        missing = {name: np.isnan(data.column(name)) for name in with_gaps}
+        outside = {name: _far_outside(data.column(name), *ends) for name, ends in ranges.items()}
+        gaps = sum(missing.values(), np.zeros(len(data), int))
+        return cls(missing, {name: rows for name, rows in outside.items() if rows.any()}, gaps == len(predictors))
+
+    def notes(self, kind: str = "") -> list[str]:
+        """`kind` goes before "row", as in "test "."""
+        notes = []
+        if empty := int(self.empty.sum()):
+            lacking = listed(list(self.missing)) if len(self.missing) == 1 else "any predictor"
+            notes.append(f"No prediction is made for {counted(empty, f'{kind}row')} with no value of {lacking}.")
+        if gaps := [name for name, rows in self.missing.items() if (rows & ~self.empty).any()]:
+            notes.append(f"Some {kind}rows have no value of {listed(gaps)}.")
+        if remote := list(self.out_of_range):
+            notes.append(
+                f"Some {kind}values of {listed(remote)} lie far outside those trained on. Is the unit the same?"
+            )
+        return notes
