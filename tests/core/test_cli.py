@@ -305,7 +305,7 @@ def test_a_removed_column_never_stands_in_for_the_one_that_took_its_name(run, tm
 
 
 def test_later_rows_are_checked_alike_for_predicting_and_testing(run, tmp_path):
-    rows = "".join(f"{20 + n},{n % 9},{'ab'[n > 25]}\n" for n in range(50))
+    rows = "".join(f"{20 + 2 * n},{n % 9},{'ab'[n > 25]}\n" for n in range(50))
     (tmp_path / "old.csv").write_text(f"age,dose,class\n{rows}")
     (tmp_path / "new.csv").write_text("age,dose,class\n25,3,a\n,3,a\n9000,,b\n,,b\n")
     run("train old.csv -o model")

@@ -1,8 +1,11 @@
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import pytest
+
 from parelab.core.data import Attribute, Kind
 from parelab.core.data.loading import Source
+from parelab.core.errors import InputError
 from parelab.core.evaluate import CrossValidation, Recipe, evaluate
 from parelab.core.evaluate.preparation import Preparation
 from parelab.core.report.documents import project_report, tolerance_sheet
@@ -49,3 +52,12 @@ def test_latex_and_csv_escape_what_they_must():
     assert r"a\_b & 50\% \\" in table.latex()
     assert r"\textbackslash{}input\{x\} \& \textasciitilde{}" in table.latex()
     assert table.csv().splitlines()[1:] == [r"\input{x} & ~,'=cmd()", "[1],-0.25"]
+
+
+def test_tables_and_profiles_are_saved_only_in_the_format_named(tmp_path):
+    table = Table("t", ["a", "b"], [["1", "2"]])
+    table.save(tmp_path / "t.tsv")
+    assert (tmp_path / "t.tsv").read_text() == "a\tb\n1\t2\n"
+    for content in (table, Profile()):
+        with pytest.raises(InputError, match="End the name in"):
+            content.save(tmp_path / "t.xlsx")

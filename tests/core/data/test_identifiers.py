@@ -47,3 +47,11 @@ def test_a_folder_in_an_older_reduced_file_is_not_passed_on(read, tmp_path):
     export(data, tmp_path / "new.arff")
     expected = "tolerance profile='a b.toml' then tolerance profile=c.toml then tct keep=4%"
     assert expected in (tmp_path / "new.arff").read_text()
+
+
+@pytest.mark.parametrize(("distinct", "ignored"), [(200, ("code",)), (60, ())])
+def test_declared_labels_that_single_out_rows_are_ignored(read, distinct, ignored):
+    labels = ",".join(f"k{n}" for n in range(distinct))
+    rows = "".join(f"k{n % distinct},{'ab'[n % 2]}\n" for n in range(200))
+    text = f"@relation r\n@attribute code {{{labels}}}\n@attribute c {{a,b}}\n@data\n{rows}"
+    assert read(text, "codes.arff").data.roles.ignored == ignored
