@@ -1,36 +1,64 @@
-"""The one way that this project compiles a loop."""
+"""The one way that this project compiles a loop.
+
+With NUMBA_DISABLE_JIT=1 nothing is compiled, so that a debugger can step through everything. Loops then run as
+plain Python, and those that cannot, because they use SIMD types, give way to their numpy twins.
+"""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import config, event
 
+from .compile_cache import SourceKeyedCache
 from .progress import report
 from .timing import one_off
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-# No "nnan" or "ninf": the loops use infinity as a sentinel and NaN as a missing value.
-_FAST_SUMS = {"reassoc", "contract", "nsz"}
-_OPTIONS = {"nogil": True, "fastmath": _FAST_SUMS, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nogil": True,
+    # Sums may be reordered, which vectorising them needs. "nnan" and "ninf" are left out, because the loops use
+    # infinity as a sentinel and NaN as a missing value.
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "error_model": "numpy",  # Dividing by zero gives infinity, with no test before each division.
+    "no_cfunc_wrapper": True,
+}
+_INLINED_OPTIONS = {
+    **_OPTIONS,
+    "forceinline": True,
+    "no_cpython_wrapper": True,
+    "_nrt": False,  # No reference counting of the arguments, and so no new arrays either.
+}
 
 
 def compiled(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile with numba: cached on disk, free of the GIL, and allowed to reorder sums."""
-    try:
-        dispatcher = numba.jit(cache=True, **_OPTIONS)(function)
-    except RuntimeError:  # Neither the install nor the user's cache folder can be written to.
-        dispatcher = numba.jit(**_OPTIONS)(function)
+    if config.DISABLE_JIT:
+        # Machine code wraps integers round and reaches infinity without a warning, and the loops rely on both.
+        return np.errstate(all="ignore")(function)
+    dispatcher = numba.jit(**_OPTIONS)(function)
+    with suppress(RuntimeError, OSError):  # With nowhere to keep a cache, every run compiles.
+        dispatcher._cache = SourceKeyedCache(function)
     return cast("Callable[Parameters, Result]", dispatcher)
 
 
+def compiled_twin_of(plain: Function) -> Callable[[Function], Function]:
+    """Like `compiled`, for a quick version of the numpy function `plain`, which runs instead if numba is off."""
+
+    def decorate(function: Function) -> Function:
+        return cast("Function", compiled(plain if config.DISABLE_JIT else function))
+
+    return decorate
+
+
 def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """For a small helper of compiled loops, which becomes part of each caller."""
-    options = {**_OPTIONS, "forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
-    return cast("Callable[Parameters, Result]", numba.jit(**options)(function))
+    """For a small helper that becomes part of each compiled caller. Python code cannot call it."""
+    return cast("Callable[Parameters, Result]", numba.jit(**_INLINED_OPTIONS)(function))
 
 
 @inlined
@@ -55,7 +83,7 @@ class _CompilationNotice(event.Listener):  # type: ignore[misc]
 
 
 class _LoadingIsOneOff(event.Listener):  # type: ignore[misc]
-    """numba holds its compiler lock both to compile and to load from its cache."""
+    """Stops the stopwatches while numba holds its compiler lock, which it does to compile and to load from a cache."""
 
     def on_start(self, started: Any) -> None:
         one_off.__enter__()
