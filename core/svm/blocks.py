@@ -1,138 +1,174 @@
-"""The kernel routine that training, the guide and prediction share.
+"""The kernel routines that training, the guide and prediction share.
 
-It evaluates one *source* row against a *tile* of target rows, one target per SIMD lane, and uses each
-value while it is still in a register. That is quicker than reading a cached value back from memory,
-so there is no kernel cache and memory stays linear in the data.
+Overview
+--------
+Nearly all of an SVM's time goes into sums of the form Σ weight[z] · K(z, x): over a few *source* rows z, for
+each of many *target* rows x. These routines evaluate one source against a *tile* of targets, one target in each
+SIMD lane, and use each value while it is still in a register. That is quicker than reading a cached value back
+from memory, so there is no kernel cache and memory stays linear in the data.
 
-Rows come from `Kernel.prepare`: first the `differenced` columns, then the multiplied ones, last an
-additive term. For a target x and a source z,
+`reference.py` does the same in plain numpy, and is the place to start reading.
+
+Formula
+-------
+`frame.py` prepares the rows so that one formula serves every kernel. For a target x and a source z,
 
     t = x[-1] + z[-1] + Σ x[k]·z[k] over multiplied k − Σ (x[k] − z[k])² over differenced k
 
-and the kernel's value is 2**t for RBF, and t**degree otherwise.
-"""
+and K(z, x) is 2**t for RBF, and t**degree otherwise. `expansion.py` derives this.
 
-from typing import NamedTuple
+Memory layout
+-------------
+The same three rows in each layout, drawn with 4 lanes. A real tile has 16 to 128 (see `lanes.py`).
+
+Rows, shaped (rows, columns), are what the rest of the solver holds:
+
+             differenced     multiplied     additive term
+    row a  [     a0      |  a1   0    a3  |      a4      ]
+    row b  [     b0      |  0    b2   0   |      b4      ]
+    row c  [     c0      |  c1   c2   0   |      c4      ]
+
+Tiles, shaped (tiles, columns, lanes), hold the targets transposed, so that one load reads a column of all the
+rows in a tile. Lanes beyond the last row hold zeros.
+
+                  lane 0   1    2    3     offset in the tile
+    column 0    [   a0     b0   c0   0  ]          0
+    column 1    [   a1     0    c1   0  ]          4
+    column 2    [   0      b2   c2   0  ]          8
+    column 3    [   a3     0    0    0  ]         12
+    column 4    [   a4     b4   c4   0  ]         16
+
+Sources list each row's entries, leaving out the zeros of multiplied columns. An entry is a value, and the offset
+of the tile's column that it meets:
+
+    starts     0               4           7               11
+    values   [ a0  a1  a3  a4 | b0  b2  b4 | c0  c1  c2  c4 ]
+    offsets  [ 0   4   12  16 | 0   8   16 | 0   4   8   16 ]
+
+So source b meets a whole tile in three loads: at offsets 0, 8 and 16.
+
+Wide rows with few zeros (a *dense* form) gain nothing from the list. Their multiplied columns go to
+`Sources.dense`, and are multiplied with the tile as a matrix, a batch of sources at a time.
+
+Indices are often cast to `np.uint64`. numba tests a signed index for being negative, which slows an inner loop
+and can keep it from being vectorised.
+"""
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled, inlined
-from .lanes import LANE_BYTES, SPARE_REGISTERS, Lanes, exp2, fill, load, store
+from ..compiled import compiled, compiled_twin_of, inlined
+from . import reference
+from .lanes import HAS_SPARE_REGISTERS, Lanes, exp2, fill, load, store
+from .layout import RBF, Form, Sources, aligned_zeros, lane_count
 
-RBF = -1
-"""In place of a degree."""
-
-PADDING = 16
-
-_RUN = 48
-"""Terms summed in the rows' own precision before the subtotal moves to a float64."""
+_BATCH = 48
+"""Sources whose terms are summed in the rows' own precision, before the subtotal moves to a float64."""
 _STRIP = 32
-"""Columns of a tile that stay in the first-level cache beside a run's products."""
+"""Columns of a tile that stay in the first-level cache beside a batch's dot products."""
+_SOURCES_PER_LOAD = 2 if HAS_SPARE_REGISTERS else 1
+"""Dense sources that share each load from a tile."""
+_ROWS_PER_COPY = 16
+"""Rows that are transposed together, so that each write to a tile fills a cache line."""
 
 
-class Form(NamedTuple):
-    degree: int
-    differenced: int
-    dense: bool
-    """Whether the rows are wide and have few zeros, so that they are best multiplied as matrices."""
-
-
-class Sources(NamedTuple):
-    """Source rows without the zeros of their multiplied columns, which one-hot data is mostly made of."""
-
-    starts: Ints
-    offsets: Ints
-    """Where each value's column begins within a tile."""
-    values: Floats
-    dense: Floats
-    """For a dense form, the multiplied columns are here instead, in an even number of rows."""
-
-
-@compiled
-def aligned(spare: Floats) -> Floats:
-    """All but PADDING of the array, starting on a cache line; loads that straddle two run at half speed."""
-    skip = (64 - np.int64(spare.ctypes.data) % 64) % 64 // spare.itemsize
-    return spare[skip : skip + len(spare) - PADDING]
-
-
-@compiled
-def aligned_zeros(size: int, like: Floats) -> Floats:
-    return aligned(np.zeros(size + PADDING, like.dtype))
-
-
-@compiled
-def tiles_shape(rows: Floats, count: int) -> tuple[int, int, int]:
-    """For `count` such rows: tiles, columns and lanes. Lanes beyond the last row must hold zeros."""
-    lanes = LANE_BYTES // rows.itemsize
-    return (count + lanes - 1) // lanes, rows.shape[1], lanes
-
-
-@compiled
+@compiled_twin_of(reference.fill_tiles)
 def fill_tiles(rows: Floats, chosen: Ints, tiles: Floats) -> None:
-    lanes, width = LANE_BYTES // rows.itemsize, rows.shape[1]
-    for start in range(0, len(chosen), 16):  # A cache line of each column at a time.
-        tile, group = tiles[start // lanes], chosen[start : start + 16]
-        for column in range(width):
+    """Copy the chosen rows into the tiles, one row to a lane. Lanes beyond the last row are left as they are."""
+    lanes = lane_count(rows)
+    for start in range(0, len(chosen), _ROWS_PER_COPY):
+        tile = tiles[start // lanes]
+        first_lane = start % lanes
+        group = chosen[start : start + _ROWS_PER_COPY]
+        for column in range(rows.shape[1]):
             for k in range(len(group)):
-                tile[column, np.uint64(start % lanes + k)] = rows[np.uint64(group[k]), column]
+                tile[column, np.uint64(first_lane + k)] = rows[np.uint64(group[k]), column]
+
+
+@compiled_twin_of(reference.as_sources)
+def as_sources(rows: Floats, chosen: Ints, form: Form) -> Sources:
+    """Pack the chosen rows as `Sources`."""
+    lanes = lane_count(rows)
+    width = rows.shape[1]
+    additive = width - 1
+    if form.dense:
+        listed_columns = form.differenced
+        dense_rows = len(chosen) + len(chosen) % 2
+    else:
+        listed_columns = additive
+        dense_rows = 0
+    starts = np.zeros(len(chosen) + 1, np.uint64)
+    offsets = np.empty(len(chosen) * (listed_columns + 1), np.uint32)
+    values = np.empty(len(offsets), rows.dtype)
+    dense = np.zeros((dense_rows, width), rows.dtype)
+
+    size = 0
+    for source, row in enumerate(chosen):
+        for column in range(listed_columns):
+            # Every value is written, and a zero is overwritten by the next. That compiles to no jump, which
+            # the processor would often mispredict.
+            value = rows[row, column]
+            offsets[size] = column * lanes
+            values[size] = value
+            if (value != 0) | (column < form.differenced):
+                size += 1
+        for column in range(listed_columns, additive):
+            dense[source, np.uint64(column)] = rows[row, np.uint64(column)]
+        offsets[size] = additive * lanes
+        values[size] = rows[row, additive]
+        size += 1
+        starts[source + 1] = size
+    return Sources(starts, offsets[:size], values[:size], dense)
 
 
 @compiled
-def as_sources(rows: Floats, chosen: Ints, form: Form) -> Sources:
-    lanes, width = LANE_BYTES // rows.itemsize, rows.shape[1]
-    starts = np.zeros(len(chosen) + 1, np.uint64)
-    room = len(chosen) * (form.differenced + 2 if form.dense else width)
-    offsets, values = np.empty(room, np.uint32), np.empty(room, rows.dtype)
-    dense = np.zeros(((len(chosen) + 1) // 2 * 2 * form.dense, width), rows.dtype)
-    size = 0
-    for position, row in enumerate(chosen):
-        for column in range(form.differenced if form.dense else width - 1):
-            offsets[size], values[size] = column * lanes, rows[row, column]
-            size += (rows[row, column] != 0) | (column < form.differenced)
-        for column in range(form.differenced, (width - 1) * form.dense):
-            dense[position, np.uint64(column)] = rows[row, np.uint64(column)]
-        offsets[size], values[size] = (width - 1) * lanes, rows[row, width - 1]
-        size += 1
-        starts[position + 1] = size
-    return Sources(starts, offsets, values, dense)
+def _space_for_products(tiles: Floats, form: Form) -> Floats:
+    """Where `_multiply_batch` writes. Only a dense form needs any."""
+    return aligned_zeros(_BATCH * tiles.shape[2] if form.dense else 0, tiles)
 
 
 @inlined
-def _multiply_run(tiles: Floats, tile: int, dense: Floats, run: int, products: Floats) -> None:
-    """The dot products of a run of dense sources with a tile. Two sources share each load if registers allow."""
+def _multiply_batch(tiles: Floats, tile: int, dense: Floats, batch: int, products: Floats) -> None:
+    """Put in `products` the dot products of a tile with the batch of dense sources that starts at `batch`."""
     _, width, lanes = tiles.shape
-    for strip in range(0, width * (len(dense) > 0), _STRIP):
-        for source in range(run, min(run + _RUN, len(dense)), 1 + SPARE_REGISTERS):
-            at = (source - run) * lanes
-            first = load(products, at) if strip else fill(tiles, 0.0)
-            second = load(products, at + lanes) if strip and SPARE_REGISTERS else fill(tiles, 0.0)
+    for strip in range(0, width, _STRIP):
+        for source in range(batch, min(batch + _BATCH, len(dense)), _SOURCES_PER_LOAD):
+            place = (source - batch) * lanes
+            first = fill(tiles, 0.0)
+            second = fill(tiles, 0.0)
+            if strip > 0:  # Carry on from the earlier strips' sums.
+                first = load(products, place)
+                if HAS_SPARE_REGISTERS:
+                    second = load(products, place + lanes)
             for column in range(strip, min(strip + _STRIP, width)):
                 targets = load(tiles, (tile * width + column) * lanes)
                 first = first + targets * dense[np.uint64(source), np.uint64(column)]
-                if SPARE_REGISTERS:
+                if HAS_SPARE_REGISTERS:
                     second = second + targets * dense[np.uint64(source + 1), np.uint64(column)]
-            store(products, at, first)
-            if SPARE_REGISTERS:
-                store(products, at + lanes, second)
+            store(products, place, first)
+            if HAS_SPARE_REGISTERS:
+                store(products, place + lanes, second)
 
 
 @inlined
 def kernel_lanes(tiles: Floats, tile: int, sources: Sources, source: int, form: Form, products: Floats) -> Lanes:
-    """The kernel between one source and each row of one tile. A dense form needs the run's `products`."""
+    """The kernel between one source and each row of one tile. A dense form needs its batch's `products`."""
     starts, offsets, values, _ = sources
-    base = tile * tiles.shape[1] * tiles.shape[2]
-    # Unsigned indices spare the inner loops numba's test for negative ones.
-    first, last = starts[source], starts[source + 1] - np.uint64(1)
-    middle = first + np.uint64(form.differenced)
-    total = load(tiles, base + offsets[last]) + values[last]
+    _, width, lanes = tiles.shape
+    tile_start = tile * width * lanes
+    first_differenced = starts[source]
+    first_multiplied = first_differenced + np.uint64(form.differenced)
+    additive = starts[source + 1] - np.uint64(1)
+
+    total = load(tiles, tile_start + offsets[additive]) + values[additive]
     if form.dense:
-        total = total + load(products, source % _RUN * tiles.shape[2])
-    for entry in range(first, middle):
-        difference = load(tiles, base + offsets[entry]) - values[entry]
+        total = total + load(products, source % _BATCH * lanes)
+    for entry in range(first_differenced, first_multiplied):
+        difference = load(tiles, tile_start + offsets[entry]) - values[entry]
         total = total - difference * difference
-    for entry in range(middle, last):
-        total = total + load(tiles, base + offsets[entry]) * values[entry]
+    for entry in range(first_multiplied, additive):
+        total = total + load(tiles, tile_start + offsets[entry]) * values[entry]
+
     if form.degree == RBF:
         return exp2(total)
     power = fill(tiles, 1.0)
@@ -141,49 +177,56 @@ def kernel_lanes(tiles: Floats, tile: int, sources: Sources, source: int, form: 
     return power
 
 
-@compiled
+@compiled_twin_of(reference.fill_block)
 def fill_block(tiles: Floats, start: int, stop: int, sources: Sources, form: Form, block: Floats) -> None:
     """block[source, target] = K(source, target), for the targets in tiles `start` to `stop`."""
-    products = aligned_zeros(_RUN * tiles.shape[2] * form.dense, tiles)
+    lanes = tiles.shape[2]
+    source_count, target_count = block.shape
+    products = _space_for_products(tiles, form)
     for tile in range(start, stop):
-        for run in range(0, len(block), _RUN):
-            _multiply_run(tiles, tile, sources.dense, run, products)
-            for source in range(run, min(run + _RUN, len(block))):
+        for batch in range(0, source_count, _BATCH):
+            if form.dense:
+                _multiply_batch(tiles, tile, sources.dense, batch, products)
+            for source in range(batch, min(batch + _BATCH, source_count)):
                 values = kernel_lanes(tiles, tile, sources, source, form, products)
-                store(block, source * block.shape[1] + tile * tiles.shape[2], values)
+                store(block, source * target_count + tile * lanes, values)
 
 
-@compiled
+@compiled_twin_of(reference.add_sums)
 def add_sums(tiles: Floats, start: int, stop: int, sources: Sources, weights: Floats, form: Form, sums: Floats) -> None:
-    """sums[k, target] += Σ weights[source, k] · K(source, target), for the targets in those tiles."""
-    lanes, (count, outputs) = tiles.shape[2], weights.shape
-    subtotals, products = aligned_zeros(outputs * lanes, tiles), aligned_zeros(_RUN * lanes * form.dense, tiles)
+    """sums[k, target] += Σ weights[source, k] · K(source, target), for the targets in tiles `start` to `stop`."""
+    lanes = tiles.shape[2]
+    source_count, output_count = weights.shape
+    subtotals = aligned_zeros(output_count * lanes, tiles)
+    products = _space_for_products(tiles, form)
     for tile in range(start, stop):
-        for run in range(0, count, _RUN):
-            _multiply_run(tiles, tile, sources.dense, run, products)
-            for source in range(run, min(run + _RUN, count)):
+        for batch in range(0, source_count, _BATCH):
+            if form.dense:
+                _multiply_batch(tiles, tile, sources.dense, batch, products)
+            for source in range(batch, min(batch + _BATCH, source_count)):
                 values = kernel_lanes(tiles, tile, sources, source, form, products)
-                for output in range(outputs):
+                for output in range(output_count):
                     subtotal = load(subtotals, output * lanes) + values * weights[source, output]
                     store(subtotals, output * lanes, subtotal)
-            for output in range(outputs):
-                targets = sums[output, tile * lanes : (tile + 1) * lanes]
-                for lane in range(len(targets)):
-                    targets[lane] += subtotals[np.uint64(output * lanes + lane)]
+            for output in range(output_count):
+                # For the last tile the slice is cut short, which leaves out the padding.
+                tile_sums = sums[output, tile * lanes : (tile + 1) * lanes]
+                for lane in range(len(tile_sums)):
+                    tile_sums[lane] += subtotals[np.uint64(output * lanes + lane)]
                 store(subtotals, output * lanes, fill(tiles, 0.0))
 
 
 @compiled
-def add_rows(block: Floats, chosen: Ints, weights: Floats, sums: Floats) -> None:
-    """Like `add_sums`, from a block that is at hand."""
+def add_block_rows(block: Floats, chosen: Ints, weights: Floats, sums: Floats) -> None:
+    """sums += weights @ block[chosen]: like `add_sums`, from kernel values that are already computed."""
     for position, row in enumerate(chosen):
         for target in range(len(sums)):
             sums[target] += weights[position] * block[row, target]
 
 
 @compiled
-def collapse(rows: Floats, chosen: Ints, weights: Floats) -> Floats:
-    """Σ weights[i, k] · chosen row i, for each k: under a linear kernel, one source does the work of all."""
+def weighted_row_sums(rows: Floats, chosen: Ints, weights: Floats) -> Floats:
+    """weights.T @ rows[chosen], without copying the rows."""
     sums = np.zeros((weights.shape[1], rows.shape[1]), rows.dtype)
     for output in range(len(sums)):
         for source, row in enumerate(chosen):

@@ -1,8 +1,15 @@
 """The dual problem's state, and its optimality conditions.
 
-The dual is kept in signed form. With β = y·α, maximise y·β − ½ βᵀKβ subject to Σβ = 0 and
-lower ≤ β ≤ upper. The gradient is the *residual* y − Kβ. A solution is optimal to within the *gap*:
-the largest residual among rows whose β can rise, less the smallest among rows whose β can fall.
+The dual is kept in signed form. With β = y·α for labels y of ±1,
+
+    maximise y·β − ½ βᵀKβ    subject to    Σβ = 0  and  lower ≤ β ≤ upper,
+
+where a row's bounds are 0 and y × its cost. The objective's *gradient* is y − Kβ.
+
+To keep Σβ at 0, one β can rise only if another falls. That pays if the first has the larger gradient. So let
+`max_up` be the largest gradient among rows whose β can rise, and `min_down` the smallest among rows whose β can
+fall. Their difference is the *gap*, and a solution is optimal to a tolerance once the gap is within it. This is
+LIBSVM's stopping rule. A row strictly between its bounds is *free*, and at the optimum its gradient is the intercept.
 """
 
 from typing import NamedTuple
@@ -12,45 +19,57 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiled import compiled
 
+MIN_CURVATURE = 1e-12
+"""The least curvature assumed along a step, as in LIBSVM. Between two equal rows there is none to divide by."""
+
 
 class Dual(NamedTuple):
+    """One value per row in each array. The solver updates `beta` and `gradient` in place."""
+
     beta: Floats
-    residual: Floats
+    gradient: Floats
     lower: Floats
     upper: Floats
 
     def take(self, rows: Ints) -> "Dual":
+        """A copy of these rows' state."""
         return Dual(*(array[rows] for array in self))
-
-    def free(self) -> Ints:
-        return np.flatnonzero((self.lower < self.beta) & (self.beta < self.upper))
 
     def bias(self) -> float:
         """The intercept, as LIBSVM defines it."""
-        free = self.free()
-        return float(self.residual[free].mean()) if len(free) else sum(extremes(self)) / 2
+        is_free = (self.lower < self.beta) & (self.beta < self.upper)
+        if is_free.any():
+            return float(self.gradient[is_free].mean())
+        max_up, min_down = extreme_gradients(self)
+        return (max_up + min_down) / 2
 
 
 @compiled
-def extremes(dual: Dual) -> tuple[float, float]:
-    """The two residuals whose difference is the gap."""
-    beta, residual, lower, upper = dual
-    top, bottom = -np.inf, np.inf
+def extreme_gradients(dual: Dual) -> tuple[float, float]:
+    """`max_up` and `min_down`, whose difference is the gap."""
+    beta, gradient, lower, upper = dual
+    max_up = -np.inf
+    min_down = np.inf
     for row in range(len(beta)):
-        value = residual[row]
-        rising = value if beta[row] < upper[row] else -np.inf
-        falling = value if beta[row] > lower[row] else np.inf
-        top, bottom = rising if rising > top else top, falling if falling < bottom else bottom
-    return top, bottom
+        value = gradient[row]
+        up = value if beta[row] < upper[row] else -np.inf
+        down = value if beta[row] > lower[row] else np.inf
+        max_up = up if up > max_up else max_up
+        min_down = down if down < min_down else min_down
+    return max_up, min_down
 
 
 @compiled
-def unsettled(dual: Dual, low: float, high: float) -> Ints:
+def possible_violators(dual: Dual, low: float, high: float) -> Ints:
     """The rows that would break their optimality condition for some intercept from `low` to `high`."""
-    beta, residual, lower, upper = dual
-    rows, count = np.empty(len(beta) + 1, np.int64), 0
+    beta, gradient, lower, upper = dual
+    rows = np.empty(len(beta), np.int64)
+    count = 0
     for row in range(len(beta)):
+        # Writing every row, and using & and | for `and` and `or`, compiles to no jump that could be mispredicted.
         rows[count] = row
-        rises = (beta[row] < upper[row]) & (residual[row] >= low)
-        count += rises | ((beta[row] > lower[row]) & (residual[row] <= high))
+        would_rise = (beta[row] < upper[row]) & (gradient[row] >= low)
+        would_fall = (beta[row] > lower[row]) & (gradient[row] <= high)
+        if would_rise | would_fall:
+            count += 1
     return rows[:count]

@@ -1,4 +1,7 @@
-"""Putting rows in the form in which a kernel is quick and precise to evaluate."""
+"""Preparing rows: putting them in the coordinates in which a kernel is quick and precise to evaluate.
+
+A *frame* is such a choice of coordinates. The kernel between two rows needs both prepared in the same frame.
+"""
 
 from __future__ import annotations
 
@@ -12,111 +15,143 @@ from ..arrays import Floats, Ints
 from ..compiled import compiled
 from ..matrices import Matrix, SparseMatrix, dense
 from ..parallel import parallel_ranges, serial_blas
-from .blocks import RBF, Form
+from .expansion import Expansion
 from .kernel import Kernel
+from .layout import RBF, Form
 from .points import Points
 from .sparse import SparseFrame
 
-_WIDE = 56
-
-_TAME = 12.0
-"""The most that a column may add to the exponent and still be multiplied: past it, |x|² − 2xz + |z|²
+_SAMPLE_ROWS = 64
+"""About this many rows decide the centre, and whether the form is dense."""
+_DENSE_COLUMNS = 56
+"""A form is dense if a typical row has more non-zero columns than this, and they are over a quarter of all."""
+_MAX_MULTIPLIED_SQUARE = 12.0
+"""The most that a column may add to the RBF exponent and still be multiplied. Past it, |x|² − 2xz + |z|²
 cancels too many digits, and the column is differenced instead."""
 
 
 def as_matrix(values: Matrix) -> Matrix:
-    """The one array type that the loops are compiled for; each other would be compiled anew."""
-    return values if isinstance(values, SparseMatrix) else np.require(values, np.float64, ["C", "W", "E"])
+    """The values in the one array type that the loops are compiled for. Each other type would be compiled anew."""
+    if isinstance(values, SparseMatrix):
+        return values
+    return np.require(values, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
 
 
 @compiled
 def _moments(matrix: Floats, weights: Floats) -> tuple[float, float]:
     """Weighted sums of the entries and of their squares, taken about the first entry for precision."""
-    first = second = 0.0
+    total = 0.0
+    total_of_squares = 0.0
     for row in range(len(matrix)):
         for column in range(matrix.shape[1]):
             value = matrix[row, column] - matrix[0, 0]
-            first, second = first + weights[row] * value, second + weights[row] * value * value
-    return first, second
+            total += weights[row] * value
+            total_of_squares += weights[row] * value * value
+    return total, total_of_squares
 
 
 def scale_gamma(matrix: Matrix, weights: Floats | None = None) -> float:
-    """scikit-learn's gamma="scale": 1 / (columns × the variance of all entries)."""
+    """scikit-learn's gamma="scale": 1 / (columns × the variance of all entries), or 1 if they are all equal.
+
+    `weights`, one for each row, weight the variance.
+    """
+    matrix = as_matrix(matrix)
     weights = np.ones(len(matrix)) if weights is None else np.array(weights)
-    if isinstance(matrix := as_matrix(matrix), SparseMatrix):
+    if isinstance(matrix, SparseMatrix):
         with serial_blas():
-            sums = float((weights @ matrix).sum()), float(weights @ matrix.squared_lengths())
+            total = float((weights @ matrix).sum())
+            total_of_squares = float(weights @ matrix.squared_lengths())
     else:
-        sums = _moments(matrix, weights)
-    mean, square = np.array(sums) / (weights.sum() * matrix.shape[1])
-    return float(1 / (matrix.shape[1] * (square - mean**2))) if square > mean**2 else 1.0
-
-
-@compiled
-def _reach(matrix: Floats, chosen: Ints, centre: Floats) -> Floats:
-    """Each column's furthest distance from the centre."""
-    reach = np.zeros(len(centre))
-    for row in chosen:
-        for column in range(len(centre)):
-            distance = abs(matrix[row, column] - centre[column])
-            reach[column] = distance if distance > reach[column] else reach[column]
-    return reach
+        total, total_of_squares = _moments(matrix, weights)
+    columns = matrix.shape[1]
+    total_weight = weights.sum() * columns
+    variance = total_of_squares / total_weight - (total / total_weight) ** 2
+    return float(1 / (columns * variance)) if variance > 0 else 1.0
 
 
 def frame_for(kernel: Kernel, matrix: Matrix, chosen: Ints | None = None) -> Frame | SparseFrame:
-    """How to prepare rows like the chosen ones."""
+    """A frame that suits the chosen rows, by default all."""
+    expansion = Expansion.of(kernel)
     if isinstance(matrix, SparseMatrix):
-        return SparseFrame.of(kernel, matrix)
-    width, chosen = matrix.shape[1], np.arange(len(matrix)) if chosen is None else chosen
-    sample = matrix[chosen[:: max(1, len(chosen) // 64)]]
-    # The median, unlike the mean, leaves sparse columns sparse.
-    centre = np.partition(sample, len(sample) // 2, axis=0)[len(sample) // 2].astype(np.float64)
-    order, scale, differenced = np.arange(width), kernel.gamma**0.5 if kernel.name == "poly" else 1.0, 0
-    degree = RBF if kernel.name == "rbf" else 1 if kernel.is_linear else kernel.degree
-    if degree == RBF:
-        scale = math.sqrt(kernel.gamma / math.log(2))
-        wild = scale * _reach(matrix, np.sort(chosen), centre) > _TAME**0.5
-        order, differenced = np.argsort(~wild, kind="stable"), int(wild.sum())
-    elif degree != 1:  # For a linear kernel Σβ = 0 means that a shift, or coef0, moves only the intercept.
-        centre = np.zeros(width)
-    filled = np.count_nonzero((sample != centre)[:, order[differenced:]]) / len(sample)
-    form = Form(degree, differenced, dense=bool(filled > max(_WIDE, width / 4)))
-    return Frame(form, order, centre, scale, 0.0 if degree == 1 else kernel.coef0)
+        return SparseFrame.of(expansion, matrix)
+    return Frame.of(expansion, matrix, np.arange(len(matrix)) if chosen is None else chosen)
 
 
 @dataclass(frozen=True)
 class Frame:
-    """A shift, scale and column order that put rows in the layout of `blocks`."""
+    """A shift, scale and column order that put dense rows in the layout of `blocks.py`."""
 
+    expansion: Expansion
     form: Form
-    order: Ints
+    column_order: Ints
+    """The original columns, with the differenced ones first."""
     centre: Floats
-    scale: float
-    coef0: float
+    """Subtracted from every row, so that float32 spends its digits on the differences between rows."""
+
+    @classmethod
+    def of(cls, expansion: Expansion, matrix: Floats, chosen: Ints) -> Frame:
+        width = matrix.shape[1]
+        sample = matrix[chosen[:: max(1, len(chosen) // _SAMPLE_ROWS)]]
+        centre = np.zeros(width)
+        if expansion.allows_centring:  # On the median: unlike the mean, it leaves a column of mostly zeros so.
+            middle = len(sample) // 2
+            centre[:] = np.partition(sample, middle, axis=0)[middle]
+
+        is_differenced = np.zeros(width, bool)
+        if expansion.degree == RBF:
+            half_widths = math.sqrt(expansion.gain) * _half_widths(matrix, np.sort(chosen), centre)
+            is_differenced = half_widths > math.sqrt(_MAX_MULTIPLIED_SQUARE)
+        column_order = np.argsort(~is_differenced, kind="stable")
+
+        filled_per_row = np.count_nonzero((sample != centre)[:, ~is_differenced]) / len(sample)
+        is_dense = bool(filled_per_row > max(_DENSE_COLUMNS, width / 4))
+        return cls(expansion, Form(expansion.degree, int(is_differenced.sum()), is_dense), column_order, centre)
 
     def prepare(self, matrix: Matrix, chosen: Ints | None = None, dtype: Any = np.float64) -> Points:
-        values, chosen = dense(matrix), np.arange(len(matrix)) if chosen is None else chosen
-        rows = np.empty((len(chosen), matrix.shape[1] + 1), dtype)
-        arguments = (self.form, self.order, self.centre, float(self.scale), float(self.coef0))
-        parallel_ranges(
-            lambda start, stop: _prepare(values, chosen[start:stop], *arguments, rows[start:stop]),
-            len(chosen),
-            work=20 * rows.size,
-        )
+        """The chosen rows, by default all, in this frame."""
+        values = dense(matrix)
+        indices = np.arange(len(matrix)) if chosen is None else chosen
+        rows = np.empty((len(indices), matrix.shape[1] + 1), dtype)
+        scale = math.sqrt(self.expansion.gain)
+        product_scale = math.sqrt(self.expansion.product_factor)
+
+        def prepare_range(start: int, stop: int) -> None:
+            part = rows[start:stop]
+            scaled_squares = _shift_and_scale(
+                values, indices[start:stop], self.column_order, self.form.differenced, self.centre, scale,
+                product_scale, part,
+            )  # fmt: skip
+            part[:, -1] = self.expansion.additive_terms(scaled_squares)
+
+        parallel_ranges(prepare_range, len(rows), work=20 * rows.size)
         return Points(rows, self.form)
 
 
 @compiled
-def _prepare(
-    matrix: Floats, chosen: Ints, form: Form, order: Ints, centre: Floats, scale: float, coef0: float,
-    rows: Floats,
-) -> None:  # fmt: skip
+def _half_widths(matrix: Floats, chosen: Ints, centre: Floats) -> Floats:
+    """For each column, the furthest that a chosen row lies from the centre."""
+    half_widths = np.zeros(len(centre))
+    for row in chosen:
+        for column in range(len(centre)):
+            distance = abs(matrix[row, column] - centre[column])
+            half_widths[column] = distance if distance > half_widths[column] else half_widths[column]
+    return half_widths
+
+
+@compiled
+def _shift_and_scale(
+    matrix: Floats, chosen: Ints, column_order: Ints, differenced: int, centre: Floats, scale: float,
+    product_scale: float, rows: Floats,
+) -> Floats:  # fmt: skip
+    """Fill all but the last column of `rows`. Returns each row's gain·|x|² over its multiplied columns."""
+    scaled_squares = np.empty(len(chosen))
     for position, row in enumerate(chosen):
         square = 0.0
-        for column, original in enumerate(order):
+        for column, original in enumerate(column_order):
             value = (matrix[row, original] - centre[original]) * scale
-            if form.degree == RBF and column >= form.differenced:
+            if column >= differenced:
                 square += value * value
-                value *= math.sqrt(2.0)
+                value *= product_scale
             rows[position, column] = value
-        rows[position, -1] = -square if form.degree == RBF else coef0 / 2
+        scaled_squares[position] = square
+    return scaled_squares

@@ -1,144 +1,194 @@
-"""The solver's inner loop: second-order SMO within one working set."""
+"""The solver's inner loop: sequential minimal optimisation (SMO) within one working set.
+
+Each step raises the β of one row, i, and lowers that of another, j, by as much. The pair is chosen as in LIBSVM,
+with second-order information. `reference.solve_working_set` is the same loop in plain numpy. This version scans
+the rows in SIMD lanes, and computes a row of the kernel matrix only when a step first needs it.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled, inlined
-from .blocks import Form, Sources, aligned_zeros, as_sources, fill_tiles, kernel_lanes, tiles_shape
-from .dual import Dual
+from ..compiled import compiled, compiled_twin_of, inlined
+from . import reference
+from .blocks import as_sources, fill_tiles, kernel_lanes
+from .dual import MIN_CURVATURE, Dual
 from .lanes import fill, find, greatest, load, maximum, store
+from .layout import Form, Sources, aligned_zeros, lane_count, tile_count
 from .points import self_kernel
 
-_BARRED = -1e30
-"""Added to a score to keep its row from being picked."""
-_FLAT = 1e-12
-"""The least curvature assumed, as in LIBSVM: duplicate rows have none."""
+_MASKED = -1e30
+"""Added to a score to keep its row from being picked. Lanes can add, but cannot skip a row."""
+_NOT_COMPUTED = -1
 _STEPS_PER_ROW = 40
+"""A working set gets at most this many steps for each row, before a new one is chosen."""
 
 
 class _Workspace(NamedTuple):
     """A working set's state, in the rows' precision and padded to whole tiles."""
 
-    residual: Floats
+    gradient: Floats
     diagonal: Floats
-    rise_bar: Floats
-    fall_bar: Floats
+    """K(x, x)."""
+    up_mask: Floats
+    """0 for a row whose β can rise, else `_MASKED`."""
+    down_mask: Floats
+    """0 for a row whose β can fall, else `_MASKED`."""
     scores: Floats
+    """What the latest choice of a row maximised."""
     block: Floats
-    """Rows of the working set's kernel matrix, stored in order of first use; many never are used."""
+    """Rows of the working set's kernel matrix, end to end in order of first use. Many are never used."""
     lanes: int
 
 
 @inlined
-def _position(work: _Workspace, best: float) -> int:
+def _set_masks(work: _Workspace, k: int, beta: float, lower: float, upper: float) -> None:
+    work.up_mask[k] = 0 if beta < upper else _MASKED
+    work.down_mask[k] = 0 if beta > lower else _MASKED
+
+
+@inlined
+def _row_with_score(work: _Workspace, score: float) -> int:
     for start in range(0, len(work.scores), work.lanes):
-        lane: int = find(load(work.scores, start), best)
+        lane: int = find(load(work.scores, start), score)
         if lane < work.lanes:
             return start + lane
-    return 0
+    return 0  # Only if the scores are NaN, after an overflow that the caller reports.
 
 
 @inlined
-def _pick_rising(work: _Workspace, row_i: int, row_j: int, step: float) -> int:
-    """Apply the last step to the residuals, and pick the largest among the rows that can rise."""
-    best = fill(work.block, _BARRED)
+def _update_and_pick_i(work: _Workspace, start_i: int, start_j: int, step: float) -> int:
+    """Apply the last step to the gradient, and in the same pass pick the largest among the rows that can rise.
+
+    `start_i` and `start_j` are where the last pair's kernel rows start in the block.
+    """
+    best = fill(work.block, _MASKED)
     for k in range(0, len(work.scores), work.lanes):
-        residual = load(work.residual, k)
-        if step:
-            residual = residual - (load(work.block, row_i + k) - load(work.block, row_j + k)) * step
-            store(work.residual, k, residual)
-        score = residual + load(work.rise_bar, k)
+        gradient = load(work.gradient, k)
+        if step != 0:
+            gradient = gradient - (load(work.block, start_i + k) - load(work.block, start_j + k)) * step
+            store(work.gradient, k, gradient)
+        score = gradient + load(work.up_mask, k)
         store(work.scores, k, score)
         best = maximum(best, score)
-    return _position(work, greatest(best))
+    return _row_with_score(work, greatest(best))
 
 
 @inlined
-def _pick_falling(work: _Workspace, i: int, row_i: int) -> tuple[int, float]:
+def _pick_j(work: _Workspace, i: int, start_i: int) -> tuple[int, float]:
     """The partner with which row i gains most, and the working set's gap."""
-    top = work.residual[i] + work.rise_bar[i]
-    best = gap = fill(work.block, 0.0)
+    max_up = work.gradient[i] + work.up_mask[i]
+    best = fill(work.block, 0.0)
+    gap = fill(work.block, 0.0)
     for k in range(0, len(work.scores), work.lanes):
-        drop = maximum(top - load(work.residual, k) + load(work.fall_bar, k), 0.0)
-        curvature = load(work.diagonal, k) + work.diagonal[i] - load(work.block, row_i + k) * 2.0
-        gain = drop * drop / maximum(curvature, _FLAT)
+        slope = maximum(max_up - load(work.gradient, k) + load(work.down_mask, k), 0.0)
+        curvature = load(work.diagonal, k) + work.diagonal[i] - load(work.block, start_i + k) * 2.0
+        gain = slope * slope / maximum(curvature, MIN_CURVATURE)
         store(work.scores, k, gain)
-        best, gap = maximum(best, gain), maximum(gap, drop)
-    return _position(work, greatest(best)), greatest(gap)
+        best = maximum(best, gain)
+        gap = maximum(gap, slope)
+    return _row_with_score(work, greatest(best)), greatest(gap)
 
 
 @inlined
-def _kernel_row(tiles: Floats, sources: Sources, form: Form, k: int, where: Ints, block: Floats) -> int:
-    """Where row k starts in the block, computing it if need be. `where[-1]` is the first unused place."""
-    if where[k] < 0:
-        where[k] = where[-1]
+def _kernel_row_start(tiles: Floats, sources: Sources, form: Form, k: int, starts: Ints, block: Floats) -> int:
+    """Where kernel row k starts in the block, computing it if need be. `starts[-1]` is the first unused place."""
+    if starts[k] == _NOT_COMPUTED:
+        starts[k] = starts[-1]
         for tile in range(len(tiles)):
-            store(block, where[-1], kernel_lanes(tiles, tile, sources, k, form, block))
-            where[-1] += tiles.shape[2]
-    return int(where[k])
+            # The form is never dense here, so the last argument is not read.
+            store(block, starts[-1], kernel_lanes(tiles, tile, sources, k, form, block))
+            starts[-1] += tiles.shape[2]
+    return int(starts[k])
 
 
-@compiled
-def _solve_working_set(
-    rows: Floats, form: Form, dual: Dual, working: Ints, bias: float, target: float, most_steps: int,
+@compiled_twin_of(reference.solve_working_set)
+def solve_working_set(
+    rows: Floats, form: Form, dual: Dual, working: Ints, bias: float, target_gap: float, max_steps: int,
     block: Floats,
 ) -> tuple[Floats, int]:  # fmt: skip
-    """New β for the working set, and the steps taken. Each step moves the pair that gains most."""
-    size, on_demand = len(working), working[: 0 if form.dense else len(working)]
-    count, width, lanes = shape = tiles_shape(rows, len(on_demand))
-    tiles, sources = aligned_zeros(count * width * lanes, rows).reshape(shape), as_sources(rows, on_demand, form)
-    fill_tiles(rows, on_demand, tiles)
-    padded = (size + lanes - 1) // lanes * lanes
-    space = aligned_zeros(5 * padded, rows).reshape((5, padded))
-    work = _Workspace(space[0], space[1], space[2], space[3], space[4], block, lanes)
-    beta, lower, upper, where = np.empty(size), np.empty(size), np.empty(size), np.zeros(size + 1, np.int64)
-    for k in range(size, len(work.scores)):
-        work.rise_bar[k] = work.fall_bar[k] = _BARRED
-    for k, row in enumerate(working):
-        where[k] = k * padded if form.dense else -1
-        beta[k], lower[k], upper[k] = dual.beta[row], dual.lower[row], dual.upper[row]
-        work.residual[k], work.diagonal[k] = dual.residual[row] - bias, self_kernel(rows, row, form)
-        work.rise_bar[k] = 0 if beta[k] < upper[k] else _BARRED
-        work.fall_bar[k] = 0 if beta[k] > lower[k] else _BARRED
+    """New β for the working set, and the steps taken.
 
-    row_i, row_j, step = 0, 0, 0.0
-    for steps in range(most_steps):
-        i = _pick_rising(work, row_i, row_j, step)
-        row_i = _kernel_row(tiles, sources, form, i, where, block)
-        j, gap = _pick_falling(work, i, row_i)
-        if gap <= target:
+    `bias` is a guess at the intercept. Taking it from the gradient changes no step, and leaves small numbers
+    whose differences float32 can hold. `block` is room for the kernel matrix; for a dense form it comes filled.
+    """
+    size = len(working)
+    width = rows.shape[1]
+    lanes = lane_count(rows)
+    padded = tile_count(rows, size) * lanes
+
+    starts = np.zeros(size + 1, np.int64)
+    for k in range(size):
+        starts[k] = k * padded if form.dense else _NOT_COMPUTED
+    uncomputed = working[:0] if form.dense else working
+    count = tile_count(rows, len(uncomputed))
+    tiles = aligned_zeros(count * width * lanes, rows).reshape((count, width, lanes))
+    fill_tiles(rows, uncomputed, tiles)
+    sources = as_sources(rows, uncomputed, form)
+
+    arrays = aligned_zeros(5 * padded, rows).reshape((5, padded))
+    work = _Workspace(arrays[0], arrays[1], arrays[2], arrays[3], arrays[4], block, lanes)
+    beta = np.empty(size)
+    lower = np.empty(size)
+    upper = np.empty(size)
+    for k, row in enumerate(working):
+        beta[k] = dual.beta[row]
+        lower[k] = dual.lower[row]
+        upper[k] = dual.upper[row]
+        work.gradient[k] = dual.gradient[row] - bias
+        work.diagonal[k] = self_kernel(rows, row, form)
+        _set_masks(work, k, beta[k], lower[k], upper[k])
+    for k in range(size, padded):
+        work.up_mask[k] = _MASKED
+        work.down_mask[k] = _MASKED
+
+    start_i = 0
+    start_j = 0
+    step = 0.0
+    for steps in range(max_steps):
+        i = _update_and_pick_i(work, start_i, start_j, step)
+        start_i = _kernel_row_start(tiles, sources, form, i, starts, block)
+        j, gap = _pick_j(work, i, start_i)
+        if gap <= target_gap:
             return beta, steps
-        row_j = _kernel_row(tiles, sources, form, j, where, block)
-        curvature = max(work.diagonal[i] + work.diagonal[j] - 2.0 * block[row_i + j], _FLAT)
-        room_i, room_j = upper[i] - beta[i], beta[j] - lower[j]
-        step = min((work.residual[i] - work.residual[j]) / curvature, min(room_i, room_j))
+        start_j = _kernel_row_start(tiles, sources, form, j, starts, block)
+        curvature = max(work.diagonal[i] + work.diagonal[j] - 2.0 * block[start_i + j], MIN_CURVATURE)
+        room_i = upper[i] - beta[i]
+        room_j = beta[j] - lower[j]
+        step = min((work.gradient[i] - work.gradient[j]) / curvature, min(room_i, room_j))
+        # A β that reaches its bound is set to exactly that, since rounding could leave it just short, and free.
         beta[i] = upper[i] if step == room_i else min(beta[i] + step, upper[i])
         beta[j] = lower[j] if step == room_j else max(beta[j] - step, lower[j])
-        for k in (i, j):
-            work.rise_bar[k] = 0 if beta[k] < upper[k] else _BARRED
-            work.fall_bar[k] = 0 if beta[k] > lower[k] else _BARRED
-    return beta, most_steps
+        _set_masks(work, i, beta[i], lower[i], upper[i])
+        _set_masks(work, j, beta[j], lower[j], upper[j])
+    return beta, max_steps
 
 
 @compiled
 def improve(
-    rows: Floats, form: Form, dual: Dual, working: Ints, top: float, bottom: float, tolerance: float,
-    most_steps: int, block: Floats,
+    rows: Floats, form: Form, dual: Dual, working: Ints, max_up: float, min_down: float, tolerance: float,
+    max_steps: int, block: Floats,
 ) -> tuple[Ints, Floats, int]:  # fmt: skip
-    """Optimise β over the working set, given the dual's `extremes`. For a dense form, `block` comes filled.
+    """Optimise `dual.beta` over the working set, given the dual's `extreme_gradients`.
 
-    Returns the rows that moved, how far each fell, and the steps taken. Updating the residuals is left
+    Returns the rows that moved, how far the β of each fell, and the steps taken. Updating the gradient is left
     to the caller, who can share it among cores.
     """
-    # Polishing a working set is wasted while the rows outside it are about to shift its residuals.
-    target = max(0.9 * tolerance, (top - bottom) * (1e-4 if len(working) == len(rows) else 0.2))
-    most_steps = min(most_steps, _STEPS_PER_ROW * max(len(working), 500))
-    beta, steps = _solve_working_set(rows, form, dual, working, (top + bottom) / 2, target, most_steps, block)
-    moved, falls, count = np.empty(len(working), np.int64), np.empty(len(working)), 0
+    # Solving a working set finely is wasted if the rows outside it are about to shift its gradient.
+    gap_share = 1e-4 if len(working) == len(rows) else 0.2
+    target_gap = max(0.9 * tolerance, (max_up - min_down) * gap_share)
+    max_steps = min(max_steps, _STEPS_PER_ROW * max(len(working), 500))
+    bias = (max_up + min_down) / 2
+    beta, steps = solve_working_set(rows, form, dual, working, bias, target_gap, max_steps, block)
+
+    moved = np.empty(len(working), np.int64)
+    decreases = np.empty(len(working))
+    count = 0
     for k, row in enumerate(working):
         if beta[k] != dual.beta[row]:
-            moved[count], falls[count], dual.beta[row] = row, dual.beta[row] - beta[k], beta[k]
+            moved[count] = row
+            decreases[count] = dual.beta[row] - beta[k]
+            dual.beta[row] = beta[k]
             count += 1
-    return moved[:count], falls[:count], steps
+    return moved[:count], decreases[:count], steps

@@ -1,4 +1,4 @@
-"""Training on any number of classes, one pair at a time."""
+"""Training on any number of classes: one two-class SVM for each pair of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,9 +17,12 @@ from .frame import as_matrix, frame_for
 from .kernel import Kernel
 from .machine import Machine
 from .points import Points
-from .solver import Effort, Solution, solve
+from .solver import Solution, SolverOptions, solve
 
 Result = TypeVar("Result")
+
+_TINY_PAIR_CELLS = 5000
+"""Smaller pairs spend their time in Python, where threads would only wait for each other."""
 
 
 class Pair(NamedTuple):
@@ -31,26 +34,51 @@ class Pair(NamedTuple):
     signs: Floats
     costs: Floats
 
-    def slots(self) -> Ints:
-        """For each row, where its coefficient goes in a table with a line per other class."""
+    def coefficient_lines(self) -> Ints:
+        """For each row, the line of `Machine.coefficients` that is for its rival in this pair."""
         return np.where(self.signs > 0, self.second - 1, self.first)
+
+    def take(self, chosen: Ints) -> "Pair":
+        return Pair(self.first, self.second, self.rows[chosen], self.signs[chosen], self.costs[chosen])
 
 
 @dataclass(frozen=True, eq=False)
-class Training:
+class TrainingResult:
     machine: Machine
     support: Ints
-    """The rows that are the machine's vectors."""
+    """The original rows that are the machine's vectors."""
     steps: Ints
+    """The SMO steps that each pair took."""
     converged: bool
 
 
 class Problem:
-    """Rows with classes from 0 to `class_count` − 1, and for each the bound on its alpha: C × weight."""
+    """An SVM's training problem, with its rows merged and prepared.
+
+    Parameters
+    ----------
+    matrix : array or SparseMatrix of shape (rows, columns)
+    classes : int array of shape (rows,)
+        From 0 to `class_count` − 1.
+    class_count : int
+    costs : array of shape (rows,)
+        The upper bound on each row's alpha: C × its weight. Rows of no cost are left out.
+    kernel : Kernel
+
+    Attributes
+    ----------
+    distinct : Distinct
+        The rows that the solver sees, in which copies are merged.
+    distinct_classes : int array
+        The class of each of those.
+    """
 
     def __init__(self, matrix: Matrix, classes: Ints, class_count: int, costs: Floats, kernel: Kernel) -> None:
-        self.matrix, self.classes = as_matrix(matrix), np.array(classes, np.int64)
-        self.class_count, self.costs, self.kernel = class_count, np.array(costs, np.float64), kernel
+        self.matrix = as_matrix(matrix)
+        self.classes = np.array(classes, np.int64)
+        self.class_count = class_count
+        self.costs = np.array(costs, np.float64)
+        self.kernel = kernel
         self.distinct = distinct_rows(self.matrix, self.classes, self.costs)
         self.distinct_classes = self.classes[self.distinct.rows]
         self._members = [np.flatnonzero(self.distinct_classes == own) for own in range(class_count)]
@@ -65,48 +93,60 @@ class Problem:
         return self._points if len(pair.rows) == len(self._points) else self._points.take(pair.rows)
 
     def each_pair(self, task: Callable[[Pair], Result]) -> list[Result]:
-        """Run the task on all pairs: large ones in turn, each on all cores, and the rest side by side."""
+        """The task's result for each pair of classes, in the order of `Machine`.
+
+        Large pairs run in turn, each on all cores. The rest run side by side, each on one.
+        """
         pairs = list(combinations(range(self.class_count), 2))
+        if len(pairs) == 1:
+            return [task(self._pair(0, 1))]
         sizes = np.array([len(self._members[first]) + len(self._members[second]) for first, second in pairs])
-        order = np.argsort(-sizes, kind="stable")
-        done = np.concatenate([[0], np.cumsum(sizes[order])]) / sizes.sum()
+        largest_first = np.argsort(-sizes, kind="stable")
+        progress = np.concatenate([[0], np.cumsum(sizes[largest_first])]) / sizes.sum()
 
         def run(rank: int) -> Result:
-            first, second = pairs[order[rank]]
-            rows = np.sort(np.concatenate([self._members[first], self._members[second]]), kind="stable")
-            signs = np.where(self.distinct_classes[rows] == first, 1.0, -1.0)
-            pair = Pair(first, second, rows, signs, self.distinct.costs[rows])
-            if len(pairs) == 1:
-                return task(pair)
-            with stage(f"Pair {rank + 1} of {len(pairs)}", done[rank], done[rank + 1]):
-                return task(pair)
+            with stage(f"Pair {rank + 1} of {len(pairs)}", progress[rank], progress[rank + 1]):
+                return task(self._pair(*pairs[largest_first[rank]]))
 
-        # Threads would only queue for the interpreter if the pairs are tiny.
-        tiny = sizes.mean() * self.matrix.shape[1] < 5000
-        alone = len(pairs) if tiny else int((sizes > sizes.sum() / (2 * cores())).sum())
-        results = [*map(run, range(alone)), *parallel_map(run, range(alone, len(pairs)))]
-        return [results[rank] for rank in np.argsort(order)]
+        if sizes.mean() * self.matrix.shape[1] < _TINY_PAIR_CELLS:
+            in_turn = len(pairs)
+        else:  # On one core, a pair of over half a core's share of the work could leave the others idle at the end.
+            in_turn = int(np.count_nonzero(sizes > sizes.sum() / (2 * cores())))
+        results = [run(rank) for rank in range(in_turn)]
+        results += parallel_map(run, range(in_turn, len(pairs)))
+        return [results[rank] for rank in np.argsort(largest_first)]
 
-    def solve(self, pair: Pair, effort: Effort, start: Floats | None = None) -> Solution:
-        if abs(pair.signs.sum()) == len(pair.signs):  # A class with no rows loses every vote.
-            bias = float(pair.signs[:1].sum())
-            return Solution(np.zeros(len(pair.rows)), bias, np.full(len(pair.rows), np.inf), 0, True)
+    def _pair(self, first: int, second: int) -> Pair:
+        rows = np.sort(np.concatenate([self._members[first], self._members[second]]), kind="stable")
+        signs = np.where(self.distinct_classes[rows] == first, 1.0, -1.0)
+        return Pair(first, second, rows, signs, self.distinct.costs[rows])
+
+    def solve(self, pair: Pair, options: SolverOptions, start: Floats | None = None) -> Solution:
+        """Solve one pair. `start` is a guess at the alpha of each of its rows."""
+        size = len(pair.rows)
+        if abs(pair.signs.sum()) == size:  # A class has no rows. A constant decision makes it lose the vote.
+            bias = float(pair.signs[0]) if size else 0.0
+            return Solution(np.zeros(size), bias, margins=np.full(size, np.inf), steps=0, converged=True)
         points = self.points(pair)
         if points.rows.dtype == np.float64:
-            return solve(None, lambda: points, pair.signs, pair.costs, effort, start)
-        originals = self.distinct.rows[pair.rows]
-        return solve(points, lambda: self._frame.prepare(self.matrix, originals), pair.signs, pair.costs, effort, start)
+            return solve(None, lambda: points, pair.signs, pair.costs, options, start)
 
-    def train(self, effort: Effort | None = None, start: Floats | None = None) -> Training:
-        """`start` is a guess at each row's alpha against each other class, shaped (classes − 1, rows)."""
-        merged_into, count = self.distinct.merged_into, len(self.distinct.rows)
-        if start is not None:
-            start = np.array([np.bincount(merged_into + 1, line, count + 1)[1:] for line in start])
-        alphas = np.zeros((self.class_count - 1, count))
+        def make_double() -> Points:
+            return self._frame.prepare(self.matrix, self.distinct.rows[pair.rows])
+
+        return solve(points, make_double, pair.signs, pair.costs, options, start)
+
+    def train(self, options: SolverOptions | None = None, start: Floats | None = None) -> TrainingResult:
+        """Solve every pair.
+
+        `start` is a guess at each original row's alpha against each other class, shaped (classes − 1, rows).
+        """
+        guesses = None if start is None else np.array([self._sum_over_copies(line) for line in start])
+        alphas = np.zeros((self.class_count - 1, len(self.distinct.rows)))
 
         def fit(pair: Pair) -> tuple[float, int, bool]:
-            cells = pair.slots(), pair.rows
-            solution = self.solve(pair, effort or Effort(), None if start is None else start[cells])
+            cells = (pair.coefficient_lines(), pair.rows)
+            solution = self.solve(pair, options or SolverOptions(), None if guesses is None else guesses[cells])
             alphas[cells] = solution.alpha
             return solution.bias, solution.steps, solution.converged
 
@@ -114,14 +154,31 @@ class Problem:
         if not (np.isfinite(biases).all() and np.isfinite(alphas).all()):
             raise InputError("The kernel's values overflow. Scale the attributes, or lower gamma or the degree.")
 
-        # A merged row's alpha fills its copies one after another, which keeps the support small.
-        largest = np.append(alphas.max(axis=0), 0.0)[merged_into]
-        support = np.flatnonzero(largest > self.distinct.cost_before * (1 + 1e-12))
-        support = support[np.argsort(self.classes[support], kind="stable")]
-        shares = np.clip(alphas[:, merged_into[support]] - self.distinct.cost_before[support], 0, self.costs[support])
-        signs = np.where(np.arange(self.class_count - 1)[:, None] >= self.classes[support], 1.0, -1.0)
+        support, coefficients = self._share_among_copies(alphas)
         counts = np.bincount(self.classes[support], minlength=self.class_count)
-        machine = Machine(self.kernel, self.matrix[support], counts, shares * signs, biases)
-        if self.kernel.is_linear:  # The solver's intercepts are the decisions at the frame's centre.
+        machine = Machine(self.kernel, self.matrix[support], counts, coefficients, biases)
+        if self.kernel.is_linear:  # The solver saw centred rows, so its intercepts are the decisions at the centre.
             machine.intercepts[:] -= (machine.normals * self._frame.centre).sum(axis=1)
-        return Training(machine, support, steps, bool(converged.all()))
+        return TrainingResult(machine, support, steps, bool(converged.all()))
+
+    def _sum_over_copies(self, values: Floats) -> Floats:
+        """From a value for each original row, a value for each distinct row."""
+        # Shifted by one, so that the dropped rows, marked -1, fall in a first bin that is then left off.
+        sums = np.bincount(self.distinct.merged_into + 1, values, minlength=len(self.distinct.rows) + 1)
+        return np.asarray(sums[1:], np.float64)
+
+    def _share_among_copies(self, alphas: Floats) -> tuple[Ints, Floats]:
+        """From the distinct rows' alphas, the original support rows, by class, and their signed coefficients.
+
+        A merged row's alpha fills its copies to their bounds one after another, which keeps the support small.
+        """
+        merged_into = self.distinct.merged_into
+        cost_before = self.distinct.cost_before
+        largest_alpha = np.append(alphas.max(axis=0), 0.0)[merged_into]  # Index -1 reads the 0, for dropped rows.
+        support = np.flatnonzero(largest_alpha > cost_before * (1 + 1e-12))
+        support = support[np.argsort(self.classes[support], kind="stable")]
+        shares = np.clip(alphas[:, merged_into[support]] - cost_before[support], 0, self.costs[support])
+        # From a row's own class on, the lines are for later classes, against which it has the sign +1.
+        lines = np.arange(self.class_count - 1)[:, None]
+        signs = np.where(lines >= self.classes[support], 1.0, -1.0)
+        return support, shares * signs

@@ -1,3 +1,6 @@
+import doctest
+import inspect
+
 import numpy as np
 import pytest
 import sklearn.svm
@@ -161,6 +164,39 @@ def test_the_result_does_not_depend_on_the_core_count(monkeypatch):
 def test_stopping_early_is_never_silent():
     with pytest.warns(ConvergenceWarning):
         assert SVC(max_iter=5).fit(*blobs()).fit_status_ == 1
+
+
+@pytest.mark.parametrize("name", ["C", "gamma", "coef0", "tol", "cache_size"])
+def test_nan_parameters_are_refused(name):
+    with pytest.raises(ValueError, match=f"{name} must be a finite number; got nan"):
+        SVC(**{name: np.nan}).fit(*blobs())
+
+
+@pytest.mark.parametrize("name", ["gamma", "coef0", "tol", "cache_size"])
+def test_infinite_parameters_are_refused(name):
+    with pytest.raises(ValueError, match=f"{name} must be a finite number; got inf"):
+        SVC(**{name: np.inf}).fit(*blobs())
+
+
+def test_an_infinite_c_is_a_hard_margin():
+    model = SVC(C=np.inf, kernel="linear").fit([[0], [1], [1.5], [4]], [0, 0, 1, 1])
+    np.testing.assert_allclose(model.decision_function([[1], [1.5]]), [-1, 1], atol=1e-3)
+
+
+def test_nan_weights_are_refused():
+    with pytest.raises(ValueError, match="class_weight must hold finite numbers"):
+        SVC(class_weight={0: np.nan}).fit(*blobs(classes=3))
+    with pytest.raises(ValueError, match="sample_weight contains NaN"):
+        SVC().fit(*blobs(), sample_weight=np.nan)
+
+
+def test_the_docstring_names_everything_and_its_examples_run():
+    model = SVC(probability=True).fit(*blobs())
+    documented = {line.split(" : ")[0] for line in inspect.getdoc(SVC).splitlines()}
+    assert {name for name in vars(model) if not name.startswith("_")} <= documented
+    examples = doctest.DocTestParser().get_doctest(SVC.__doc__, {}, "SVC", None, None)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted and not failed
 
 
 def test_progress_is_reported():
