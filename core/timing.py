@@ -9,22 +9,26 @@ class _OneOff(threading.local):
     """A re-entrant context whose duration no stopwatch of the same thread counts."""
 
     _depth = 0
-    _since = _spent = 0.0
+    _entered_at = 0.0
+    _excluded_seconds = 0.0
 
     def __enter__(self) -> None:
-        self._since = self._since if self._depth else perf_counter()
+        if self._depth == 0:
+            self._entered_at = perf_counter()
         self._depth += 1
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
-        self._spent += 0 if self._depth else perf_counter() - self._since
+        if self._depth == 0:
+            self._excluded_seconds += perf_counter() - self._entered_at
 
     def clock(self) -> float:
-        return perf_counter() - self._spent
+        """The time in seconds, less all that this thread has spent inside the context."""
+        return perf_counter() - self._excluded_seconds
 
 
 one_off = _OneOff()
-"""Put round importing a library and loading compiled code."""
+"""Use `with one_off:` around importing a library or loading compiled code."""
 
 
 def stopwatch() -> Callable[[], float]:
@@ -33,7 +37,8 @@ def stopwatch() -> Callable[[], float]:
 
     def lap() -> float:
         nonlocal last
-        started, last = last, one_off.clock()
+        started = last
+        last = one_off.clock()
         return last - started
 
     return lap

@@ -4,23 +4,48 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Array, Floats, Ints
+from ..arrays import Floats, Ints
 from ..matrices import Matrix
 from ..parallel import parallel_ranges
 from ..progress import report
-from .distribution import Nodes, distribute, group_by, summarise
+from .distribution import Nodes, children_by_parent, distribute, group_by, summarise
 from .learning import Growth, divide
 from .space import Space
 
-_URGENT = 0.3
+_MIN_ERROR_SHARE = 0.3
 """`grow_to` divides the leaves whose error is at least this share of the largest."""
+
+# Estimates for `parallel_ranges`, in multiply-adds for each cell of a leaf's rows.
+_WORK_TO_LEARN = 600
+_WORK_TO_SCAN = 40
 
 
 class Tree:
-    """A DGSOT over the rows of a matrix, or a forest with one root for each of the `groups`.
+    """A DGSOT over the rows of a matrix. It starts as a root, and grows by `grow` or `grow_to`.
 
-    `leaf_of` gives each row's leaf and `leaves` lists them, as indices into `nodes`. Rows never move
-    between groups. Weights must be positive.
+    Parameters
+    ----------
+    matrix : array or SparseMatrix of shape (rows, columns)
+    weights : array of shape (rows,), optional
+        They must be positive. By default all are 1.
+    groups : int array of shape (rows,), optional
+        Numbers from 0 up, to grow a forest with one root for each. Rows never move between groups.
+    growth : Growth, optional
+    seed : int
+        The same seed gives the same tree on any number of cores.
+
+    Attributes
+    ----------
+    nodes : Nodes
+        All the nodes that there have been. Everything else names a node by its index here.
+    leaves : int array
+        The nodes that now hold rows.
+    leaf_of : int array of shape (rows,)
+        Each row's leaf.
+    space : Space
+        The coordinates of `matrix` and of the nodes' vectors.
+    matrix : float32 array
+        The rows in those coordinates.
     """
 
     def __init__(
@@ -38,99 +63,130 @@ class Tree:
         self.leaf_of: Ints = np.zeros(len(matrix), np.int64) if groups is None else groups.astype(np.int64)
         self._seed = seed
         roots = int(self.leaf_of.max()) + 1
-        self.nodes = _new_nodes(np.zeros((roots, self.matrix.shape[1]), np.float32), np.full(roots, -1), 0)
-        self._counts: Ints = np.zeros(0, np.int64)
-        self._regroup()
+        vectors = np.zeros((roots, self.matrix.shape[1]), np.float32)
+        self.nodes = _new_nodes(vectors, parents=np.full(roots, -1), depths=np.zeros(roots, np.int64))
+        self._row_counts: Ints = np.zeros(0, np.int64)
+        self._update_leaves()
 
     def members(self, leaf: int) -> Ints:
+        """The rows of a leaf."""
         return self._members.items[self._members.starts[leaf] : self._members.starts[leaf + 1]]
 
     def divisible(self, leaves: Ints) -> Ints:
+        """Those of the leaves whose rows are spread enough to be divided."""
         return leaves[self.nodes.distortion[leaves] > self.growth.min_distortion]
 
     def grow(self, leaves: Ints, room: int) -> bool:
-        """One epoch: divide these leaves, worst first, adding at most `room` to the number of leaves.
+        """One epoch: divide these leaves, largest error first, adding at most `room` to the number of leaves.
 
         Returns False if none could be divided.
         """
         leaves = self.divisible(leaves)
         waiting = leaves[np.argsort(-self.nodes.error[leaves], kind="stable")]
-        vectors, parents = [], []
+        vectors = []
+        parents = []
         while room > 0 and len(waiting):
-            most = min(self.growth.max_children, room + 1)
-            batch, waiting = np.split(waiting, [room // (most - 1)])
-            children, counts = self._divide(batch, most)
-            counts[counts < 2] = 0
-            self.nodes.distortion[batch[counts == 0]] = 0  # Its rows differ by rounding only.
-            vectors.append(children[np.arange(most) < counts[:, None]])
+            # A leaf with n children adds n − 1 leaves. A batch has as many leaves as fit if each gets its maximum.
+            max_children = min(self.growth.max_children, room + 1)
+            batch, waiting = np.split(waiting, [room // (max_children - 1)])
+            children, counts = self._divide(batch, max_children)
+            failed = counts < 2  # The leaf's rows differ by rounding only.
+            counts[failed] = 0
+            self._mark_indivisible(batch[failed])
+            vectors.append(children[np.arange(max_children) < counts[:, None]])
             parents.append(np.repeat(batch, counts))
-            room -= int(np.maximum(counts - 1, 0).sum())
-        if not sum(map(len, parents)):
+            room -= int((counts[~failed] - 1).sum())
+        if sum(map(len, parents)) == 0:
             return False
-        self._adopt(np.concatenate(vectors), np.concatenate(parents))
+        self._add_children(np.concatenate(vectors), np.concatenate(parents))
         return True
 
     def grow_to(self, size: int, eligible: Callable[[], Ints] | None = None) -> None:
-        """Grow until there are `size` leaves or none can be divided, always where the error is largest."""
+        """Grow until there are `size` leaves or none can be divided, always where the error is largest.
+
+        `eligible` is asked before each epoch for the leaves that may be divided. By default all may.
+        """
         while len(self.leaves) < size:
             report("Growing the tree", len(self.leaves) / size)
             leaves = self.divisible(eligible() if eligible else self.leaves)
             if not len(leaves):
                 return
             errors = self.nodes.error[leaves]
-            self.grow(leaves[errors >= _URGENT * errors.max()], size - len(self.leaves))
+            self.grow(leaves[errors >= _MIN_ERROR_SHARE * errors.max()], size - len(self.leaves))
 
-    def _divide(self, leaves: Ints, most: int) -> tuple[Floats, Ints]:
-        children = np.empty((len(leaves), most, self.matrix.shape[1]), np.float32)
+    def _divide(self, leaves: Ints, max_children: int) -> tuple[Floats, Ints]:
+        """For each leaf, `max_children` vectors, and how many of them are in use."""
+        children = np.empty((len(leaves), max_children, self.matrix.shape[1]), np.float32)
         counts = np.empty(len(leaves), np.int64)
 
-        def run(start: int, stop: int) -> None:
+        def divide_range(start: int, stop: int) -> None:
             for k, leaf in enumerate(leaves[start:stop].tolist(), start):
-                seed, farthest = (self._seed << 28) + leaf, self.nodes.farthest[leaf]
+                seed = (self._seed << 28) + leaf  # Each leaf has a random stream of its own.
+                farthest = self.nodes.farthest[leaf]
                 counts[k] = divide(
                     self.matrix, self.weights, self.members(leaf), farthest, self.growth, seed, children[k]
                 )
 
-        sampled = np.minimum(self._counts[leaves], self.growth.sample).sum()
-        parallel_ranges(run, len(leaves), work=600 * int(sampled) * self.matrix.shape[1])
+        sampled_rows = int(np.minimum(self._row_counts[leaves], self.growth.sample).sum())
+        parallel_ranges(divide_range, len(leaves), work=_WORK_TO_LEARN * sampled_rows * self.matrix.shape[1])
         return children, counts
 
-    def _adopt(self, vectors: Floats, parents: Ints) -> None:
-        born = _new_nodes(vectors, parents, self.nodes.depth[parents] + 1)
-        self.nodes = Nodes._make(map(np.concatenate, zip(self.nodes, born, strict=True)))
+    def _add_children(self, vectors: Floats, parents: Ints) -> None:
+        """Add a node for each vector, under its parent, and hand out the parents' rows."""
+        first_child = len(self.nodes.parent)
+        added = _new_nodes(vectors, parents, self.nodes.depth[parents] + 1)
+        self.nodes = Nodes._make(map(np.concatenate, zip(self.nodes, added, strict=True)))
         divided = np.unique(parents)
-        alive = np.concatenate([self._counts, np.ones(len(parents), np.int64)])
-        alive[divided] = 0
-        family = group_by(self.nodes.parent + 1, len(alive) + 1)
-        self._share(
-            divided,
-            lambda part: distribute(
-                self.matrix, self.nodes, family, alive, self._members, part, self.growth.k_level, self.leaf_of
-            ),
-        )
-        before = self._counts[divided]
-        self._regroup()
-        # A child that inherits everything would be divided the same way for ever.
-        heirs = np.arange(len(alive) - len(parents), len(alive))
-        stuck = self._counts[heirs] == before[np.searchsorted(divided, parents)]
-        self.nodes.distortion[heirs[stuck & (self.nodes.error[heirs] == self.nodes.error[parents])]] = 0
+        is_leaf = np.concatenate([self._row_counts > 0, np.ones(len(parents), bool)])
+        is_leaf[divided] = False
+        children = children_by_parent(self.nodes)
 
-    def _regroup(self) -> None:
+        def distribute_rows(part: Ints) -> None:
+            k_level = self.growth.k_level
+            distribute(self.matrix, self.nodes, children, is_leaf, self._members, part, k_level, self.leaf_of)
+
+        self._in_parallel(distribute_rows, divided)
+        parent_row_counts = self._row_counts[parents]
+        self._update_leaves()
+
+        # A child that got all of its parent's rows would be divided in the same way for ever.
+        new = np.arange(first_child, len(is_leaf))
+        same_count = self._row_counts[new] == parent_row_counts
+        same_error = self.nodes.error[new] == self.nodes.error[parents]
+        self._mark_indivisible(new[same_count & same_error])
+
+    def _mark_indivisible(self, leaves: Ints) -> None:
+        self.nodes.distortion[leaves] = 0
+
+    def _update_leaves(self) -> None:
+        """Bring the leaves, their members and their figures into line with `leaf_of`."""
+        old_counts = self._row_counts
         self._members = group_by(self.leaf_of, len(self.nodes.parent))
-        before, self._counts = self._counts, np.diff(self._members.starts)
-        self.leaves: Ints = np.flatnonzero(self._counts)
-        # An older leaf can only have gained rows, so its count tells whether it changed.
-        changed = self._counts != np.pad(before, (0, len(self._counts) - len(before)))
-        self._share(
-            self.leaves[changed[self.leaves]],
+        self._row_counts = np.diff(self._members.starts)
+        self.leaves: Ints = np.flatnonzero(self._row_counts)
+        # A leaf that was not divided can only have gained rows, so its count tells whether it changed.
+        changed = self._row_counts != np.pad(old_counts, (0, len(self._row_counts) - len(old_counts)))
+        self._in_parallel(
             lambda part: summarise(self.matrix, self.weights, self._members, part, self.nodes),
+            self.leaves[changed[self.leaves]],
         )
 
-    def _share(self, leaves: Ints, task: Callable[[Ints], None]) -> None:
-        work = 40 * int(self._counts[leaves].sum()) * self.matrix.shape[1]
+    def _in_parallel(self, task: Callable[[Ints], None], leaves: Ints) -> None:
+        """Share the leaves among cores, for a task that scans their rows."""
+        work = _WORK_TO_SCAN * int(self._row_counts[leaves].sum()) * self.matrix.shape[1]
         parallel_ranges(lambda start, stop: task(leaves[start:stop]), len(leaves), work)
 
 
-def _new_nodes(vectors: Floats, parents: Ints, depth: Array | int) -> Nodes:
-    figures, rows = np.zeros((3, len(parents))), np.zeros((2, len(parents)), np.int64)
-    return Nodes(vectors, parents, np.zeros_like(parents) + depth, *figures, *rows)
+def _new_nodes(vectors: Floats, parents: Ints, depths: Ints) -> Nodes:
+    """Nodes whose figures are still to be filled in."""
+    count = len(parents)
+    return Nodes(
+        vectors,
+        parents,
+        depths,
+        weight=np.zeros(count),
+        error=np.zeros(count),
+        distortion=np.zeros(count),
+        nearest=np.zeros(count, np.int64),
+        farthest=np.zeros(count, np.int64),
+    )
