@@ -9,12 +9,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+from .errors import InputError, quoted
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,19 +25,35 @@ WORTH_A_THREAD = 4_000_000
 """Multiply-adds below which waking another thread costs more than it saves."""
 
 _CELLS_IN_CACHE = 100_000
+"""Array cells that fit in a core's own cache."""
+_PIECES_PER_THREAD = 8
+"""More pieces than threads, so that a thread that finishes early finds more to do."""
 
 _nested = ContextVar("nested", default=False)
+"""Whether the current code is already one piece of parallel work, and so must start no threads of its own."""
 
 
 def cores() -> int:
     """The threads that the caller may use: one inside parallel work, else PARELAB_THREADS or all."""
     if _nested.get():
         return 1
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, int(os.environ.get("PARELAB_THREADS") or available or 1))
+    setting = os.environ.get("PARELAB_THREADS", "").strip()
+    if setting.lower() in ("", "auto"):
+        return _available_cores()
+    with suppress(ValueError):
+        if int(setting) >= 1:
+            return int(setting)
+    raise InputError(f"PARELAB_THREADS must be a whole number from 1 up, or auto, but it is {quoted(setting)}.")
+
+
+def _available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):  # A container or a job scheduler may allow only some of the cores.
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def on_one_core(function: Callable[..., Result], *arguments: Any) -> Result:
+    """`function(*arguments)`, with all the parallel work inside it done by the calling thread."""
     token = _nested.set(True)
     try:
         return function(*arguments)
@@ -55,7 +73,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     if threads == 1 or len(items) < 2:
         return [function(item) for item in items]
     results: list[Any] = [None] * len(items)
-    waiting = iter(range(len(items)))
+    waiting = iter(range(len(items)))  # Shared: each thread takes the next index when it is free.
 
     def drain() -> None:
         _nested.set(True)
@@ -67,11 +85,13 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
                 pass
 
     pool = _pool(os.getpid(), threads - 1)
+    # Each thread runs in a copy of the caller's context, which carries the progress listener.
     helpers = [pool.submit(copy_context().run, drain) for _ in range(min(threads, len(items)) - 1)]
     try:
         copy_context().run(drain)
     finally:
         for helper in helpers:
+            # A helper that never started is dropped. One that did is waited for, and its error raised here.
             if not helper.cancel():
                 helper.result()
     return results
@@ -86,8 +106,8 @@ def cache_sized(rows: int, width: int) -> list[slice]:
 def parallel_ranges(function: Callable[[int, int], object], count: int, work: float) -> None:
     """Cover `range(count)` with calls of `function(start, stop)`; `work` is the total in multiply-adds."""
     threads = cores()
-    pieces = int(min(count, work // WORTH_A_THREAD, 8 * threads)) if threads > 1 else 1
-    if pieces < 2:
+    pieces = int(min(count, work // WORTH_A_THREAD, _PIECES_PER_THREAD * threads))
+    if threads == 1 or pieces < 2:
         function(0, count)
         return
     edges = [count * piece // pieces for piece in range(pieces + 1)]
@@ -114,8 +134,14 @@ class _SerialBlas:
         finally:
             with self._lock:
                 self._users -= 1
-                while self._limits and not self._users:
-                    self._limits.popitem()[1].restore_original_limits()
+                if self._users == 0:
+                    self._restore()
+
+    def _restore(self) -> None:
+        # Newest first, because a later limit recorded the earlier one as the original.
+        while self._limits:
+            _, limit = self._limits.popitem()
+            limit.restore_original_limits()
 
 
 @cache
