@@ -8,7 +8,12 @@ KernelName = Literal["linear", "poly", "rbf"]
 
 @dataclass(frozen=True)
 class Kernel:
-    """x·z, (gamma·x·z + coef0)**degree, or exp(−gamma·|x − z|²)."""
+    """A kernel function K(x, z). It ignores the fields that its formula lacks.
+
+    linear    x·z
+    poly      (gamma·x·z + coef0)**degree
+    rbf       exp(−gamma·|x − z|²)
+    """
 
     name: KernelName = "rbf"
     gamma: float = 1.0
@@ -17,4 +22,5 @@ class Kernel:
 
     @property
     def is_linear(self) -> bool:
+        """Whether the boundary is flat, as it also is for a polynomial of degree 1."""
         return self.name == "linear" or (self.name == "poly" and self.degree == 1)
