@@ -1,3 +1,3 @@
 """PareLab: shrink a training set so that an SVM trains in a fraction of the time."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

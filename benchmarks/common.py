@@ -14,13 +14,13 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from parelab.core.classify import Svm
-from parelab.core.data import Encoder
+from parelab.core.data import Attribute, Encoder, Kind
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import from_matrix, waveform
 from parelab.core.data.splits import holdout
 from parelab.core.evaluate import Recipe, train
-from parelab.core.evaluate.metrics import Confusion
 from parelab.core.reduce import REDUCERS
+from parelab.core.scoring import HeldOut, Scorecard
 
 LI_SETS = ("breast-w", "credit-a", "hepatitis", "liver-disorders", "diabetes")
 SMALL_SETS = (*LI_SETS, "yeast-noid", "optdigits", "waveform-5000")
@@ -34,7 +34,8 @@ def has_weka():
 
 def path_of(name):
     folder = Path(os.environ["PARELAB_DATA"])
-    return next(p for p in (folder / "large" / f"{name}.arff.gz", folder / "papers" / f"{name}.arff") if p.exists())
+    places = (f"large/{name}.arff.gz", f"papers/{name}.arff", f"clinical/{name}.csv.gz")
+    return next(folder / place for place in places if (folder / place).exists())
 
 
 @cache
@@ -42,6 +43,11 @@ def dataset(name):
     if name == "wide sparse":
         with tempfile.TemporaryDirectory() as folder:
             return load(Source(str(write_wide_sparse(Path(folder) / "wide.arff")))).data.labelled()
+    if name == "diabetes-130, 30 days":
+        data = dataset("diabetes-130")
+        early = data.outcome.code("<30")
+        outcome = Attribute(data.outcome.name, Kind.NOMINAL, ("no", "yes"))
+        return data.changed([outcome.name], lambda _, codes: (outcome, 1.0 * (codes == early)))
     if name.startswith("dense-"):
         from sklearn.datasets import make_classification
 
@@ -78,14 +84,17 @@ def timed(function, *arguments, runs=3):
     return best, result
 
 
-def score(training, test, reducer=None, classifier=None, seed=0, balanced=False):
+def tested(training, test, reducer=None, classifier=None, seed=0):
+    """The scorecard and the training run. By default the SVM is untuned, as the peers' are."""
+    recipe = Recipe(classifier or Svm().plain(), (REDUCERS.parse(reducer),) if reducer else (), seed=seed)
+    run = train(training, recipe)
+    return Scorecard.of_scores(HeldOut.of(test, [np.arange(len(test))]), run.pipeline.scores(test)), run
+
+
+def score(training, test, reducer=None, classifier=None, seed=0):
     """Accuracy in percent, seconds to reduce and train, and rows kept."""
-    recipe = Recipe(classifier or Svm(), (REDUCERS.parse(reducer),) if reducer else (), seed=seed)
-    trained = train(training, recipe)
-    predicted = trained.pipeline.scores(test).argmax(axis=1)
-    confusion = Confusion.of(test.classes, predicted, test.weights, len(test.outcome.labels))
-    accuracy = confusion.balanced_accuracy if balanced else confusion.accuracy
-    return 100 * accuracy, trained.reduce_seconds + trained.train_seconds, trained.kept_rows
+    card, run = tested(training, test, reducer, classifier, seed)
+    return 100 * card.accuracy.value, run.reduce_seconds + run.train_seconds, run.kept_rows
 
 
 def process(*command):

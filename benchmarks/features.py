@@ -13,6 +13,7 @@ from parelab.core.data.saving import export
 from parelab.core.data.statistics import histogram
 from parelab.core.evaluate import CrossValidation, Model, PercentageSplit, Recipe, evaluate, prepare
 from parelab.core.evaluate.preparation import Preparation
+from parelab.core.evaluate.run import Result
 from parelab.core.preprocess import Pca
 from parelab.core.reduce import REDUCERS
 from parelab.core.report.datasets import attribute_table
@@ -20,7 +21,7 @@ from parelab.core.report.documents import project_report
 from parelab.core.report.figures.data import draw_histogram
 from parelab.core.report.figures.style import rendered
 from parelab.core.report.views import pca_view
-from parelab.core.store import Project, Result, load_project, save_project
+from parelab.core.store import Project, load_project, save_project
 from parelab.core.tolerance import Profile, Tolerance
 
 SIZED = ("boundary", "dgsot", "tct", "tctd", "oct", "rocchio", "random")

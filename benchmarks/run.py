@@ -2,7 +2,7 @@
 
 uv run --group bench benchmarks/run.py DATA [SUITE ...]
 
-DATA is a folder with the public sets in large/ and papers/; docs/performance.md lists them.
+DATA is a folder with the public sets in large/, papers/ and clinical/; docs/performance.md lists them.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import platform
 from importlib import import_module
 from importlib.metadata import version
 
-SUITES = ("solver", "reduction", "papers", "files", "features", "window")
+SUITES = ("clinical", "simulation", "solver", "reduction", "papers", "files", "features", "window")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -150,12 +150,21 @@ class Algorithm:
     @property
     def spec(self) -> str:
         """The name and whatever differs from the defaults, as the command line takes it."""
+        parameters = self.parameters()
+        return self._spec(
+            [name for name in parameters if getattr(self, name) != parameters[name].default or name == "keep"]
+        )
+
+    @property
+    def full_spec(self) -> str:
+        """With every parameter, so that no later change of a default can change its meaning."""
+        return self._spec(list(self.parameters()))
+
+    def _spec(self, names: list[str]) -> str:
         words = [self.name]
-        for name, parameter in self.parameters().items():
-            value = getattr(self, name)
-            if value != parameter.default or name == "keep":
-                text = spelled(value)
-                words.append(f"{name}={text if re.fullmatch(_PLAIN, text) else shlex.quote(text)}")
+        for name in names:
+            text = spelled(getattr(self, name))
+            words.append(f"{name}={text if re.fullmatch(_PLAIN, text) else shlex.quote(text)}")
         return " ".join(words)
 
     def but(self, **changes: Any) -> Self:

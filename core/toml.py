@@ -18,7 +18,7 @@ def read_toml(path: Path, newest_format: int, keys: Collection[str]) -> dict[str
     if version not in range(1, newest_format + 1):
         raise InputError(f"{path} has format {quoted(version)}; this PareLab reads up to {newest_format}.")
     check_keys(document, keys, str(path))
-    return document
+    return {**document, "format": version}
 
 
 def check_keys(table: Collection[str], known: Collection[str], where: str) -> None:

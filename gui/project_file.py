@@ -5,7 +5,6 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from ..core.errors import InputError
-from ..core.formats import PROJECT
 from ..core.store import Project, save_project
 
 _PATIENCE = 5000
@@ -27,7 +26,6 @@ class ProjectFile:
         return status.st_ino, status.st_mtime_ns, status.st_size
 
     def save(self, project: Project) -> None:
-        PROJECT.check(self.path)
         target = self.path.resolve()
         lock = QLockFile(str(target.with_name(f".{target.name[:100]}.lock")))
         lock.setStaleLockTime(0)  # A large project may take long to write.

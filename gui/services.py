@@ -21,12 +21,13 @@ class Services(QObject):
         self.previews = ProcessRunner(self)
         """For estimates that nobody asked for, which must not hold up a job that somebody did."""
         self.quick = ThreadRunner(self)
+        self.scoring = ThreadRunner(self)
         self.writer = ThreadRunner(self)
         self.inputs: set[Path] = set()
         """Every data file and model that has been read. None may be written over."""
         self.documents: set[Path] = set()
         """Projects and profiles that have been opened. Each may be written over only by its own revision."""
-        for runner in (self.jobs, self.previews, self.quick, self.writer):
+        for runner in (self.jobs, self.previews, self.quick, self.scoring, self.writer):
             runner.failed.connect(self.complain)
 
     def complain(self, message: str) -> None:
@@ -67,12 +68,14 @@ class Services(QObject):
     def abandon_work(self) -> None:
         self.jobs.cancel()
         self.quick.discard()
+        self.scoring.discard()
         if self.previews.current:
             self.previews.supersede(COST)
 
     def stop(self) -> None:
         self.quick.discard()
-        for runner in (self.jobs, self.previews, self.quick, self.writer):
+        self.scoring.discard()
+        for runner in (self.jobs, self.previews, self.quick, self.scoring, self.writer):
             runner.stop()
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from ..core.classify import Classifier, Svm
+from ..core.classify import Classifier
 from ..core.data import Dataset
 from ..core.data.loading import SAMPLE
 from ..core.evaluate.preparation import Preparation
@@ -116,14 +116,13 @@ class Session(QObject):
     def set_classifier(self, classifier: Classifier) -> None:
         """The default reducer follows: boundary rows suit only an SVM."""
         reducer = self.project.reducer
-        if (
-            isinstance(reducer, Boundary)
-            and isinstance(self.project.classifier, Svm)
-            and not isinstance(classifier, Svm)
-        ):
-            reducer, self._swapped_reducer = RandomSample(keep=reducer.keep, loss=reducer.loss), True
-        elif isinstance(reducer, RandomSample) and isinstance(classifier, Svm) and self._swapped_reducer:
-            reducer, self._swapped_reducer = Boundary(keep=reducer.keep, loss=reducer.loss), False
+        was_for_svm = not self.project.classifier.learns_distribution
+        if isinstance(reducer, Boundary) and was_for_svm and classifier.learns_distribution:
+            reducer = RandomSample(keep=reducer.keep, loss=reducer.loss)
+            self._swapped_reducer = True
+        elif isinstance(reducer, RandomSample) and self._swapped_reducer and not classifier.learns_distribution:
+            reducer = Boundary(keep=reducer.keep, loss=reducer.loss)
+            self._swapped_reducer = False
         self.update(classifier=classifier, reducer=reducer)
 
     def undo(self) -> None:

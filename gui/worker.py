@@ -49,6 +49,9 @@ def failure_message(error: BaseException) -> str:
 def serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    # scipy's BLAS tries for ever if it is denied memory while it loads, so it is loaded before any data arrives.
+    import scipy.optimize  # noqa: F401
+
     from . import tasks  # noqa: F401  (ready before the first job is)
 
     # A job too large to receive leaves the connection out of step, so the window has to start a new worker.

@@ -1,18 +1,24 @@
 """What every classifier provides."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from .. import svm
 from ..algorithm import Algorithm
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..data import Dataset, Encoder, Scale
 from ..errors import InputError, quoted
 from ..matrices import Matrix
+
+if TYPE_CHECKING:
+    from .svm import Svm
 
 
 class Predictor(Protocol):
@@ -53,8 +59,17 @@ class Population:
 
 @dataclass(kw_only=True)
 class Classifier(Algorithm, ABC):
-    gives_probabilities: ClassVar[bool] = True
-    """Whether the scores are log-probabilities as they stand."""
+    holds_rows: ClassVar[bool] = False
+    """Whether its predictor contains training rows, so that a saved model is as sensitive as the data."""
+    learns_distribution: ClassVar[bool] = True
+    """Whether it learns from where all the rows lie, and not only from those near another class."""
+    missing_values: ClassVar[str] = "filled with the training rows' mean or commonest label"
+    """What it does with them, for reports."""
+
+    @property
+    def balances_classes(self) -> bool:
+        """Whether it makes every class count equally, and so is to be judged by balanced accuracy."""
+        return False
 
     def fit(self, data: Dataset, population: Population | None = None, seed: int = 1) -> Fitted:
         """Learn from `data`, which may be a reduction of the population's rows."""
@@ -65,9 +80,25 @@ class Classifier(Algorithm, ABC):
     def population(self, data: Dataset) -> Population:
         return Population(data, "standard")
 
-    def tuned(self, data: Dataset, seed: int) -> "Classifier":
-        """The same, with any setting that is left to a search settled on these rows."""
+    def after_scaling(self, into_components: bool) -> Classifier:
+        """The same, for numbers that a step has scaled already."""
         return self
+
+    def as_svm(self) -> Svm | None:
+        """Its own settings, if it is an SVM that reducers can train in their own ways."""
+        return None
+
+    def plain(self) -> Classifier:
+        """The same, but with fixed settings in place of the automatic ones that were not asked for."""
+        return self
+
+    def settled(self, population: Population, seed: int) -> Classifier:
+        """The same, with every setting that is left to the data decided on the population's rows."""
+        return self
+
+    def choices_made(self, settled: Sequence[Classifier], data: Dataset) -> list[str]:
+        """Sentences that tell the user what `settled` decided, on one or more splits of the data."""
+        return []
 
     @abstractmethod
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted: ...
@@ -84,10 +115,3 @@ def check_learnable(data: Dataset) -> None:
             "A classifier needs at least two classes."
         )
     data.require_predictors()
-
-
-def accuracy_of(predicted: Ints, data: Dataset, balanced: bool = False) -> float:
-    """The weighted share of rows predicted rightly; if `balanced`, the mean of that share over classes."""
-    totals = data.class_weights()
-    right = np.bincount(data.classes, data.weights * (predicted == data.classes), len(totals))
-    return float((right[totals > 0] / totals[totals > 0]).mean() if balanced else right.sum() / totals.sum())

@@ -70,6 +70,7 @@ class NaiveBayes(Classifier):
 
     name = "naive-bayes"
     title = "Naive Bayes"
+    missing_values = "skipped"
 
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
         priors = data.class_weights() + 1

@@ -73,6 +73,7 @@ class RbfNetwork(Classifier):
 
     name = "rbf-network"
     title = "RBF network"
+    missing_values = "taken by each cluster for the mean or commonest label of its own class"
 
     clusters: int = option(2, "Clusters per class", "Typical cases to find in each class.", least=1, most=100)
     min_deviation: float = option(

@@ -1,40 +1,38 @@
 """The support vector machine, on a Dataset."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import product
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from .. import svm
-from ..algorithm import option
+from ..algorithm import Registry, option
 from ..arrays import Floats, Ints
-from ..data import Dataset, Encoder, Scale
-from ..data.splits import folds, sample_of
+from ..data import Dataset, Scale
+from ..errors import InputError, quoted
 from ..matrices import Matrix
-from ..progress import part
+from ..scoring.held_out import effective_count, patients_of
 from ..svm import Kernel, KernelName
-from .base import Classifier, Fitted, Population, accuracy_of
+from .base import Classifier, Fitted, Population
+from .svm_predictor import SvmPredictor
+from .tuning import best_candidate, can_tune
 
 NOT_CONVERGED = "The SVM solver stopped before it converged. Scale the attributes, or lower C or the degree."
 
-_TUNING_ROWS = 6000
-_CS = (1.0, 0.1, 10.0, 100.0)
-_GAMMA_FACTORS = (1.0, 0.25, 0.0625, 4.0)
+_RARE = 0.5
+"""A class is rare if it weighs less than this share of the commonest."""
 
-
-@dataclass(frozen=True, eq=False)
-class SvmPredictor:
-    encoder: Encoder
-    machine: "svm.Machine"
-    trained: Ints
-    """The classes that had rows, which are the machine's."""
-    class_count: int
-
-    def scores(self, data: Dataset) -> Floats:
-        scores = np.full((len(data), self.class_count), -np.inf)
-        scores[:, self.trained] = self.machine.scores(self.encoder.transform(data))
-        return scores
+# What tuning tries, from smooth to flexible: C for rows of unit weight, and gamma as a multiple of gamma=scale.
+_CANDIDATES: dict[str, tuple[tuple[float, float], ...]] = {
+    "rbf": ((4, 1 / 16), (1, 1 / 4), (64, 1 / 16), (1, 1), (16, 1 / 4), (16, 1), (16, 4)),
+    "poly": ((1 / 4, 1), (1, 1), (4, 1)),
+    "linear": ((1 / 2, 1), (2, 1), (8, 1), (32, 1)),
+}
+_EXTREMES = {"rbf": ((16, 16), (16, 64)), "poly": ((16, 1), (64, 1)), "linear": ((128, 1), (512, 1))}
 
 
 @dataclass(kw_only=True)
@@ -42,68 +40,193 @@ class Svm(Classifier):
     """Separates the classes by the widest possible margin.
 
     Many classes are handled one against one. A row's bound is C × its weight.
+
+    Parameters
+    ----------
+    kernel : {"rbf", "linear", "poly"}, default="rbf"
+    C : float or "auto", default="auto"
+        The cost of a row inside the margin. "auto" is tuned, or else is 1.
+    gamma : float, "scale" or "auto", default="auto"
+        How local the kernel is. "scale" is 1 / (columns × variance). "auto" is tuned, or else is "scale".
+    degree : int, default=3
+    coef0 : float, default=0
+        The polynomial kernel is (gamma·x·z + coef0) ** degree.
+    scale : {"auto", "standard", "minmax", "none"}, default="auto"
+        The scaling of numeric attributes. "auto" standardises them, unless a step has scaled them.
+    class_weight : {"auto", "none", "balanced"}, default="auto"
+        "auto" balances the classes if one weighs less than half as much as the commonest.
+    tune : bool or "auto", default="auto"
+        Whether to choose C and gamma inside the training rows. "auto" does so if neither is given. A value
+        that is given is never changed.
+
+    Examples
+    --------
+    >>> Svm(C=10.0, class_weight="none").spec
+    'svm C=10 class_weight=none'
     """
 
     name = "svm"
     title = "SVM"
-    presets: ClassVar = {"Weka SMO": "kernel=linear C=1 scale=minmax"}
-    gives_probabilities = False
+    presets: ClassVar = {
+        "Weka SMO": "kernel=linear C=1 scale=minmax class_weight=none",
+        "scikit-learn SVC": "C=1 gamma=scale class_weight=none",
+    }
+    holds_rows = True
+    learns_distribution = False
 
     kernel: KernelName = option("rbf", "Kernel", "The boundary's shape: flat, polynomial, or freely curved.")
-    C: float = option(1.0, "C", "The cost of a row inside the margin. Higher fits more closely.", above=0)
-    gamma: float | Literal["scale"] = option(
-        "scale", "Gamma", "How local the kernel is. scale is 1 / (columns × variance).",
+    C: float | Literal["auto"] = option(
+        "auto", "C", "The cost of a row inside the margin. Higher fits more closely. auto is tuned, or else is 1.",
+        above=0,
+    )  # fmt: skip
+    gamma: float | Literal["auto", "scale"] = option(
+        "auto", "Gamma", "How local the kernel is. scale is 1 / (columns × variance). auto is tuned, or else is scale.",
         above=0, when=("kernel", ("poly", "rbf")),
     )  # fmt: skip
     degree: int = option(3, "Degree", "The polynomial's degree.", least=1, most=10, when=("kernel", ("poly",)))
     coef0: float = option(0.0, "Constant", "Added to gamma·x·z before the power.", when=("kernel", ("poly",)))
-    scale: Scale = option("standard", "Scaling", "How numeric attributes are brought to one scale.")
-    class_weight: Literal["none", "balanced"] = option(
-        "none", "Class weights", "balanced makes every class count equally, however rare."
+    scale: Literal["auto"] | Scale = option(
+        "auto", "Scaling", "How numbers are brought to one scale. auto is standard, unless a step has scaled them.",
+        advanced=True,
+    )  # fmt: skip
+    class_weight: Literal["auto", "none", "balanced"] = option(
+        "auto", "Class weights", "balanced makes every class count equally. auto does so if a class is rare."
     )
-    tune: bool = option(False, "Tune C and gamma", "Search for them by cross-validation inside the training rows.")
+    tune: bool | Literal["auto"] = option(
+        "auto", "Tune", "Choose C and gamma inside the training rows, where not given. auto does so if neither is.",
+        advanced=True,
+    )  # fmt: skip
+
+    @property
+    def balances_classes(self) -> bool:
+        return self.class_weight == "balanced"
+
+    @property
+    def _tuned_names(self) -> list[str]:
+        names = ["C"] if self.kernel == "linear" else ["C", "gamma"]
+        open_names = [name for name in names if getattr(self, name) == "auto"]
+        wanted = open_names == names if self.tune == "auto" else self.tune
+        return open_names if wanted else []
 
     def population(self, data: Dataset) -> Population:
-        return Population(data, self.scale)
+        return Population(data, "standard" if self.scale == "auto" else self.scale)
+
+    def after_scaling(self, into_components: bool) -> Svm:
+        # Standardising each component would make the faintest, which are noise, as loud as the first.
+        if self.scale == "auto" or (into_components and self.scale == "standard"):
+            return self.but(scale="none")
+        return self
+
+    def as_svm(self) -> Svm:
+        return self
+
+    def plain(self) -> Svm:
+        return self.but(
+            class_weight="none" if self.class_weight == "auto" else self.class_weight,
+            scale="standard" if self.scale == "auto" else self.scale,
+            tune=False if self.tune == "auto" else self.tune,
+        )
+
+    def settled(self, population: Population, seed: int) -> Svm:
+        data = population.data
+        class_weight = self.class_weight
+        if class_weight == "auto":
+            totals = data.class_weights()
+            class_weight = "balanced" if totals[totals > 0].min() < _RARE * totals.max() else "none"
+        untuned = self.but(
+            C=1.0 if self.C == "auto" else self.C,
+            gamma="scale" if self.gamma == "auto" else self.gamma,
+            scale=population.scale,
+            class_weight=class_weight,
+            tune="auto",
+        )
+        if intended := self._intended_for(data):
+            return untuned.but(**{name: getattr(intended, name) for name in self._tuned_names})
+        if not (self._tuned_names and can_tune(data)):
+            return untuned
+        ladder = list(_CANDIDATES[self.kernel])
+        if untuned.balances_classes and (share := _effective_share(data)) < 0.5:
+            # Balancing raises a rare row's cost many times over, so the smoothest is not smooth enough.
+            cost, factor = ladder[0]
+            ladder.insert(0, (cost * max(share, 1 / 16), factor))
+        candidates = self._candidates(ladder, untuned, population)
+        extremes = self._candidates(_EXTREMES[self.kernel], untuned, population)
+        return best_candidate(candidates, extremes, population, seed)
+
+    def _intended_for(self, data: Dataset) -> Svm | None:
+        """The SVM of this kernel that a reduced file was made for. Its rows are no sample to tune on."""
+        with suppress(InputError):
+            intended = Registry("classifier", Svm).parse(data.reduced_for)
+            if intended.kernel == self.kernel and intended.C != "auto" and intended.gamma != "auto":
+                return intended
+        return None
+
+    def _candidates(self, ladder: Sequence[tuple[float, float]], untuned: Svm, population: Population) -> list[Svm]:
+        data = population.data
+        # Survey weights and repeated visits multiply a patient's pull, but add no information.
+        unit_cost = (patients_of(data).max() + 1) / data.weights.sum()
+        if self.kernel == "linear":  # It has no gamma to absorb the attributes' scale.
+            unit_cost *= population.gamma
+        candidates = {}
+        for cost, factor in ladder:
+            values = {"C": cost * unit_cost, "gamma": factor * population.gamma}
+            candidate = untuned.but(**{name: float(f"{values[name]:.2g}") for name in self._tuned_names})
+            candidates[candidate.spec] = candidate
+        return list(candidates.values())
+
+    def choices_made(self, settled: Sequence[Classifier], data: Dataset) -> list[str]:
+        models = [each for each in settled if isinstance(each, Svm)]
+        sentences = []
+        if self.class_weight == "auto" and any(each.balances_classes for each in models):
+            totals = data.class_weights()
+            rarest = int(np.where(totals > 0, totals, np.inf).argmin())
+            sentences.append(
+                f"The class {quoted(data.outcome.labels[rarest])} is rare ({totals[rarest] / totals.sum():.1%}), "
+                "so the classes were balanced to count equally."
+            )
+        chosen = " and ".join(
+            f"{name} = {_span([getattr(each, name) for each in models])}" for name in self._tuned_names
+        )
+        if chosen and self._intended_for(data):
+            sentences.append(f"The rows were reduced for an SVM with {chosen}, which was used again.")
+        elif chosen and not can_tune(data):
+            sentences.append(f"There are too few rows to tune the SVM, so it has {chosen}.")
+        elif chosen:
+            sentences.append(f"Tuning inside the training rows chose {chosen}.")
+        return sentences
 
     def kernel_for(self, population: Population) -> Kernel:
         if self.kernel == "linear":
             return Kernel("linear")
-        gamma = population.gamma if self.gamma == "scale" else self.gamma
+        gamma = population.gamma if isinstance(self.gamma, str) else self.gamma
         return Kernel(self.kernel, gamma, self.degree, self.coef0)
 
-    def problem(self, matrix: Matrix, classes: Ints, weights: Floats, kernel: Kernel) -> tuple["svm.Problem", Ints]:
-        """The problem that these settings pose, and the classes that it has rows of."""
+    def problem(self, matrix: Matrix, classes: Ints, weights: Floats, kernel: Kernel) -> tuple[svm.Problem, Ints]:
+        """The problem that these settled settings pose, and the classes that it has rows of."""
         totals = np.bincount(classes, weights)
-        present, costs = np.flatnonzero(totals), self.C * weights
-        if self.class_weight == "balanced":
+        present = np.flatnonzero(totals)
+        costs = float(self.C) * weights
+        if self.balances_classes:
             costs = costs * (totals.sum() / len(present) / totals[classes])
         return svm.Problem(matrix, np.searchsorted(present, classes), len(present), costs, kernel), present
 
     def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
-        if self.tune:
-            return self.tuned(population.data, seed)._fit(data, population, seed)
-        problem, present = self.problem(
-            population.matrix(data), data.classes, data.weights, self.kernel_for(population)
-        )
-        training = problem.train()
-        predictor = SvmPredictor(population.encoder, training.machine, present, len(data.outcome.labels))
-        return Fitted(predictor, () if training.converged else (NOT_CONVERGED,))
+        settled = self.settled(population, seed)
+        kernel = settled.kernel_for(population)
+        problem, present = settled.problem(population.matrix(data), data.classes, data.weights, kernel)
+        solution = problem.train()
+        predictor = SvmPredictor(population.encoder, solution.machine, present, len(data.outcome.labels))
+        return Fitted(predictor, () if solution.converged else (NOT_CONVERGED,))
 
-    def tuned(self, data: Dataset, seed: int) -> "Svm":
-        if not self.tune:
-            return self
-        random, plain = np.random.default_rng(seed), self.but(tune=False)
-        data = sample_of(data, _TUNING_ROWS, random)
-        gamma = self.population(data).gamma
-        gammas = [self.gamma] if self.kernel == "linear" else [float(f"{gamma * f:.3g}") for f in _GAMMA_FACTORS]
-        candidates = [plain.but(C=C, gamma=gamma) for C, gamma in product(_CS, gammas)]
-        predicted = np.tile(data.classes, (len(candidates), 1))
-        for number, (train, test) in enumerate(folds(data, 3, random)):
-            population, tested = self.population(data.take(train)), data.take(test)
-            if population.data.classes_present() > 1:
-                with part("Tuning C and gamma", number, 3):
-                    for row, candidate in zip(predicted, candidates, strict=True):
-                        fitted = candidate.fit(population.data, population)
-                        row[test] = fitted.predictor.scores(tested).argmax(axis=1)
-        return candidates[np.argmax([accuracy_of(row, data, self.class_weight == "balanced") for row in predicted])]
+
+def _effective_share(data: Dataset) -> float:
+    """The effective number of rows once the classes are balanced, as a share of all the rows."""
+    return effective_count(data.weights / data.class_weights()[data.classes]) / effective_count(data.weights)
+
+
+def _span(values: Sequence[float | str]) -> str:
+    """A setting's value, or its range over the splits."""
+    numbers = sorted({value for value in values if not isinstance(value, str)})
+    if not numbers:
+        return str(values[0])
+    return f"{numbers[0]:g}" if len(numbers) == 1 else f"{numbers[0]:g} to {numbers[-1]:g}"

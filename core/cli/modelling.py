@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 @click.option("--keep-identifiers", is_flag=True, help="Also export the patient id, ignored columns and free text.")
 def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, keep_identifiers: bool) -> None:
     """Reduce FILE for a classifier and export the kept rows."""
+    from ..data.outcomes import outcome_in_words
     from ..data.saving import export, write_csv
     from ..evaluate import prepare
     from ..evaluate.cautions import unused_rows
@@ -53,10 +54,10 @@ def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, ke
     left_out = export(kept, output, comments, not no_weights, keep_identifiers)
     if map_path:
         write_csv(row_map(data, kept, prepared.reduction.stand_ins), map_path)
-    note([*unused_rows(work.data), *prepared.reduction.notes])
+    note([*unused_rows(work.data), *prepared.reduction.notes, *prepared.choices])
     note(f"{text} --row-map leads back to the rows, and --keep-identifiers exports them." for text in left_out)
     say(kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
-    say(f"Reduced in {duration(prepared.reduce_seconds)}. Wrote {len(kept):,} rows to {output}.")
+    say(f"{outcome_in_words(data)}. Reduced in {duration(prepared.seconds)}. Wrote {len(kept):,} rows to {output}.")
 
 
 @click.command()
@@ -78,7 +79,8 @@ def evaluate(
     """Measure a classifier, with or without a reducer."""
     from .. import evaluate as measuring
     from ..data.loading import Source
-    from ..preprocess.edits import before_edits, replayed
+    from ..evaluate.run import run_evaluation
+    from ..preprocess.edits import before_edits
     from ..report.results import Findings
 
     if sum(choice is not None for choice in (cv, split, test, on_training or None)) > 1:
@@ -86,6 +88,7 @@ def evaluate(
     if repeats != 1 and (test or on_training):
         raise InputError("--repeats goes with --cv or --split.")
     protocol: measuring.Protocol = measuring.CrossValidation(10 if cv is None else cv, repeats)
+    source = None
     rows = None
     if split is not None:
         protocol = measuring.PercentageSplit(split, repeats)
@@ -95,15 +98,16 @@ def evaluate(
         protocol = measuring.SeparateFile(test)
         answers = {key: answer for key, _, answer in (each.rpartition("=") for each in test_import)}
         source = Source(test, answers).presuming(work.preparation.source.answers)
-        edits = work.preparation.edits
         try:
-            rows = replayed(edits, options.read(source, before_edits(work.data.attributes, edits)))
+            rows = options.read(source, before_edits(work.data.attributes, work.preparation.edits))
         except InputError as error:
             raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
-    calibrate = probabilities or threshold is not None
-    result = measuring.evaluate(work.data, work.recipe, protocol, rows, baselines=baselines, calibrate=calibrate)
-    findings = Findings(result, threshold)
-    note(result.notes)
+    result = run_evaluation(
+        work.data, work.preparation, work.recipe, protocol, source, rows,
+        baselines=baselines, calibrate=probabilities, threshold=threshold,
+    )  # fmt: skip
+    findings = Findings(result.evaluation, threshold)
+    note(findings.notes())
     if as_json:
         say(json.dumps(findings.json(), indent=2))
     else:
@@ -117,12 +121,13 @@ def evaluate(
 def train(work: Work, threshold: float | None, output: Path) -> None:
     """Train on all of FILE and save the model."""
     from ..evaluate import Model
+    from ..report.predictions import model_summary
     from ..store import save_model
 
     model = Model.train(work.data, work.recipe, work.preparation, threshold)
     save_model(model, output)
     note(model.notes)
-    say(f"Trained on {model.kept_rows:,} of {model.training_rows:,} rows. Wrote {output}.")
+    say(f"{model_summary(model)} Trained on {model.kept_rows:,} of {model.training_rows:,} rows. Wrote {output}.")
 
 
 @click.command()

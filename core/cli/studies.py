@@ -21,12 +21,10 @@ def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
     from ..errors import InputError
     from ..evaluate.experiment import run_experiment
     from ..evaluate.plan import Plan
-    from ..reduce import ToleranceReducer
     from ..report.experiments import RESULT_FILES, experiment_notes, experiment_table, save_results
 
     planned = Plan.read(plan)
-    profiles = [Path(each.profile.source) for each in planned.reducers if isinstance(each, ToleranceReducer)]
-    options.guard_outputs(plan, *profiles, *(each.source.file for each in planned.data))
+    options.guard_outputs(plan, *planned.profile_files, *(each.source.file for each in planned.data))
     for name in RESULT_FILES:
         check_writable(output / name)
     datasets = [each.edited(options.read(each.source)) for each in planned.data]

@@ -105,6 +105,8 @@ class Dataset:
     roles: Roles = field(default_factory=Roles)
     reduced_by: str = ""
     """The reducer that chose these rows, if any did. Such rows are no sample of the population."""
+    reduced_for: str = ""
+    """The spec of the classifier that they were chosen to suit, if any."""
 
     def __post_init__(self) -> None:
         for array in (self.weights, self.row_ids):

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ..errors import quoted
 from .dataset import Dataset
 
 _NEGATIVE = re.compile(r"0|n|false|no([-_ nt].*)?|neg(ative)?|benign|healthy|normal|control|absent|well")
@@ -30,3 +31,11 @@ def positive_class(data: Dataset) -> int:
         named = [code for code, label in enumerate(labels) if not _NEGATIVE.fullmatch(label.casefold())]
     counts = data.class_counts()
     return named[0] if len(named) == 1 else int(np.where(counts > 0, counts, len(data) + 1).argmin())
+
+
+def outcome_named(outcome: str, positive: str) -> str:
+    return f"Outcome {quoted(outcome)}, positive class {quoted(positive)}"
+
+
+def outcome_in_words(data: Dataset) -> str:
+    return outcome_named(data.outcome.name, data.outcome.labels[positive_class(data)])

@@ -2,8 +2,9 @@
 
 from .evaluation import evaluate
 from .model import Model
-from .pipeline import Recipe, prepare, train
+from .pipeline import prepare, train
 from .protocols import CrossValidation, OnTraining, PercentageSplit, Protocol, SeparateFile
+from .recipe import Recipe
 from .result import Arm, Evaluation
 
 __all__ = [

@@ -32,9 +32,16 @@ def cautions(data: Dataset, test: Dataset, protocol: Protocol) -> list[str]:
     return notes
 
 
-def condensed(notes: list[str]) -> list[str]:
-    """Of notes that differ only in their numbers from fold to fold, the first."""
-    kinds: dict[str, list[str]] = {}
-    for note in notes:
-        kinds.setdefault("".join(filter(str.isalpha, note)), []).append(note)
-    return [same[0] + (" Other folds differ." if len(set(same)) > 1 else "") for same in kinds.values()]
+def condensed(by_split: list[list[str]]) -> list[str]:
+    """Of notes that differ only in their numbers, the first, and how many splits had one."""
+    kinds: dict[str, list[tuple[int, str]]] = {}
+    for split, notes in enumerate(by_split):
+        for note in notes:
+            kinds.setdefault("".join(filter(str.isalpha, note)), []).append((split, note))
+    summaries = []
+    for found in kinds.values():
+        splits = {split for split, _ in found}
+        wordings = {note for _, note in found}
+        where = f"In {len(splits)} of {len(by_split)} folds: " if len(splits) < len(by_split) else ""
+        summaries.append(where + found[0][1] + (" Other folds differ." if len(wordings) > 1 else ""))
+    return summaries

@@ -6,44 +6,53 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data import Dataset
+from ..data.outcomes import outcome_in_words
 from ..data.splits import sample_of
 from ..errors import InputError
 from ..reduce import ToleranceReducer
+from ..scoring import Scorecard, Statistic
 from ..tolerance import Profile
 from .cautions import NOT_VALID
 from .evaluation import evaluate
-from .pipeline import Recipe
 from .protocols import CrossValidation, PercentageSplit, Resampling
-from .result import Evaluation
+from .recipe import Recipe
 
 _MOST_TO_CROSS_VALIDATE = 15_000
 _MOST_ROWS = 100_000
 """Fewer would be quicker, but fewer rows merge in a sample, so it understates the loss."""
-_LARGE_LOSS = {"accuracy": 2.0, "sensitivity": 5.0, "specificity": 5.0}
+_LARGE_LOSS = {"accuracy": 2.0, "AUC": 2.0, "sensitivity": 5.0, "specificity": 5.0}
 
 
 class Cost(NamedTuple):
-    before: dict[str, float]
-    after: dict[str, float]
-    """Percentages, by the name of the measure."""
-    reach: float
-    """Half the width of the 95% interval of the change in accuracy."""
-    positive: str
+    before: dict[str, Statistic]
+    after: dict[str, Statistic]
+    """By the name of the measure."""
+    outcome: str
     method: str
 
     def loss(self, measure: str) -> float:
-        return self.before[measure] - self.after[measure]
+        """In points."""
+        return 100 * (self.before[measure].value - self.after[measure].value)
+
+    @property
+    def main_loss(self) -> float:
+        """What an acceptable loss is held against."""
+        return max(self.loss("accuracy"), self.loss("AUC"))
 
     @property
     def is_large(self) -> bool:
         return any(self.loss(measure) > most for measure, most in _LARGE_LOSS.items())
 
     def change(self, measure: str) -> str:
-        return f"{-self.loss(measure):+z.1f}" + (f" ± {self.reach:.1f}" if measure == "accuracy" else "")
+        return self.after[measure].change_from(self.before[measure]).in_points(1)
 
     def __str__(self) -> str:
-        lines = [f"{m.title()} {self.before[m]:.1f}% → {self.after[m]:.1f}% ({self.change(m)})." for m in self.before]
-        return "\n".join([*lines, f"Positive class: {self.positive}; {self.method}."]).replace("nan%", "undefined")
+        lines = [
+            f"{name[0].upper()}{name[1:]} {self.before[name].value:.1%} → {self.after[name].value:.1%} "
+            f"({self.change(name)})."
+            for name in self.before
+        ]
+        return "\n".join([*lines, f"{self.outcome}; {self.method}."]).replace("nan%", "undefined")
 
 
 def cost_of(data: Dataset, recipe: Recipe, profile: Profile, protocol: Resampling | None = None) -> Cost:
@@ -58,13 +67,9 @@ def cost_of(data: Dataset, recipe: Recipe, profile: Profile, protocol: Resamplin
         protocol = folds if len(data) <= _MOST_TO_CROSS_VALIDATE else PercentageSplit()
     full = evaluate(data, replace(recipe, reducers=()), protocol)
     reduced = evaluate(data, replace(recipe, reducers=(ToleranceReducer(profile=profile),)), protocol)
-    reach = 100 * reduced.change(reduced.arms[0], full.arms[0])[1]
     method = f"{recipe.classifier.title} by {protocol}{sampled}"
-    return Cost(_percentages(full), _percentages(reduced), reach, full.labels[full.positive], method)
+    return Cost(_measures(full.scorecard), _measures(reduced.scorecard), outcome_in_words(data), method)
 
 
-def _percentages(result: Evaluation) -> dict[str, float]:
-    confusion = result.confusion(result.arms[0].predicted)
-    rates = confusion.clinical(result.positive)
-    shares = (confusion.accuracy, rates.sensitivity.value, rates.specificity.value)
-    return {measure: 100 * share for measure, share in zip(_LARGE_LOSS, shares, strict=True)}
+def _measures(card: Scorecard) -> dict[str, Statistic]:
+    return dict(zip(_LARGE_LOSS, (card.accuracy, card.mean_auc, card.sensitivity, card.specificity), strict=True))

@@ -6,9 +6,8 @@ import hashlib
 import json
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -18,62 +17,14 @@ from ..errors import InputError, explain
 from ..files import write_text
 from ..parallel import on_one_core, parallel_map
 from ..progress import listening, report
-from .comparison import Estimate, Verdict
+from ..scoring import Statistic
 from .evaluation import evaluate
-from .pipeline import Recipe
+from .experiment_results import CellResult, Experiment
 from .plan import Cell, Plan
 from .protocols import Resampling
-from .result import gains
+from .recipe import Recipe
 
-CELL_FORMAT = 1
-
-
-@dataclass(frozen=True)
-class CellResult:
-    """An entry per split, or else why the cell failed."""
-
-    accuracy: Sequence[float] = ()
-    balanced_accuracy: Sequence[float] = ()
-    seconds: Sequence[float] = ()
-    kept_rows: Sequence[int] = ()
-    test_to_training: float = 0.0
-    notes: Sequence[str] = ()
-    error: str = ""
-
-
-class Summary(NamedTuple):
-    """A finished cell beside its all-rows baseline. Scores are in points."""
-
-    score: Estimate
-    difference: Estimate | None
-    gains: tuple[float, float] | None
-    verdict: Verdict | None
-
-
-@dataclass(frozen=True)
-class Experiment:
-    plan: Plan
-    results: tuple[CellResult | None, ...]
-    """One for each of the plan's cells; None while it is still to run."""
-
-    def summaries(self) -> list[Summary | None]:
-        summaries: list[Summary | None] = []
-        baseline = None
-        for cell, result in zip(self.plan.cells(), self.results, strict=True):
-            finished = result if result and not result.error else None
-            baseline = baseline if cell.reducer else finished
-            summaries.append(self._summary(finished, baseline if cell.reducer else None) if finished else None)
-        return summaries
-
-    def _summary(self, result: CellResult, baseline: CellResult | None) -> Summary:
-        scores = 100 * np.array(getattr(result, self.plan.metric))
-        score = Estimate.of(scores, result.test_to_training)
-        if baseline is None:
-            return Summary(score, None, None, None)
-        reference = 100 * np.array(getattr(baseline, self.plan.metric))
-        difference = Estimate.of(scores - reference, result.test_to_training)
-        gained = gains(sum(result.seconds), score.mean, sum(baseline.seconds), float(reference.mean()))
-        return Summary(score, difference, gained, difference.verdict(self.plan.acceptable_loss))
+CELL_FORMAT = 2
 
 
 def run_cell(data: Dataset, recipe: Recipe, protocol: Resampling) -> CellResult:
@@ -83,15 +34,7 @@ def run_cell(data: Dataset, recipe: Recipe, protocol: Resampling) -> CellResult:
             result = evaluate(data, recipe, protocol)
     except (InputError, MemoryError) as error:
         return CellResult(error=str(explain(error)))
-    arm, confusions = result.arms[0], result.by_split(result.arms[0])
-    return CellResult(
-        [confusion.accuracy for confusion in confusions],
-        [confusion.balanced_accuracy for confusion in confusions],
-        (arm.reduce_seconds + arm.train_seconds).tolist(),
-        arm.kept_rows.tolist(),
-        len(result.rows) / int(result.training_rows.sum()),
-        list(result.notes),
-    )
+    return CellResult.of(result)
 
 
 def run_experiment(
@@ -109,7 +52,7 @@ def run_experiment(
 
     def record(index: int, result: CellResult) -> None:
         if not result.error:
-            write_text(files[index], json.dumps({"format": CELL_FORMAT, **asdict(result)}))
+            write_text(files[index], json.dumps({"format": CELL_FORMAT, **asdict(result)}, default=np.ndarray.tolist))
         with lock:
             results[index] = result
             announce()
@@ -144,6 +87,9 @@ def _key(data: Dataset, recipe: Recipe, protocol: Resampling) -> str:
 def _stored(file: Path) -> CellResult | None:
     try:
         fields = json.loads(file.read_bytes())
-        return CellResult(**fields) if fields.pop("format") == CELL_FORMAT else None
+        if fields.pop("format") != CELL_FORMAT:
+            return None
+        measures = {name: Statistic(**parts) for name, parts in fields.pop("measures").items()}
+        return CellResult(measures, **fields)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..classify import Svm
 from ..data import Attribute, Dataset
 from ..data.identifiers import left_out, private_columns
 from ..data.matching import Matched, match
@@ -17,14 +16,15 @@ from ..errors import InputError
 from ..preprocess import Edit
 from ..preprocess.edits import before_edits, replayed
 from ..questions import Answers, lasting
+from ..scoring.scorecard import at_threshold
 from .input_checks import InputChecks, Ranges, training_ranges
-from .metrics import at_threshold
-from .pipeline import Pipeline, Recipe, train
+from .pipeline import Pipeline, train
 from .preparation import Preparation
+from .recipe import Recipe
 from .redaction import Redaction
 
 HOLDS_ROWS = (
-    "An SVM's file contains rows of the training data (its support vectors). If those are patient rows, "
+    "The model's file contains rows of the training data, such as an SVM's support vectors. If those are patient rows, "
     "protect the file as you do the data."
 )
 
@@ -45,6 +45,7 @@ class Predictions(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Model:
     recipe: Recipe
+    """With every automatic setting as it was decided."""
     edits: tuple[Edit, ...]
     predictors: tuple[Attribute, ...]
     outcome: Attribute
@@ -71,7 +72,9 @@ class Model:
         edits = redaction.preparation(preparation).edits if preparation else ()
         answers = lasting(preparation.source.answers) if preparation else {}
         trained = train(data, recipe, calibrate=True)
-        notes = (*trained.notes, HOLDS_ROWS) if isinstance(recipe.classifier, Svm) else trained.notes
+        notes = (*trained.notes, *recipe.classifier.choices_made([trained.used.classifier], data))
+        if recipe.classifier.holds_rows:
+            notes += (HOLDS_ROWS,)
         if trained.pipeline.calibration is None:
             reason = "the training rows are reduced or too few, so probabilities cannot be calibrated"
             if threshold is not None:
@@ -79,7 +82,7 @@ class Model:
             notes += (f"The model gives scores, not probabilities: {reason}.",)
         notes += tuple(left_out(private_columns(data)))
         return cls(
-            redaction.recipe(recipe, history), edits, data.predictors, data.outcome, positive_class(data),
+            redaction.recipe(trained.used, history), edits, data.predictors, data.outcome, positive_class(data),
             trained.pipeline, len(data), trained.kept_rows, notes, threshold, answers, training_ranges(data),
         )  # fmt: skip
 
@@ -110,10 +113,10 @@ class Model:
         calibration = self.pipeline.calibration
         if calibration is None:
             return classes, None, None
-        evidence = calibration.log_probabilities(scores)
+        log_probabilities = calibration.log_probabilities(scores)
         threshold = self.threshold
         if threshold is not None:
-            classes = at_threshold(evidence, self.positive, threshold)
+            classes = at_threshold(log_probabilities, self.positive, threshold)
         elif scores.shape[1] == 2:
             threshold = calibration.own_threshold(self.positive)
-        return classes, np.exp(evidence), threshold
+        return classes, np.exp(log_probabilities), threshold

@@ -2,52 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from .. import reduce
 from ..arrays import Floats
-from ..classify import Classifier, Predictor, Svm
+from ..classify import Classifier, Predictor
 from ..classify.base import check_learnable
 from ..data import Dataset
-from ..data.splits import folds
-from ..errors import InputError
-from ..preprocess import Pca, Rescale, Step, Transform
+from ..preprocess import Transform
 from ..progress import part, stage
 from ..reduce import Reducer, Reduction, Task
+from ..scoring.calibration import Calibration
 from ..timing import stopwatch
-from .calibration import Calibration
-
-if TYPE_CHECKING:
-    from ..tolerance import Profile
-
-_ENOUGH_TO_CALIBRATE = 15_000
-_TOO_FEW_TO_MEMORISE = 0.05
-"""The share of the rows kept up to which a model is better calibrated directly than through copies."""
-
-
-@dataclass(frozen=True)
-class Recipe:
-    classifier: Classifier = field(default_factory=Svm)
-    reducers: tuple[Reducer, ...] = ()
-    steps: tuple[Step, ...] = ()
-    seed: int = 1
-
-    def __post_init__(self) -> None:
-        raw = [reducer.reads_raw_values for reducer in self.reducers]
-        if raw != sorted(raw, reverse=True):
-            raise InputError("tolerance compares the values as measured, so it must come before other reducers.")
-
-    @property
-    def reduction_name(self) -> str:
-        return " then ".join(reducer.description for reducer in self.reducers)
-
-    @property
-    def profiles(self) -> list[Profile]:
-        """The tolerances that its reducers use."""
-        return [reducer.profile for reducer in self.reducers if isinstance(reducer, reduce.ToleranceReducer)]
+from .probabilities import calibrated
+from .recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,100 +27,145 @@ class Pipeline:
     transforms: tuple[Transform, ...]
     predictor: Predictor
     calibration: Calibration | None
-    """None if the scores are not probabilities and nobody asked for any."""
+    """None if nobody asked for probabilities, or no patients could be spared to calibrate them."""
 
     def scores(self, data: Dataset) -> Floats:
         return self.predictor.scores(_transformed(data, self.transforms))
 
 
-class Prepared(NamedTuple):
-    transforms: tuple[Transform, ...]
-    task: Task
-    """All the training rows after the steps, with the classifier as tuned."""
+class TrainingSet(NamedTuple):
+    """The rows that a classifier is given, and how they came about."""
+
     reduction: Reduction
-    reduce_seconds: float
-    other_seconds: float
+    task: Task
+    """All the training rows after the steps."""
+    reducers: tuple[Reducer, ...]
+    """Those that really chose the rows, at the sizes that they really kept."""
+    seconds: float
+    """Spent on reducing."""
+    choices: tuple[str, ...] = ()
+    """What was decided automatically for the classifier that the rows were chosen to suit."""
 
 
-class Trained(NamedTuple):
+class TrainingRun(NamedTuple):
     pipeline: Pipeline
+    used: Recipe
+    """With every automatic setting as it was decided."""
     kept_rows: int
     reduce_seconds: float
     train_seconds: float
+    """Steps and tuning included."""
     notes: tuple[str, ...]
+
+
+def prepare(data: Dataset, recipe: Recipe) -> TrainingSet:
+    """Run a recipe's steps and reducers, and stop short of training.
+
+    Parameters
+    ----------
+    data : Dataset
+        The training rows. Those with no outcome or no weight are left out.
+    recipe : Recipe
+
+    Returns
+    -------
+    TrainingSet
+        Its `reduction.data` holds exactly the rows that the classifier would be given, with `values`, `weights`
+        and `row_ids`.
+
+    Raises
+    ------
+    InputError
+        If nothing can be learned from the data, or a reducer's budget is below the number of classes.
+
+    Examples
+    --------
+    >>> from parelab.core.data.loading import Source, load
+    >>> from parelab.core.reduce import Boundary
+    >>> data = load(Source("sample:waveform:1000")).data
+    >>> len(prepare(data, Recipe(reducers=(Boundary(keep=100),))).reduction.data)
+    100
+    """
+    needs_classifier = any(reducer.consults_classifier for reducer in recipe.reducers)
+    trainer = Trainer(data, recipe, settle=needs_classifier)
+    rows = trainer.reduce(recipe.reducers)
+    if not needs_classifier:
+        return rows
+    return rows._replace(choices=tuple(recipe.classifier.choices_made([trainer.classifier], rows.task.data)))
+
+
+def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> TrainingRun:
+    with stage("Preparing", 0, 0.2):
+        trainer = Trainer(data, recipe)
+    with stage("Training", 0.2, 1):
+        return trainer.train(recipe.reducers, calibrate)
+
+
+class Trainer:
+    """Fits a recipe's steps and tunes its classifier once, and then trains with any reducers."""
+
+    def __init__(self, data: Dataset, recipe: Recipe, settle: bool = True) -> None:
+        lap = stopwatch()
+        self._recipe = recipe
+        self._raw = stepped = data.labelled()
+        check_learnable(stepped)
+        transforms = []
+        for step in recipe.steps:
+            transforms.append(step.fit(stepped))
+            stepped = transforms[-1].apply(stepped)
+        self._transforms = tuple(transforms)
+        task = Task.of(stepped, recipe.classifier_after_steps, recipe.seed)
+        self._task = task.settled() if settle else task
+        self._seconds = lap()
+
+    @property
+    def classifier(self) -> Classifier:
+        return self._task.classifier
+
+    def reduce(self, reducers: tuple[Reducer, ...]) -> TrainingSet:
+        lap = stopwatch()
+        raw = self._raw
+        reduction = Reduction(self._task.data, np.arange(len(raw)))
+        used = []
+        for number, reducer in enumerate(reducers):
+            with part(reducer.title, number, len(reducers)):
+                latest = reducer.reduce(replace(self._task, data=raw if reducer.reads_raw_values else reduction.data))
+            if reducer.reads_raw_values:
+                raw = latest.data
+                latest = replace(latest, data=_transformed(raw, self._transforms))
+            stand_ins = np.append(latest.stand_ins, -1)[reduction.stand_ins]
+            reduction = replace(latest, stand_ins=stand_ins, notes=reduction.notes + latest.notes)
+            used.append(latest.chosen_by or reducer)
+        if reducers and self.classifier.learns_distribution and not reducers[-1].keeps_distribution:
+            reduction = reduction.noting(
+                f"{reducers[-1].title} does not preserve the distribution that {self.classifier.title} "
+                "learns from. A random sample or DGSOT leaves suit it better."
+            )
+        return TrainingSet(reduction, self._task, tuple(used), lap() if reducers else 0.0)
+
+    def train(self, reducers: tuple[Reducer, ...], calibrate: bool = False) -> TrainingRun:
+        trained_at = 0.5 if calibrate else 1.0
+        reduced_at = 0.7 * trained_at if reducers else 0.0
+        with stage("Reducing", 0, reduced_at):
+            rows = self.reduce(reducers)
+        lap = stopwatch()
+        with stage("Fitting", reduced_at, trained_at):
+            predictor, notes = self.classifier.fit(rows.reduction.data, self._task.population, self._recipe.seed)
+        train_seconds = self._seconds + lap()
+
+        used = replace(self._recipe, classifier=self.classifier, reducers=rows.reducers)
+        pipeline = Pipeline(self._transforms, predictor, None)
+        if calibrate and not self._raw.reduced_by:
+            with stage("Calibrating probabilities", trained_at, 1):
+                calibration = calibrated(
+                    pipeline.scores, self._raw, lambda rows: train(rows, used).pipeline.scores, used.seed
+                )
+            pipeline = replace(pipeline, calibration=calibration)
+        kept_rows = len(rows.reduction.data)
+        return TrainingRun(pipeline, used, kept_rows, rows.seconds, train_seconds, rows.reduction.notes + notes)
 
 
 def _transformed(data: Dataset, transforms: tuple[Transform, ...]) -> Dataset:
     for transform in transforms:
         data = transform.apply(data)
     return data
-
-
-def _classifier_after_steps(recipe: Recipe) -> Classifier:
-    """Components come from standardised numbers. Standardising each again would make the faintest, noise, as loud."""
-    classifier, scalings = recipe.classifier, [step for step in recipe.steps if isinstance(step, Pca | Rescale)]
-    if scalings and isinstance(scalings[-1], Pca) and isinstance(classifier, Svm) and classifier.scale == "standard":
-        return classifier.but(scale="none")
-    return classifier
-
-
-def prepare(data: Dataset, recipe: Recipe) -> Prepared:
-    """Everything up to training. The reduction's rows are exactly what a classifier is then given."""
-    raw, lap = data.labelled(), stopwatch()
-    check_learnable(raw)
-    stepped, transforms = raw, []
-    for step in recipe.steps:
-        transforms.append(step.fit(stepped))
-        stepped = transforms[-1].apply(stepped)
-    untuned = _classifier_after_steps(recipe)
-    task = Task.of(stepped, untuned.tuned(stepped, recipe.seed), recipe.seed)
-    notes = (f"Tuning chose {task.classifier.spec}.",) if task.classifier is not untuned else ()
-    other_seconds = lap()
-
-    reduction, count = Reduction(stepped, np.arange(len(raw)), notes), len(recipe.reducers)
-    for number, reducer in enumerate(recipe.reducers):
-        with part(reducer.title, number, count):
-            latest = reducer.reduce(replace(task, data=raw if reducer.reads_raw_values else reduction.data))
-        if reducer.reads_raw_values:
-            raw, latest = latest.data, replace(latest, data=_transformed(latest.data, tuple(transforms)))
-        stand_ins = np.append(latest.stand_ins, -1)[reduction.stand_ins]
-        reduction = replace(latest, stand_ins=stand_ins, notes=reduction.notes + latest.notes)
-    if recipe.reducers and not isinstance(task.classifier, Svm) and not recipe.reducers[-1].keeps_distribution:
-        reduction = reduction.noting(
-            f"{recipe.reducers[-1].title} does not preserve the distribution that {task.classifier.title} "
-            "learns from. A random sample or DGSOT leaves suit it better."
-        )
-    return Prepared(tuple(transforms), task, reduction, lap() if recipe.reducers else 0.0, other_seconds)
-
-
-def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> Trained:
-    data, reduced_at = data.labelled(), 0.6 * bool(recipe.reducers)
-    with stage("Reducing" if recipe.reducers else "Preparing", 0, reduced_at):
-        transforms, task, reduction, reduce_seconds, other_seconds = prepare(data, recipe)
-    lap, kept = stopwatch(), len(reduction.data)
-    with stage("Training", reduced_at, 0.8 if calibrate else 1):
-        predictor, notes = task.classifier.fit(reduction.data, task.population, recipe.seed)
-    train_seconds = other_seconds + lap()
-
-    as_is = task.classifier.gives_probabilities and kept == len(data)
-    pipeline = Pipeline(transforms, predictor, Calibration() if as_is and not data.reduced_by else None)
-    if calibrate and not as_is and not data.reduced_by:
-        with stage("Calibrating probabilities", 0.8, 1):
-            settled = replace(recipe, classifier=task.classifier)
-            pipeline = replace(pipeline, calibration=_calibration(data, settled, pipeline, kept))
-    return Trained(pipeline, kept, reduce_seconds, train_seconds, reduction.notes + notes)
-
-
-def _calibration(data: Dataset, recipe: Recipe, pipeline: Pipeline, kept: int) -> Calibration | None:
-    """Fitted on unreduced training rows, scored by a model that cannot have learned them by heart."""
-    random = np.random.default_rng(recipe.seed)
-    if kept <= _TOO_FEW_TO_MEMORISE * len(data):
-        sample = data.take(random.permutation(len(data))[: 2 * _ENOUGH_TO_CALIBRATE])
-        return Calibration.fit(pipeline.scores(sample), sample.classes, sample.weights)
-    try:
-        splits = folds(data, 3, random)[: 1 if len(data) > _ENOUGH_TO_CALIBRATE else 3]
-        scores = [train(data.take(fit), recipe).pipeline.scores(data.take(held)) for fit, held in splits]
-    except InputError:  # Too few rows to spare any. Scores are then reported as scores, never as risks.
-        return None
-    rows = np.concatenate([held for _, held in splits])
-    return Calibration.fit(np.vstack(scores), data.classes[rows], data.weights[rows])

@@ -13,16 +13,17 @@ from ..classify import CLASSIFIERS, Classifier, Svm
 from ..data.loading import Source
 from ..errors import InputError, quoted
 from ..files import write_text
+from ..formats import PLAN
 from ..preprocess import STEPS
-from ..reduce import REDUCERS, RandomSample, Reducer, SizedReducer, ToleranceReducer
+from ..reduce import REDUCERS, RandomSample, Reducer, SizedReducer
 from ..reduce.budget import AUTO, Keep
 from ..toml import check_keys, read_toml
 from .preparation import Preparation
 from .protocols import CrossValidation, PercentageSplit, Resampling
 
-Metric = Literal["accuracy", "balanced_accuracy"]
+Metric = Literal["accuracy", "balanced_accuracy", "auc", "sensitivity", "f1"]
 
-FORMAT = 1
+FORMAT = 2
 _KEYS = ("data", "reducers", "sizes", "classifiers", "folds", "split", "repeats", "seed", "acceptable_loss", "metric")
 
 
@@ -45,12 +46,14 @@ class Plan:
     acceptable_loss: float = 0.5
     """In points of the metric."""
     metric: Metric = "accuracy"
+    baseline_weights: bool | Literal["auto"] = "auto"
+    """Those of the random samples that are run beside the reducers."""
 
     def __post_init__(self) -> None:
         if not self.data or not self.classifiers:
             raise InputError("An experiment needs at least one data set and one classifier.")
         if self.metric not in get_args(Metric):
-            raise InputError(f"metric must be accuracy or balanced_accuracy, not {quoted(self.metric)}.")
+            raise InputError(f"metric must be {' or '.join(get_args(Metric))}, not {quoted(self.metric)}.")
         if not isinstance(self.seed, int) or not 0 <= self.seed < 2**32:
             raise InputError(f"seed must be a whole number from 0 to {2**32 - 1}, not {quoted(self.seed)}.")
         if not isinstance(self.acceptable_loss, int | float) or not self.acceptable_loss >= 0:
@@ -60,15 +63,21 @@ class Plan:
         """For each data set and classifier: all rows, each reducer at each size, and random samples as large."""
         sized = [r for r in self.reducers if isinstance(r, SizedReducer)]
         sized = [reducer.but(keep=size) for size in self.sizes for reducer in sized] or sized
-        randoms = [RandomSample(keep=reducer.keep) for reducer in sized if reducer.keep != AUTO]
+        randoms = [
+            RandomSample(keep=reducer.keep, weights=self.baseline_weights) for reducer in sized if reducer.keep != AUTO
+        ]
         others = [r for r in self.reducers if not isinstance(r, SizedReducer)]
-        reducers = list({reducer.spec: reducer for reducer in (*sized, *others, *randoms)}.values())
+        reducers = list({_identity(reducer): reducer for reducer in (*sized, *others, *randoms)}.values())
         return [
             Cell(data, classifier, reducer)
             for data in range(len(self.data))
             for classifier in self.classifiers
             for reducer in (None, *reducers)
         ]
+
+    @property
+    def profile_files(self) -> list[Path]:
+        return [Path(reducer.tolerances.source) for reducer in self.reducers if reducer.tolerances]
 
     @classmethod
     def read(cls, path: Path) -> Plan:
@@ -77,11 +86,14 @@ class Plan:
         if "folds" in document and "split" in document:
             raise InputError(f"{path}: give folds or split, not both.")
         repeats = document.get("repeats", 1)
+        classifiers = tuple(map(CLASSIFIERS.parse, _list(document, "classifiers") or ["svm"]))
+        if document["format"] == 1:  # Then, `svm` neither tuned nor balanced unless told to.
+            classifiers = tuple(classifier.plain() for classifier in classifiers)
         return cls(
             tuple(_preparation(entry, path) for entry in _list(document, "data", (str, dict))),
             tuple(REDUCERS.parse(spec, path.parent) for spec in _list(document, "reducers")),
             tuple(RandomSample(keep=size).keep for size in _list(document, "sizes", (str, int))),
-            tuple(map(CLASSIFIERS.parse, _list(document, "classifiers") or ["svm"])),
+            classifiers,
             PercentageSplit(document["split"], repeats)
             if "split" in document
             else CrossValidation(document.get("folds", 10), repeats),
@@ -90,17 +102,19 @@ class Plan:
 
     def save(self, path: Path) -> None:
         """Any tolerances are saved as profiles beside it."""
-        protocol, reducers = self.protocol, list(self.reducers)
+        PLAN.check(path)
+        protocol = self.protocol
+        reducers = list(self.reducers)
         for at, reducer in enumerate(reducers):
-            if isinstance(reducer, ToleranceReducer):
+            if profile := reducer.tolerances:
                 name = f"{path.stem}-profile-{at + 1}.toml"
-                reducer.profile.save(path.with_name(name))
-                reducers[at] = reducer.but(profile=replace(reducer.profile, source=name))
+                profile.save(path.with_name(name))
+                reducers[at] = reducer.but(profile=replace(profile, source=name))
         document = {
             "format": FORMAT,
-            "reducers": [reducer.spec for reducer in reducers],
+            "reducers": [reducer.full_spec for reducer in reducers],
             "sizes": list(map(str, self.sizes)),
-            "classifiers": [classifier.spec for classifier in self.classifiers],
+            "classifiers": [classifier.full_spec for classifier in self.classifiers],
             **({"folds": protocol.folds} if isinstance(protocol, CrossValidation) else {"split": protocol.percent}),
             "repeats": protocol.repeats,
             "seed": self.seed,
@@ -109,6 +123,11 @@ class Plan:
             "data": [_entry(preparation) for preparation in self.data],
         }
         write_text(path, tomli_w.dumps(document))
+
+
+def _identity(reducer: Reducer) -> tuple[str, str]:
+    """Profiles in different folders may have the same name, which is all that a spec gives."""
+    return reducer.spec, reducer.tolerances.source if reducer.tolerances else ""
 
 
 def _list(table: dict[str, Any], key: str, kinds: tuple[type, ...] = (str,)) -> list[Any]:
@@ -135,7 +154,7 @@ def _entry(preparation: Preparation) -> dict[str, Any]:
     entry = {
         "path": str(source.file.resolve()) if source.file else source.path,
         "class": preparation.outcome,
-        "steps": [step.spec for step in preparation.history],
+        "steps": [step.full_spec for step in preparation.history],
         "import": dict(source.answers),
     }
     return {key: value for key, value in entry.items() if value}

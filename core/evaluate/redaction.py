@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from .. import reduce
 from ..data import Dataset
 from ..data.identifiers import private_columns
 from ..preprocess import Edit, Step
 from ..preprocess.edits import original_name
-from .pipeline import Recipe
+from ..reduce import Reducer
 from .preparation import Preparation
+from .recipe import Recipe
 
 History = Sequence[Edit | Step]
 
@@ -47,10 +47,9 @@ class Redaction:
                 history.append(edit)
         return replace(preparation, history=tuple(history))
 
-    def reducer(self, reducer: reduce.Reducer, history: History) -> reduce.Reducer:
-        if not isinstance(reducer, reduce.ToleranceReducer):
+    def reducer(self, reducer: Reducer, history: History) -> Reducer:
+        if (profile := reducer.tolerances) is None:
             return reducer
-        profile = reducer.profile
         private = [each.attribute for each in profile.tolerances if not self._is_public(each.attribute, history)]
         return reducer.but(profile=profile.withholding(private))
 

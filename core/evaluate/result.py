@@ -6,27 +6,33 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .metrics import Z_95, Confusion
-from .pipeline import Recipe
+from ..scoring import HeldOut, Scorecard
 from .protocols import Protocol
+from .recipe import Recipe
 
-REDUCED, ALL_ROWS, RANDOM = "Reduced", "All rows", "Random sample"
+REDUCED = "Reduced"
+ALL_ROWS = "All rows"
+RANDOM = "Random sample"
 
 
 @dataclass(frozen=True, eq=False)
 class Arm:
-    """One way of training. `predicted` and `evidence` have a line per test; the rest an entry per split."""
+    """One way of training. `predicted` and `log_probabilities` have a line per test; the rest an entry per split."""
 
     name: str
     predicted: Ints
-    evidence: Floats
-    """Log-probabilities if `calibrated`; otherwise good only for ranking rows."""
+    log_probabilities: Floats
+    """Unless `calibrated`, good only for ranking the tests."""
     calibrated: bool
     own_threshold: float
     kept_rows: Ints
     reduce_seconds: Floats
     train_seconds: Floats
     predict_seconds: Floats
+    classifiers: tuple[str, ...]
+    """The spec that was really used, with its automatic settings as they were decided."""
+    reducers: tuple[str, ...]
+    """Likewise, what really chose the rows."""
 
     @property
     def seconds(self) -> float:
@@ -38,10 +44,12 @@ class Arm:
 class Evaluation:
     recipe: Recipe
     protocol: Protocol
+    outcome: str
     labels: tuple[str, ...]
     positive: int
     rows: Ints
     """For each test, its row among those with an outcome."""
+    patients: Ints
     truth: Ints
     weights: Floats
     split_of: Ints
@@ -51,41 +59,37 @@ class Evaluation:
     arms: tuple[Arm, ...]
     """The recipe's own first."""
     notes: tuple[str, ...]
+    """Reasons for care."""
+    choices: tuple[str, ...]
+    """What was decided automatically."""
     valid: bool
 
     def arm(self, name: str) -> Arm | None:
         return next((arm for arm in self.arms if arm.name == name), None)
 
     @cached_property
-    def counted(self) -> Floats:
-        """Weights by which a row counts once in all, however often it was tested."""
-        return self.weights / np.bincount(self.rows)[self.rows]
+    def held_out(self) -> HeldOut:
+        test_to_training = len(self.rows) / int(self.training_rows.sum())
+        return HeldOut(self.truth, self.weights, self.rows, self.patients, self.split_of, test_to_training)
 
-    def confusion(self, predicted: Ints) -> Confusion:
-        return Confusion.of(self.truth, predicted, self.counted, len(self.labels))
+    @cached_property
+    def scorecards(self) -> dict[str, Scorecard]:
+        """By the arm's name, at the classifier's own decision."""
+        return {
+            arm.name: Scorecard(self.held_out, arm.predicted, arm.log_probabilities, self.positive) for arm in self.arms
+        }
 
-    def by_split(self, arm: Arm) -> list[Confusion]:
-        edges = np.flatnonzero(np.diff(self.split_of)) + 1
-        parts = zip(*(np.split(array, edges) for array in (self.truth, arm.predicted, self.weights)), strict=True)
-        return [Confusion.of(truth, predicted, weights, len(self.labels)) for truth, predicted, weights in parts]
+    @property
+    def scorecard(self) -> Scorecard:
+        """The recipe's own."""
+        return self.scorecards[self.arms[0].name]
 
-    def change(self, arm: Arm, baseline: Arm) -> tuple[float, float]:
-        """The difference in accuracy, and the half-width of its 95% interval from the paired rows."""
-        weights = np.bincount(self.rows, self.counted)
-        better = (arm.predicted == self.truth) * 1.0 - (baseline.predicted == self.truth)
-        by_row = np.bincount(self.rows, self.counted * better)[weights > 0] / weights[weights > 0]
-        mean = float(np.average(by_row, weights=weights[weights > 0]))
-        variance = np.average(np.square(by_row - mean), weights=weights[weights > 0])
-        return mean, Z_95 * float(np.sqrt(variance / weights.sum()))
-
-    def gains(self, arm: Arm) -> tuple[float, float] | None:
-        """Awad's performance gain (PG) and generalisation loss (GL) against all rows."""
-        full = self.arm(ALL_ROWS)
-        if full is None or arm is full:
-            return None
-        ours, theirs = (self.confusion(each.predicted).accuracy for each in (arm, full))
-        return gains(arm.seconds, ours, full.seconds, theirs)
+    @cached_property
+    def majority_accuracy(self) -> float:
+        """That of always guessing the commonest class."""
+        return float(np.average(self.majority[self.split_of] == self.truth, weights=self.held_out.counted))
 
 
-def gains(seconds: float, accuracy: float, full_seconds: float, full_accuracy: float) -> tuple[float, float]:
-    return 1 - seconds / full_seconds, accuracy / full_accuracy - 1 if full_accuracy else np.nan
+def gains(seconds: float, score: float, full_seconds: float, full_score: float) -> tuple[float, float]:
+    """Awad's performance gain (PG) and generalisation loss (GL) against all rows."""
+    return 1 - seconds / full_seconds, score / full_score - 1 if full_score else np.nan

@@ -36,7 +36,7 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
     ):
         notes.append("The test file holds the training rows themselves, so the scores are optimistic.")
     matched = match(test, [*data.predictors, data.outcome])
-    test = replace(matched.data, roles=replace(data.roles, patient=None, ignored=()))
+    test = _with_patients(replace(matched.data, roles=replace(data.roles, patient=None, ignored=())), test, data)
     notes += [*matched.notes(), *unused_rows(test, "test ")]
     if not len(test := test.labelled()):
         raise InputError("The test file has no rows with an outcome.")
@@ -45,3 +45,17 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
         raise InputError("The test file has no row with a value of any predictor.")
     notes += checks.notes("test ")
     return data, test.take(np.flatnonzero(~checks.empty)) if checks.empty.any() else test
+
+
+def _with_patients(matched: Dataset, original: Dataset, training: Dataset) -> Dataset:
+    """The matched rows with the test file's patient ids, by which intervals are clustered."""
+    name = original.roles.patient
+    if (
+        training.roles.patient
+        and (at := positions_in(list(original.positions), [training.roles.patient])[0]) is not None
+    ):
+        name = original.attributes[at].name
+    if name is None or name in matched.positions:
+        return matched
+    matched = matched.with_columns([*matched.kept_but(()), (original.attribute(name), original.column(name))])
+    return replace(matched, roles=replace(matched.roles, patient=name))

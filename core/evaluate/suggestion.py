@@ -15,8 +15,9 @@ from ..tolerance import Profile, Tolerance, group_rows
 from ..tolerance.grouping import unit_of
 from .cost import Cost, cost_of
 from .evaluation import evaluate
-from .pipeline import Recipe
+from .pipeline import Trainer
 from .protocols import CrossValidation, PercentageSplit
+from .recipe import Recipe
 
 _REMOVED_SHARES = (0.85, 0.78, 0.7, 0.62, 0.5, 0.35, 0.2)
 _ATTRIBUTE_COUNTS = (2, 3, 4, 6, 9, 14)
@@ -28,7 +29,7 @@ _SAMPLE_ROWS = 3000
 class Suggestion(NamedTuple):
     profile: Profile
     loss: float
-    """Points of accuracy lost in cross-validation on the rows given."""
+    """Points lost in cross-validation on the rows given: of accuracy, balanced if the classifier balances classes."""
     met: bool
 
 
@@ -44,12 +45,12 @@ def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profil
     settled = {tolerance.attribute for tolerance in fixed.tolerances}
     ranked = sorted((a for a in data.predictors if a.name not in settled), key=lambda a: -relevance(data, a))
     protocol = CrossValidation(min(5, len(data)), repeats=int(np.clip(2000 // len(data), 1, 4)))
-    recipe = replace(recipe, classifier=recipe.classifier.tuned(data, recipe.seed))
+    recipe = replace(recipe, classifier=Trainer(data, recipe).classifier)
 
     def accuracy(profile: Profile | None) -> float:
         reducers = (ToleranceReducer(profile=profile),) if profile else ()
         result = evaluate(data, replace(recipe, reducers=reducers), protocol)
-        return 100 * result.confusion(result.arms[0].predicted).accuracy
+        return 100 * result.scorecard.decision_measure(recipe.classifier.balances_classes).value
 
     reference = accuracy(None)
     counts = sorted({min(count, len(ranked)) for count in _ATTRIBUTE_COUNTS})

@@ -1,20 +1,26 @@
-"""Accuracy and time against the number of rows kept."""
+"""AUC, accuracy and time against the number of rows kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
+
 from ..data import Dataset
+from ..data.outcomes import outcome_in_words
 from ..errors import InputError
 from ..progress import part, stage
 from ..reduce import RandomSample, SizedReducer
 from ..reduce.budget import Keep
+from ..scoring import HeldOut, Scorecard
 from .cautions import NOT_VALID
-from .evaluation import evaluate
-from .pipeline import Recipe, prepare
+from .pipeline import Trainer
 from .protocols import CrossValidation, PercentageSplit, Resampling
+from .recipe import Recipe
 
 SIZES = tuple(map(Keep, ("0.5%", "1%", "2%", "4%", "8%", "16%", "32%")))
+
+_MOST_TO_CROSS_VALIDATE = 5000
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,8 @@ class Point:
     reducer: SizedReducer | None
     kept_rows: float
     accuracy: float
+    auc: float
+    """The mean over the classes."""
     seconds: float
 
 
@@ -30,6 +38,10 @@ class TradeOff:
     protocol: Resampling
     all_rows: Point
     points: tuple[Point, ...]
+    outcome: str
+    """In words, with its positive class."""
+    balanced: bool
+    """Whether the points give balanced accuracy, as they do for a classifier that balances the classes."""
 
 
 def trade_off(data: Dataset, recipe: Recipe, methods: Sequence[SizedReducer]) -> TradeOff:
@@ -37,22 +49,35 @@ def trade_off(data: Dataset, recipe: Recipe, methods: Sequence[SizedReducer]) ->
     if data.reduced_by:
         raise InputError(NOT_VALID)
     data = data.labelled()
-    protocol = PercentageSplit() if len(data) > 5000 else CrossValidation(4)
+    protocol = PercentageSplit() if len(data) > _MOST_TO_CROSS_VALIDATE else CrossValidation(4)
+    splits = protocol.splits(data, recipe.seed)
+    held_out = HeldOut.of(data, [test for _, test in splits])
+    tests = [data.take(test) for _, test in splits]
+    with stage("Preparing", 0, 0.1):
+        trainers = [Trainer(data.take(training), recipe) for training, _ in splits]
+    balanced = trainers[0].classifier.balances_classes
 
     def measure(reducer: SizedReducer | None) -> Point:
-        result = evaluate(data, replace(recipe, reducers=(*recipe.reducers, reducer) if reducer else ()), protocol)
-        arm = result.arms[0]
-        accuracy = result.confusion(arm.predicted).accuracy
-        return Point(reducer, float(arm.kept_rows.mean()), accuracy, arm.seconds / len(arm.kept_rows))
+        runs = [trainer.train((*recipe.reducers, reducer) if reducer else ()) for trainer in trainers]
+        scores = [run.pipeline.scores(test) for run, test in zip(runs, tests, strict=True)]
+        card = Scorecard.of_scores(held_out, np.vstack(scores))
+        return Point(
+            reducer,
+            kept_rows=float(np.mean([run.kept_rows for run in runs])),
+            accuracy=card.decision_measure(balanced).value,
+            auc=card.mean_auc.value,
+            seconds=float(np.mean([run.reduce_seconds + run.train_seconds for run in runs])),
+        )
 
-    with stage("All rows", 0, 0.2):
+    with stage("All rows", 0.1, 0.2):
         all_rows = measure(None)
-    available = len(prepare(data, recipe).reduction.data) * 0.7
-    sizes = [size for size in SIZES if size.rows(int(available)) >= data.classes_present()]
+    available = min(len(trainer.reduce(recipe.reducers).reduction.data) for trainer in trainers)
+    sizes = [size for size in SIZES if size.rows(available) >= data.classes_present()]
     if not any(isinstance(method, RandomSample) for method in methods):
-        methods = [*methods, RandomSample()]
-    trials, points = list(product(methods, sizes)), []
+        methods = [*methods, RandomSample.baseline()]
+    trials = list(product(methods, sizes))
+    points = []
     for number, (method, size) in enumerate(trials):
         with stage("Comparing", 0.2, 1), part(f"{method.title} at {size}", number, len(trials)):
             points.append(measure(method.but(keep=size)))
-    return TradeOff(protocol, all_rows, tuple(points))
+    return TradeOff(protocol, all_rows, tuple(points), outcome_in_words(data), balanced)

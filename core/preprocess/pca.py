@@ -82,6 +82,8 @@ class Pca(Step):
 
     name = "pca"
     title = "Replace by components"
+    scaling = "components"
+    fills_missing = True
 
     variance: float = option(95.0, "Variance kept (%)", "The share of the variance to keep.", above=0, most=100)
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import ClassVar, Literal, Protocol
 
 import numpy as np
 
@@ -19,6 +19,10 @@ class Transform(Protocol):
 
 @dataclass(kw_only=True)
 class Step(Algorithm, ABC):
+    scaling: ClassVar[Literal["attributes", "components"] | None] = None
+    """What it leaves on a common scale, if anything."""
+    fills_missing: ClassVar[bool] = False
+
     @abstractmethod
     def fit(self, data: Dataset) -> Transform: ...
 
@@ -46,6 +50,7 @@ class Impute(Step):
 
     name = "impute"
     title = "Fill missing values"
+    fills_missing = True
 
     def fit(self, data: Dataset) -> Filling:
         fitted = Encoder.fit(data, "none").attributes
@@ -70,6 +75,7 @@ class Rescale(Step):
 
     name = "scale"
     title = "Scale numbers"
+    scaling = "attributes"
 
     to: Literal["standard", "minmax"] = option("standard", "Scale", "Mean 0 and deviation 1, or from 0 to 1.")
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from ..classify.base import check_learnable
 from ..data import Dataset
 from ..matrices import Matrix
 from ..svm import Kernel
+
+if TYPE_CHECKING:
+    from ..tolerance import Profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +33,13 @@ class Task:
 
     @classmethod
     def of(cls, data: Dataset, classifier: Classifier | None = None, seed: int = 1) -> Task:
-        data, classifier = data.labelled(), classifier or Svm()
+        data = data.labelled()
+        classifier = classifier or Svm()
         return cls(data, classifier, classifier.population(data), seed)
+
+    def settled(self) -> Task:
+        """With the classifier's automatic settings decided, on all the training rows."""
+        return replace(self, classifier=self.classifier.settled(self.population, self.seed))
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -40,7 +48,7 @@ class Task:
     @cached_property
     def svm(self) -> Svm:
         """The settings for reducers that train an SVM themselves."""
-        return self.classifier if isinstance(self.classifier, Svm) else Svm()
+        return (self.classifier.as_svm() or Svm()).settled(self.population, self.seed)
 
     @property
     def kernel(self) -> Kernel:
@@ -81,6 +89,8 @@ class Reduction:
     """For each row that came in, the kept row that stands for it, or -1."""
     notes: tuple[str, ...] = ()
     trace: Trace | None = field(default=None, repr=False)
+    chosen_by: Reducer | None = None
+    """What really chose the rows, where a reducer settled its own size or gave way to another."""
 
     def noting(self, *notes: str) -> Reduction:
         return replace(self, notes=(*self.notes, *notes))
@@ -94,15 +104,28 @@ class Reducer(Algorithm, ABC):
     """Whether it must run before steps such as scaling, which change what the values mean."""
 
     @property
+    def consults_classifier(self) -> bool:
+        """Whether its rows depend on the classifier's settings, which must then be decided first."""
+        return False
+
+    @property
+    def tolerances(self) -> Profile | None:
+        """The expert's tolerances, for a reducer that takes them. It has them as its parameter `profile`."""
+        return None
+
+    @property
     def description(self) -> str:
         """What tables and headings call it."""
         return self.spec
 
     def reduce(self, task: Task) -> Reduction:
         check_learnable(task.data)
+        if self.consults_classifier:
+            task = task.settled()
         reduction = self._reduce(task)
         marks = " then ".join(filter(None, [task.data.reduced_by, self.spec]))
-        return replace(reduction, data=replace(reduction.data, reduced_by=marks))
+        meant_for = task.classifier.spec if self.consults_classifier else task.data.reduced_for
+        return replace(reduction, data=replace(reduction.data, reduced_by=marks, reduced_for=meant_for))
 
     @abstractmethod
     def _reduce(self, task: Task) -> Reduction: ...

@@ -4,13 +4,13 @@ Most support vectors of noisy data are label noise, which no small subset can av
 does the averaging, and the subset is chosen to reproduce the guide: only rows that it gets right.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..classify.base import accuracy_of
 from ..progress import stage
 from .base import Reduction, Task
+from .contest import Contest
 from .dgsot import Dgsot
 from .margin_selection import Selection
 from .random_sample import RandomSample
@@ -18,29 +18,27 @@ from .sized import SizedReducer
 
 _CROWDING = 2.5
 """The whole margin is worth trying while it holds at most this many rows for each one allowed."""
-_VALIDATION_ROWS = 10_000
 _AS_GOOD = 0.0005
+"""The shortfall from the guide below which no further candidate is tried."""
 _POOR = 0.02
 
 
-class _Contest:
-    """Scores candidates on training rows, and holds the best so far."""
+class _GuidedContest(Contest):
+    """A contest that knows how far its best candidate falls short of the guide."""
 
     def __init__(self, task: Task, selection: Selection, sample: Reduction) -> None:
-        # The random sample's own rows would flatter it.
-        rows = np.sort(task.random().permutation(np.flatnonzero(sample.stand_ins < 0))[:_VALIDATION_ROWS])
-        self._task, self._held_out, self._balanced = task, task.data.take(rows), task.svm.class_weight == "balanced"
-        self._guide = selection.accuracy(rows, self._balanced)
-        self.best, self.shortfall = sample, np.inf
+        super().__init__(task, sample)
+        self._guide = self.scorecard(selection.guide_scores(self.rows))
 
-    def enter(self, candidate: Reduction, instead: str = "") -> None:
-        """`instead` names a candidate that is not boundary rows."""
-        task, held_out = self._task, self._held_out
-        predicted = task.classifier.fit(candidate.data, task.population, task.seed).predictor.scores(held_out)
-        shortfall = self._guide - accuracy_of(predicted.argmax(axis=1), held_out, self._balanced)
-        if shortfall < self.shortfall:
-            note = f"At this size, {instead} did better in validation than boundary rows, and was kept instead."
-            self.best, self.shortfall = candidate.noting(note) if instead else candidate, shortfall
+    @property
+    def shortfall(self) -> float:
+        if self.best_card is None:
+            return np.inf
+        balanced = self._task.classifier.balances_classes
+        shortfall = self._guide.decision_measure(balanced).value - self.best_card.decision_measure(balanced).value
+        if len(self._task.data.outcome.labels) > 2:  # The guide's margins do not rank rows across many classes.
+            return shortfall
+        return max(shortfall, self._guide.auc.value - self.best_card.auc.value)
 
 
 @dataclass(kw_only=True)
@@ -50,17 +48,22 @@ class Boundary(SizedReducer):
     name = "boundary"
     title = "Boundary"
 
+    @property
+    def consults_classifier(self) -> bool:
+        return True
+
     def _shrink(self, task: Task, budget: int) -> Reduction:
         with stage("Finding the boundary", 0, 0.6):
             selection = Selection(task)
         classes = int(selection.classes.max()) + 1
-        margin_may_fit = self.weights and task.classifier is task.svm
+        is_for_svm = task.classifier.as_svm() is not None
+        margin_may_fit = self.weights and is_for_svm
         if margin_may_fit and selection.inside(surely=True) + classes <= budget:
             selection.cover_margin(budget)
             return selection.reduction(weighted=True)
 
-        sample = RandomSample()._shrink(task, budget)
-        contest = _Contest(task, selection, sample)
+        plain_sample, weighted_sample = RandomSample(keep=self.keep).samples(task, budget)
+        contest = _GuidedContest(task, selection, plain_sample)
         with stage("Choosing rows", 0.6, 0.9):
             if margin_may_fit and budget >= 2 * classes and selection.inside() <= _CROWDING * (budget - classes):
                 selection.cover_margin(budget)
@@ -68,13 +71,20 @@ class Boundary(SizedReducer):
                 selection.clear()
             if contest.shortfall > _AS_GOOD:
                 selection.cover_band(max(classes, budget // 2), budget)
-                for left in range(int(np.clip(4000 // budget, 2, 7)), 0, -1):  # A small budget needs more rounds.
+                rounds = int(np.clip(4000 // budget, 2, 7))  # A small budget needs more.
+                for left in range(rounds, 0, -1):
                     selection.correct((budget - len(selection.kept)) // left, self.weights)
                 contest.enter(selection.reduction(self.weights))
         with stage("Validating", 0.9, 1):
-            if contest.shortfall > _AS_GOOD or task.classifier is not task.svm:
-                contest.enter(sample, "a random sample")
-            if contest.shortfall > _POOR:
-                cover = Dgsot(representative="nearest", weights=self.weights)._shrink(task, budget)
-                contest.enter(cover, "a cover of each class")
+            # The guide itself may rank rows poorly, so even rows that match it have to beat the sample.
+            contest.enter(plain_sample)
+            if self.weights:
+                contest.enter(weighted_sample)
+            if contest.shortfall > _POOR or contest.best.chosen_by:
+                cover = Dgsot(keep=self.keep, representative="nearest", weights=self.weights)
+                contest.enter(replace(cover._shrink(task, budget), chosen_by=cover))
+        if rival := contest.best.chosen_by:
+            return contest.best.noting(
+                f"{rival.spec} did better in validation than boundary rows, and was kept instead."
+            )
         return contest.best

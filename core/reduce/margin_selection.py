@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..arrays import Array, Floats, Ints
-from ..classify.base import accuracy_of
 from ..cluster import Growth, Tree
 from ..matrices import Matrix
 from ..svm.margins import CLEAR, estimated_margins, margins_under
@@ -106,7 +105,9 @@ class Selection:
         weights = self._class_totalled() if weighted else None
         return real_rows(self.task.data, self.originals[self.kept], self.groups[self.merged_into], weights)
 
-    def accuracy(self, rows: Ints, balanced: bool) -> float:
-        """The guide's own, on these original rows."""
-        data = self.task.data.take(rows)
-        return accuracy_of(np.where(self.margins[self.merged_into[rows]] > 0, data.classes, -1), data, balanced)
+    def guide_scores(self, rows: Ints) -> Floats:
+        """For these original rows: the margin as the score of the row's own class, and 0 for each other."""
+        data = self.task.data
+        scores = np.zeros((len(rows), len(data.outcome.labels)))
+        scores[np.arange(len(rows)), data.classes[rows]] = self.margins[self.merged_into[rows]]
+        return scores

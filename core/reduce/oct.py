@@ -11,6 +11,7 @@ from ..cluster import Tree
 from ..data import Dataset
 from ..progress import report
 from .base import Epoch, Reduction, Task
+from .budget import AUTO
 from .dgsot import stalled, trace_of
 from .representatives import PAPER, Representative, numbered
 from .supervised_growth import NodeTrainer, SupervisedTreeReducer
@@ -30,6 +31,10 @@ class Oct(SupervisedTreeReducer):
 
     representative: Representative = redefault(SupervisedTreeReducer, "representative", "nearest")
     pure: Literal["keep", "drop"] = option("keep", "Pure nodes", "Whether nodes of one class stay in the training set.")
+
+    @property
+    def consults_classifier(self) -> bool:
+        return self.keep == AUTO or self.target_accuracy > 0
 
     def _shrink(self, task: Task, budget: int) -> Reduction:
         tree, reason = self._plant(task, None), ""

@@ -28,7 +28,7 @@ class Sampler(Reducer):
         X, y = check_X_y(X, y, accept_sparse="csr", dtype=np.float64)
         labels, classes = np.unique(y, return_inverse=True)
         data = from_matrix("matrix", X, classes, list(map(str, labels)))
-        task = Task.of(data, CLASSIFIERS.parse(self.classifier), self.random_state)
+        task = Task.of(data, CLASSIFIERS.parse(self.classifier).plain(), self.random_state)
         kept = self.but(weights=False).reduce(task).data
         self.sample_indices_ = kept.row_ids - 1
         if isinstance(X, np.ndarray):

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..algorithm import option
 from ..arrays import Ints, Mask
-from ..classify.base import accuracy_of
 from ..cluster import Tree
 from .base import Task
 from .dgsot import TreeReducer
@@ -43,7 +42,7 @@ class NodeTrainer:
         task, tree = self._task, self._tree
         rows = task.random().permutation(len(task.data))[:_VALIDATION_ROWS]
         predicted = self._present[self._machine.scores(tree.space.narrow_rows(tree.matrix[rows])).argmax(axis=1)]
-        return 100 * accuracy_of(predicted, task.data.take(rows))
+        return 100 * float(np.average(predicted == task.data.classes[rows], weights=task.data.weights[rows]))
 
 
 @dataclass(kw_only=True)
@@ -52,6 +51,10 @@ class SupervisedTreeReducer(TreeReducer):
         0.0, "Stop at accuracy", "Stop once this percentage of validation rows is right; 0 never to check.",
         least=0, most=100, advanced=True,
     )  # fmt: skip
+
+    @property
+    def consults_classifier(self) -> bool:
+        return True
 
     def _accurate_enough(self, trainer: NodeTrainer) -> str:
         """Why to stop, if the target is set and met."""

@@ -21,6 +21,10 @@ class ToleranceReducer(Reducer):
     profile: Profile = option(Profile(), "Profile", "The tolerances, as a TOML file.")
 
     @property
+    def tolerances(self) -> Profile:
+        return self.profile
+
+    @property
     def description(self) -> str:
         if self.profile.source != Profile().source:
             return self.spec

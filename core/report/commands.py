@@ -6,13 +6,14 @@ from dataclasses import replace
 from ... import __version__
 from ..data import Dataset
 from ..data.loading import Source
+from ..data.outcomes import outcome_in_words
 from ..errors import InputError
 from ..evaluate import CrossValidation, OnTraining, Recipe, SeparateFile
 from ..evaluate.preparation import Preparation
 from ..evaluate.redaction import Redaction
+from ..evaluate.run import Result
 from ..files import file_name
-from ..reduce import Reducer, ToleranceReducer
-from ..store import Result
+from ..reduce import Reducer
 from ..tolerance import Profile
 
 STEPS_LEFT_OUT = "Values that steps quote from identifiers, or from ignored or removed columns, are left out."
@@ -20,8 +21,8 @@ STEPS_LEFT_OUT = "Values that steps quote from identifiers, or from ignored or r
 
 def _runnable_spec(reducer: Reducer) -> str:
     """With the whole path of any profile, of which `spec` gives only the name."""
-    if isinstance(reducer, ToleranceReducer) and reducer.profile.source != str(reducer.profile):
-        return f"{reducer.name} profile={shlex.quote(reducer.profile.source)}"
+    if (profile := reducer.tolerances) and profile.source != str(profile):
+        return f"{reducer.but(profile=Profile()).spec} profile={shlex.quote(profile.source)}"
     return reducer.spec
 
 
@@ -101,6 +102,7 @@ def recipe_comments(
         f"Reduced by PareLab {__version__}: {kept:,} of {len(data.labelled()):,} rows.",
         "These rows are for training only. Test on unreduced rows.",
         f"source: {preparation.source.name}",
+        f"{outcome_in_words(data)}.",
         *(f"import: {key}={answer}" for key, answer in preparation.source.answers.items()),
         *(f"step: {entry.spec}" for entry in history),
         *([STEPS_LEFT_OUT] if history != preparation.history else []),

@@ -14,18 +14,19 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from ... import __version__
 from ..data import Dataset
 from ..data.identifiers import left_out, private_columns
+from ..data.outcomes import outcome_in_words
 from ..errors import InputError
-from ..evaluate import Evaluation
-from ..evaluate.experiment import Experiment
-from ..evaluate.protocols import Resampling
+from ..evaluate.experiment_results import Experiment
 from ..evaluate.redaction import Redaction
-from ..store import Project, Result
+from ..evaluate.run import Result
+from ..store import Project
 from ..tolerance import Profile
 from .commands import STEPS_LEFT_OUT, evaluate_command, redacted
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
 from .figures.results import draw_calibration, draw_curves, draw_experiment, draw_trade_off
 from .figures.style import Drawing, rendered
+from .methods import INTERVALS, methods
 from .results import Findings
 from .tolerances import Counted, tolerance_table
 
@@ -60,35 +61,11 @@ def tolerance_sheet(
         "sheet.html",
         source=source,
         data=data,
+        outcome=outcome_in_words(data),
         overview=overview(data),
         cost=cost,
         **_tolerances(data, profile, suggested),
     )
-
-
-def methods(evaluation: Evaluation, data: Dataset) -> str:
-    recipe, sentences = evaluation.recipe, []
-    if recipe.steps:
-        sentences.append(f"Preprocessing: {'; '.join(step.in_words().lower() for step in recipe.steps)}.")
-    if recipe.reducers:
-        names = " followed by ".join(f"{reducer.title} ({reducer.spec})" for reducer in recipe.reducers)
-        sentences.append(f"The training rows were reduced with {names}.")
-    settings = ", ".join(
-        f"{name} = {getattr(recipe.classifier, name)}"
-        for name, parameter in recipe.classifier.parameters().items()
-        if parameter.applies(vars(recipe.classifier))
-    )
-    sentences += [
-        f"The classifier was {recipe.classifier.title}" + (f" ({settings})." if settings else "."),
-        f"It was tested on {evaluation.protocol} with seed {recipe.seed}.",
-        "Each split's model was fitted on its training rows only.",
-    ]
-    if data.roles.patient and isinstance(evaluation.protocol, Resampling):
-        sentences.append(f"Rows with the same {data.roles.patient} were never split; intervals count rows.")
-    if len(evaluation.arms) > 1:
-        sentences.append("All rows and an equally small random sample were run on the same splits.")
-    sentences.append("Intervals are 95% Wilson score intervals, counting each row once however often it was tested.")
-    return " ".join(sentences)
 
 
 def _section(project: Project, stored: Result, present: Redaction) -> dict[str, Any]:
@@ -116,6 +93,7 @@ def _experiment(experiment: Experiment, stale: str) -> dict[str, Any]:
         "table": experiment_table(experiment, compact=True),
         "notes": experiment_notes(experiment),
         "seed": experiment.plan.seed,
+        "intervals": INTERVALS,
         "image": _image(partial(draw_experiment, experiment=experiment), min(9, 1.4 + 0.2 * len(experiment.results))),
     }
 
@@ -124,13 +102,13 @@ def _trade_off(project: Project) -> dict[str, Any] | None:
     if (sizes := project.trade_off) is None:
         return None
     image = _image(partial(draw_trade_off, result=sizes.result))
-    return {"stale": project.trade_off_staleness(), "protocol": sizes.result.protocol, "image": image}
+    return {"stale": project.trade_off_staleness(), "result": sizes.result, "image": image}
 
 
 def project_report(project: Project) -> str:
     data = project.preparation.edited(project.original)
     try:
-        tolerances = _tolerances(data, project.profile, project.suggested) if project.profile.tolerances else None
+        tolerances = _tolerances(data, project.profile, project.suggested) if project.profile_is_used else None
     except InputError as error:
         tolerances = {"rule": f"The tolerances do not fit the data as it now stands. {error}", "tables": []}
     history = project.preparation.history

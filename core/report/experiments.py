@@ -5,13 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
-from ..evaluate.comparison import Estimate
-from ..evaluate.experiment import Experiment
+from ..data.outcomes import outcome_named
+from ..evaluate.experiment_results import CellResult, Experiment, Summary
 from ..evaluate.plan import Cell, Plan
 from ..files import write_bytes
-from .table import Table, count, decimal, duration, percent
+from .table import UNDEFINED, Table, count, decimal, duration, percent
 
 RESULT_FILES = ("results.csv", "results.tex", "splits.csv", "results.png")
+
+METRICS = {
+    "accuracy": "Accuracy",
+    "balanced_accuracy": "Balanced accuracy",
+    "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "f1": "F1",
+}
+"""What a plan can compare, and its title."""
 
 
 def cell_names(plan: Plan, cell: Cell) -> tuple[str, str, str]:
@@ -20,38 +29,68 @@ def cell_names(plan: Plan, cell: Cell) -> tuple[str, str, str]:
     return name, cell.classifier.spec, cell.reducer.description if cell.reducer else "all rows"
 
 
-def _with_interval(estimate: Estimate, form: str) -> str:
-    reach = "" if math.isnan(estimate.high) else f" ± {estimate.high - estimate.mean:.2f}"
-    return format(estimate.mean, form) + reach
+def _score(summary: Summary, name: str) -> str:
+    if (measure := summary.measures.get(name)) is None:
+        return ""
+    if math.isnan(measure.value):
+        return UNDEFINED
+    low, high = measure.interval
+    half_width = "" if math.isnan(measure.variance) else f" ± {100 * (high - low) / 2:.2f}"
+    return f"{100 * measure.value:.2f}{half_width}"
 
 
-def _p_value(value: float) -> str:
+def _change(summary: Summary, name: str) -> str:
+    return summary.changes[name].in_points() if name in summary.changes else ""
+
+
+def _p_value(summary: Summary, name: str) -> str:
+    if name not in summary.changes:
+        return ""
+    value = summary.changes[name].p_value
     return "<0.001" if value < 0.001 else decimal(value)
 
 
+def _figures(result: CellResult, summary: Summary, metric: str, companion: str) -> list[str]:
+    return [
+        count(round(np.mean(result.kept_rows))),
+        _score(summary, metric),
+        _change(summary, metric),
+        _p_value(summary, metric),
+        _score(summary, companion),
+        _change(summary, companion),
+        duration(float(np.mean(result.seconds))),
+        percent(summary.gains[0], 0) if summary.gains else "",
+        percent(summary.gains[1]) if summary.gains else "",
+    ]
+
+
 def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
-    """If `compact`, a data set or classifier that all rows share is named in the title instead."""
-    plan, rows = experiment.plan, []
-    metric = plan.metric.replace("_", " ").capitalize()
-    header = ["Data", "Classifier", "Reducer", "Rows", f"{metric} (%)", "Change", "p", "Time", "PG", "GL", "Verdict"]
+    """If `compact`, what all rows share is named in the title instead, and the outcomes always are."""
+    plan = experiment.plan
+    companion, companion_title = ("balanced_accuracy", "Balanced") if plan.metric == "auc" else ("mean_auc", "AUC")
+    figures = ["Rows", f"{METRICS[plan.metric]} (%)", "Change", "p"]
+    figures += [f"{companion_title} (%)", f"{companion_title} change", "Time", "PG", "GL"]
+    header = ["Data", "Classifier", "Reducer", *figures, "Outcome", "Positive", "Verdict"]
+    rows = []
     for cell, result, summary in zip(plan.cells(), experiment.results, experiment.summaries(), strict=True):
-        if result is None or summary is None:
-            rows.append([*cell_names(plan, cell), *[""] * 7, f"failed: {result.error}" if result else "to run"])
-            continue
-        change = summary.difference
-        rows.append([
-            *cell_names(plan, cell), count(round(np.mean(result.kept_rows))), _with_interval(summary.score, ".2f"),
-            *((_with_interval(change, "+.2f"), _p_value(change.p_value)) if change else ("", "")),
-            duration(float(np.mean(result.seconds))),
-            *((percent(summary.gains[0], 0), percent(summary.gains[1])) if summary.gains else ("", "")),
-            summary.verdict or "",
-        ])  # fmt: skip
+        if result and summary:
+            found = _figures(result, summary, plan.metric, companion)
+            found += [result.outcome, result.positive, summary.verdict or ""]
+        else:
+            found = [*[""] * (len(figures) + 2), f"failed: {result.error}" if result else "to run"]
+        rows.append([*cell_names(plan, cell), *found])
+
     title = f"By {plan.protocol}, with 95% intervals; acceptable loss {plan.acceptable_loss:g} points"
     title += ". PG is the time saved, and GL the relative change in score"
-    shared = [at for at, choices in enumerate((plan.data, plan.classifiers)) if compact and len(choices) == 1]
-    title = " · ".join([*(rows[0][at] for at in shared), title])
-    header, *rows = ([cell for at, cell in enumerate(line) if at not in shared] for line in (header, *rows))
-    return Table(title, header, rows, (*range(3 - len(shared)), len(header) - 1))
+    hidden = []
+    if compact:
+        hidden = [at for at, choices in enumerate((plan.data, plan.classifiers)) if len(choices) == 1]
+        outcomes = (outcome_named(each.outcome, each.positive) for each in experiment.results if each and each.outcome)
+        title = " · ".join([*(rows[0][at] for at in hidden), *dict.fromkeys(outcomes), title])
+        hidden += [header.index("Outcome"), header.index("Positive")]
+    shown = [at for at in range(len(header)) if at not in hidden]
+    text_columns = [place for place, at in enumerate(shown) if header[at] not in figures]
+    return Table(title, [header[at] for at in shown], [[row[at] for at in shown] for row in rows], text_columns)
 
 
 def experiment_notes(experiment: Experiment) -> list[str]:
@@ -64,19 +103,19 @@ def experiment_notes(experiment: Experiment) -> list[str]:
 
 def split_table(experiment: Experiment) -> Table:
     """Every split's figures with all their digits, for analysis elsewhere."""
-    rows = [
-        [*cell_names(experiment.plan, cell), str(split), *map(repr, figures)]
-        for cell, result in zip(experiment.plan.cells(), experiment.results, strict=True)
-        if result
-        for split, figures in enumerate(
-            zip(result.kept_rows, result.accuracy, result.balanced_accuracy, result.seconds, strict=True), 1
-        )
-    ]
-    return Table(
-        "Splits",
-        ["data", "classifier", "reducer", "split", "kept_rows", "accuracy", "balanced_accuracy", "seconds"],
-        rows,
-    )
+    header = ["data", "classifier", "reducer", "split", "kept_rows", "accuracy", "balanced_accuracy", "seconds"]
+    header += ["auc", "sensitivity", "f1", "outcome", "positive"]
+    rows = []
+    for cell, result in zip(experiment.plan.cells(), experiment.results, strict=True):
+        if result is None:
+            continue
+        columns = {name: measure.by_split.tolist() for name, measure in result.measures.items()}
+        columns |= {"kept_rows": result.kept_rows, "seconds": result.seconds}
+        for split in range(len(result.seconds)):
+            values = (columns[name][split] for name in header[4:-2])
+            figures = ["" if math.isnan(value) else repr(value) for value in values]
+            rows.append([*cell_names(experiment.plan, cell), str(split + 1), *figures, result.outcome, result.positive])
+    return Table("Splits", header, rows)
 
 
 def save_results(experiment: Experiment, folder: Path) -> None:

@@ -5,15 +5,23 @@ import numpy as np
 from ..arrays import Mask
 from ..data import Attribute, Dataset, Kind
 from ..data.dataset import Column
+from ..data.outcomes import outcome_named
 from ..errors import counted, quoted
 from ..evaluate.model import Model, Predictions
+
+
+def model_summary(model: Model) -> str:
+    outcome = outcome_named(model.outcome.name, model.outcome.labels[model.positive])
+    if model.threshold is None:
+        return f"{outcome}, by the classifier's own decision."
+    return f"{outcome}, called from a probability of {model.threshold:g}."
 
 
 def prediction_summary(model: Model, predictions: Predictions) -> str:
     classes = predictions.classes[predictions.classes >= 0]
     totals = zip(model.outcome.labels, np.bincount(classes).tolist(), strict=False)
     shares = ", ".join(f"{total:,} as {quoted(label)}" for label, total in totals if total)
-    return f"Predicted {counted(len(classes), 'row')}" + (f": {shares}." if shares else ".")
+    return f"{model_summary(model)} Predicted {counted(len(classes), 'row')}" + (f": {shares}." if shares else ".")
 
 
 def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> list[Column]:

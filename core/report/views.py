@@ -62,6 +62,7 @@ class ReductionView:
     seconds: float
     before: Cloud
     after: Cloud
+    choices: tuple[str, ...]
     trace: Trace | None
     """With its vectors in the clouds' plane."""
 
@@ -81,4 +82,4 @@ def reduction_view(data: Dataset, recipe: Recipe) -> ReductionView:
     plane = Components.fit(_sample(task.data), 2, task.population.encoder)
     trace = reduction.trace and _flattened(reduction.trace, plane)
     clouds = Cloud.of(task.data, plane), Cloud.of(reduction.data, plane)
-    return ReductionView(replace(reduction, trace=None), prepared.reduce_seconds, *clouds, trace)
+    return ReductionView(replace(reduction, trace=None), prepared.seconds, *clouds, prepared.choices, trace)

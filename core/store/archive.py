@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ... import __version__
+from .. import formats
 from ..errors import InputError
 from ..evaluate import Model
 from . import container
 from .codec import decode, encode
+from .completion import completed
 from .migrations import FORMAT, migrate
 from .project import Project
 
@@ -54,6 +56,7 @@ def save_model(model: Model, path: Path) -> None:
     >>> data = load(Source("sample:breast-cancer")).data
     >>> save_model(Model.train(data, Recipe()), Path("cancer.parelab-model"))
     """
+    formats.MODEL.check(path)
     _save(_KINDS[Model], model, path)
 
 
@@ -98,12 +101,13 @@ def load_model(path: Path) -> Model:
 
 def save_project(project: Project, path: Path) -> None:
     """Save a project, with its data and results, as `save_model` does a model."""
+    formats.PROJECT.check(path)
     _save(_KINDS[Project], project, path)
 
 
 def load_project(path: Path) -> Project:
     """Open a project, as `load_model` does a model."""
-    return _load(Project, path)
+    return completed(_load(Project, path))
 
 
 def _save(kind: str, content: Model | Project, path: Path) -> None:

@@ -8,26 +8,16 @@ from pathlib import Path
 from ..classify import Classifier, Svm
 from ..data import Dataset
 from ..data.loading import Source
-from ..evaluate import CrossValidation, Evaluation, Protocol, Recipe
-from ..evaluate.experiment import Experiment
+from ..evaluate import CrossValidation, Protocol, Recipe
+from ..evaluate.experiment_results import Experiment
 from ..evaluate.preparation import Preparation
+from ..evaluate.run import Result
 from ..evaluate.trade_off import TradeOff
 from ..reduce import Boundary, Reducer, ToleranceReducer
 from ..tolerance import Profile
 
 _DATA_CHANGED = "the data has been changed since"
 _SETTINGS_CHANGED = "the settings have been changed since"
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    evaluation: Evaluation
-    preparation: Preparation
-    made: str
-    """When, in ISO form."""
-    test_source: Source | None = None
-    threshold: float | None = None
-    test_fingerprint: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +55,22 @@ class Project:
         return [source.file for source in sources if source and source.file]
 
     def reducers(self) -> tuple[Reducer, ...]:
+        if self.reducer.tolerances is not None:
+            return (self.reducer.but(profile=self.profile),)
         by_tolerance = ToleranceReducer(profile=self.profile)
-        if isinstance(self.reducer, ToleranceReducer):
-            return (by_tolerance,)
         return (by_tolerance, self.reducer) if self.tolerances_first and self.profile.tolerances else (self.reducer,)
 
     def recipe(self, reduced: bool | None = None) -> Recipe:
         reducers = self.reducers() if (self.use_reducer if reduced is None else reduced) else ()
         return Recipe(self.classifier, reducers, self.preparation.steps, self.seed)
+
+    @property
+    def profile_is_used(self) -> bool:
+        """Whether a result, the comparison of sizes or the experiment used the tolerances as they now stand."""
+        reducers = [reducer for result in self.results for reducer in result.evaluation.recipe.reducers]
+        reducers += self.trade_off.recipe.reducers if self.trade_off else ()
+        reducers += self.experiment.plan.reducers if self.experiment else ()
+        return bool(self.profile.tolerances) and any(reducer.tolerances == self.profile for reducer in reducers)
 
     def staleness(self, result: Result) -> str:
         """Why the result no longer describes the project; empty if it does."""
@@ -103,7 +101,7 @@ class Project:
             return ""
         if self.preparation not in plan.data:
             return _DATA_CHANGED
-        used = [reducer.profile for reducer in plan.reducers if isinstance(reducer, ToleranceReducer)]
+        used = [reducer.tolerances for reducer in plan.reducers if reducer.tolerances]
         return "the tolerances have been changed since" if used and self.profile not in used else ""
 
     def cautions(self, recipe: Recipe) -> tuple[str, ...]:

@@ -12,8 +12,9 @@ from ..data.matching import positions_in
 from ..errors import counted, listed
 from ..evaluate.preparation import Preparation
 from ..evaluate.redaction import Redaction
+from ..evaluate.run import Result
 from ..preprocess.edits import original_name, removed_columns
-from .project import Project, Result
+from .project import Project
 
 
 def columns_to_empty(project: Project) -> list[str]:

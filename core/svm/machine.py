@@ -80,7 +80,7 @@ class Machine:
         """
         if len(self.counts) == 2:
             return self.decisions(matrix) * [0.5, -0.5]
-        return np.vstack([self._votes(self.decisions(matrix[piece])) for piece in self.pieces(len(matrix))])
+        return np.vstack([self.votes(self.decisions(matrix[piece])) for piece in self.pieces(len(matrix))])
 
     def pieces(self, row_count: int) -> list[slice]:
         """The rows in at least one piece, each small enough for all its decisions to be held at once."""
@@ -141,7 +141,7 @@ class Machine:
                 decide(start)
         return decisions
 
-    def _votes(self, decisions: Floats) -> Floats:
+    def votes(self, decisions: Floats) -> Floats:
         """Each class's votes, plus its summed decision values squeezed into ±1/3 to break ties."""
         class_count = len(self.counts)
         votes = np.zeros((class_count, len(decisions)))

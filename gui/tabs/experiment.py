@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QDoubleSpinBox
 from ...core.algorithm import Algorithm, Registry
 from ...core.classify import CLASSIFIERS, Classifier
 from ...core.data.loading import Loaded, Source
-from ...core.evaluate.experiment import Experiment
+from ...core.evaluate.experiment_results import Experiment
 from ...core.evaluate.plan import Plan
 from ...core.evaluate.preparation import Preparation
 from ...core.evaluate.protocols import Resampling
 from ...core.reduce import REDUCERS, RandomSample, Reducer, ToleranceReducer
 from ...core.reduce.budget import Keep
-from ...core.report.experiments import experiment_notes, experiment_table
+from ...core.report.experiments import METRICS, experiment_notes, experiment_table
 from ...core.report.figures.results import draw_experiment
+from ...core.tolerance import Profile
 from .. import tasks
 from ..dialogs import choose
 from ..dialogs.importing import read_data
@@ -42,7 +43,7 @@ class ExperimentTab(Page):
         self.reducers = Checklist[Reducer | str]("Reducers")
         self.classifiers = Checklist[Classifier | str]("Classifiers")
         self.protocol = ProtocolForm(resampling_only=True)
-        self.measure = combo("Measure", {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"})
+        self.measure = combo("Measure", METRICS)
         self.loss = QDoubleSpinBox(singleStep=0.1, suffix=" points")
         self.protocol.rows.addRow("Measure", self.measure)
         self.protocol.rows.addRow("Acceptable loss", self.loss)
@@ -77,7 +78,7 @@ class ExperimentTab(Page):
         """The project's last plan, with the open data and the tolerances as they are now."""
         own = self.session.project.preparation
         data = tuple(own if each.source == own.source else each for each in plan.data)
-        reducers = tuple(ToleranceReducer() if isinstance(each, ToleranceReducer) else each for each in plan.reducers)
+        reducers = tuple(each.but(profile=Profile()) if each.tolerances else each for each in plan.reducers)
         return replace(plan, data=data, reducers=reducers)
 
     def _as_set(self, registry: Registry[Chosen], choice: Chosen | str) -> Chosen:
@@ -130,7 +131,9 @@ class ExperimentTab(Page):
             return
         stale = self.session.project.experiment_staleness()
         warnings = [f"Out of date: {stale} this was run."] if stale else []
-        self.notice.say("\n".join(warnings + experiment_notes(experiment)[:3]), "caution")
+        if not all(result.beats_guessing for result in experiment.results if result):
+            warnings.append("WARNING: some models are not clearly better than guessing.")
+        self.notice.say("\n".join(warnings + experiment_notes(experiment)[:3]), "caution" if warnings else "info")
         if experiment is not self._shown:
             self._shown = experiment
             self.table.show_table(experiment_table(experiment, compact=True))
@@ -158,6 +161,7 @@ class ExperimentTab(Page):
             with self.services.guard():
                 plan = Plan.read(path)
                 self.services.inputs.update(each.source.file for each in plan.data if each.source.file)
+                self.services.documents.update([path, *plan.profile_files])
                 self._show_plan(plan)
 
     def _save_plan(self) -> None:
@@ -165,4 +169,4 @@ class ExperimentTab(Page):
             plan = self.plan()
             if path := choose.file_to_save(self, "Save plan", "plan", {"Plan": "toml"}):
                 remark = f"To run it: parelab experiment {path.name} -o results"
-                self.services.write(path, partial(plan.save, path), remark=remark)
+                self.services.write(path, partial(plan.save, path), remark=remark, revises=True)

@@ -51,7 +51,7 @@ class AlgorithmPicker(QWidget):
                 if isinstance(field, QCheckBox):
                     field.setChecked(value)
                 elif isinstance(field, QComboBox):
-                    select(field, value)
+                    select(field, spelled(value))
                 else:
                     field.setText(localised(value) if isinstance(value, float) else spelled(value))
         self.error.say("")
@@ -74,17 +74,17 @@ class AlgorithmPicker(QWidget):
 
     def _field(self, parameter: Parameter) -> Field:
         field: Field
-        if parameter.kind is bool:
+        if parameter.kind is bool and not parameter.choices:
             field = QCheckBox(parameter.label)
             field.toggled.connect(self._read)
             self._form.addRow(field)
-        elif parameter.kind is None:
-            field = combo(parameter.label, parameter.choices)
+        elif parameter.kind in (None, bool):
+            field = combo(parameter.label, [*parameter.choices, *(("true", "false") if parameter.kind else ())])
             field.currentIndexChanged.connect(self._read)
         else:
             field = configured(QLineEdit(), accessibleName=parameter.label)
             field.textEdited.connect(self._read)
-        if parameter.kind is not bool:
+        if not isinstance(field, QCheckBox):
             self._form.addRow(parameter.label, field)
         field.setToolTip(parameter.help)
         return field

@@ -12,7 +12,7 @@ from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import from_matrix
 from parelab.core.errors import InputError
 from parelab.core.reduce import REDUCERS
-from parelab.core.svm import Effort, training
+from parelab.core.svm import SolverOptions, training
 
 WEKA = {
     "breast-w": (678, 672),
@@ -70,18 +70,18 @@ def test_k_means_ends_where_scikit_learn_would_stay():
     assert len(set(k_means(matrix[[0, 0, 1, 1, 1]], weights[:5], 4, random))) == 2
 
 
-def test_tuning_finds_what_the_defaults_miss():
+def test_tuning_finds_what_fixed_settings_miss():
     matrix = np.random.default_rng(0).uniform(-1, 1, (900, 2))
     data = from_matrix("stripes", matrix, np.sin(9 * matrix[:, 0]) > 0, "ab")
     fit, test = data.take(np.arange(600)), data.take(np.arange(600, 900))
     plain, tuned = (
-        np.mean(svm.fit(fit).predictor.scores(test).argmax(axis=1) == test.classes) for svm in (Svm(), Svm(tune=True))
+        np.mean(svm.fit(fit).predictor.scores(test).argmax(axis=1) == test.classes) for svm in (Svm(tune=False), Svm())
     )
     assert tuned > plain + 0.1
 
 
 def test_not_converging_is_reported(monkeypatch, mixed):
-    monkeypatch.setattr(training, "Effort", lambda: Effort(max_steps=3))
+    monkeypatch.setattr(training, "SolverOptions", lambda: SolverOptions(max_steps=3))
     assert Svm().fit(mixed()).notes == (NOT_CONVERGED,)
 
 

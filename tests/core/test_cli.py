@@ -123,7 +123,7 @@ def test_bad_input_exits_2_with_one_message(run, line, cause):
 )
 def test_clinical_exports_go_through_to_a_model(run, public, tmp_path, name):
     file = shlex.quote(str(public / "clinical" / f"{name}.csv"))
-    run(f"train {file} -o model")
+    run(f"train {file} --classifier 'svm C=1 class_weight=none' -o model")
     run(f"predict model {file} -o out.csv")
     header, *rows = csv.reader((tmp_path / "out.csv").read_text().splitlines())
     at = header.index("predicted")

@@ -86,7 +86,7 @@ def test_a_kept_row_with_an_id_is_that_row(reducer, mixed):
 @reducers
 def test_the_export_reloads_to_what_was_trained_on(reducer, mixed, cells, tmp_path):
     kept = prepare(mixed(), Recipe(reducers=(reducer,))).reduction.data
-    export(kept, tmp_path / "kept.arff")
+    export(kept, tmp_path / "kept.arff", keep_identifiers=True)
     again = load(Source(str(tmp_path / "kept.arff"))).data
     assert (cells(again), again.weights.tolist(), again.reduced_by) == (
         cells(kept),
@@ -111,8 +111,8 @@ def test_no_test_row_reaches_fitting(recipe, mixed):
     honest, wrecked = (
         evaluate(each, recipe, split, calibrate=True).arms[0] for each in (data, replace(data, storage=stored(values)))
     )
-    np.testing.assert_allclose(honest.evidence[0], wrecked.evidence[0], rtol=1e-9)
-    assert not np.allclose(honest.evidence[1:], wrecked.evidence[1:])
+    np.testing.assert_allclose(honest.log_probabilities[0], wrecked.log_probabilities[0], rtol=1e-9)
+    assert not np.allclose(honest.log_probabilities[1:], wrecked.log_probabilities[1:])
 
 
 @classifiers
@@ -143,7 +143,7 @@ def test_a_class_without_rows_is_never_predicted(classifier, mixed):
     assert 0 not in predictor.scores(data).argmax(axis=1)
 
 
-@each("classifier", [CLASSIFIERS.parse("svm"), CLASSIFIERS.parse("naive-bayes")])
+@each("classifier", [CLASSIFIERS.parse("svm C=1"), CLASSIFIERS.parse("naive-bayes")])
 def test_a_weight_of_two_is_two_copies(classifier, mixed):
     data = mixed().take(np.arange(400), np.ones(400))
     weighted, copied = data.take(np.arange(400), 1.0 + (np.arange(400) < 99)), data.take(np.r_[:400, :99])

@@ -5,6 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 
+from parelab.core.classify import Svm
 from parelab.core.data import Roles
 from parelab.core.data.outcomes import positive_class
 from parelab.core.data.samples import breast_cancer, digits, from_matrix
@@ -80,7 +81,7 @@ def test_components_agree_with_scikit_learn(data):
 @pytest.mark.parametrize("whitened", [False, True])
 def test_an_svm_takes_components_at_their_own_spreads_unless_they_are_scaled(whitened):
     training, test = (digits().take(np.arange(start, start + 600)) for start in (0, 600))
-    ours = train(training, Recipe(steps=(Pca(), Rescale()) if whitened else (Pca(),))).pipeline.scores(test)
+    ours = train(training, Recipe(Svm(C=1.0), steps=(Pca(), Rescale()) if whitened else (Pca(),))).pipeline.scores(test)
     varied = training.values[:, :-1].std(axis=0) > 0
     theirs = make_pipeline(StandardScaler(), PCA(0.95, whiten=whitened), SVC(break_ties=True))
     theirs.fit(training.values[:, :-1][:, varied], training.classes)

@@ -8,9 +8,10 @@ from parelab.core.data.loading import Source
 from parelab.core.errors import InputError
 from parelab.core.evaluate import CrossValidation, Recipe, evaluate
 from parelab.core.evaluate.preparation import Preparation
+from parelab.core.evaluate.run import Result
 from parelab.core.report.documents import project_report, tolerance_sheet
 from parelab.core.report.table import Table
-from parelab.core.store import Project, Result
+from parelab.core.store import Project
 from parelab.core.tolerance import Profile, Tolerance
 
 HOSTILE = r"<script>x</script> $\frac{$ {{7*7}}"

@@ -68,12 +68,12 @@ def test_classifiers_however_the_training_and_test_rows_are_held(words, spec):
 
 @pytest.mark.parametrize("kind", [kind for kind in REDUCERS if issubclass(kind, SizedReducer)])
 def test_reducers(words, kind):
-    recipe = Recipe(Svm(kernel="linear", scale="minmax"), (kind(keep="20%"),))
+    recipe = Recipe(Svm(kernel="linear", C=1.0, scale="minmax"), (kind(keep="20%"),))
     kept = prepare(words, recipe).reduction.data
     real = kept.row_ids > 0
     np.testing.assert_array_equal(kept.values[real], words.values[kept.row_ids[real] - 1])
     results = (evaluate(data, recipe, PercentageSplit(repeats=4)) for data in (words, held_dense(words)))
-    sparse, plain = (result.confusion(result.arms[0].predicted).accuracy for result in results)
+    sparse, plain = (result.scorecard.accuracy.value for result in results)
     assert 0.6 * 80 < len(kept) <= 80 and sparse > plain - 0.05
 
 

@@ -32,7 +32,12 @@ class User:
     def wait(self, condition=None):
         services = self.window.services
         self.qtbot.waitUntil(
-            condition or (lambda: not (services.jobs.current or services.writer.jobs or services.quick.jobs)),
+            condition
+            or (
+                lambda: (
+                    not (services.jobs.current or services.writer.jobs or services.quick.jobs or services.scoring.jobs)
+                )
+            ),
             timeout=PATIENCE,
         )
         self.qtbot.wait(15)

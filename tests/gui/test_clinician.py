@@ -6,7 +6,10 @@ import pytest
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtWidgets import QComboBox, QLabel
 
+from parelab.core.data.saving import export
 from parelab.core.errors import InputError
+from parelab.core.preprocess import Remove
+from parelab.core.store import load_model
 from parelab.core.tolerance import Profile, Tolerance
 from parelab.gui.dialogs.groups import GroupsDialog
 from parelab.gui.dialogs.importing import ImportDialog
@@ -176,10 +179,10 @@ def test_threshold_model_predictions_and_report(user, ward, tmp_path):
     user.click(classify.run_button)
     view = classify.view
     user.tab("Clinical", view.pages)
-    before = view.findings.clinical_confusion().clinical(1)
+    before = view.findings.card.confusion.rates(1)
     user.click(view.own_threshold)
     view.threshold.setValue(5)
-    after = view.findings.clinical_confusion().clinical(1)
+    after = view.findings.card.confusion.rates(1)
     assert after.sensitivity.value > before.sensitivity.value
     assert after.specificity.value < before.specificity.value
     user.tab("Curves", view.pages)
@@ -212,3 +215,39 @@ def test_numbers_are_typed_in_the_users_locale(locale, typed, cutoffs, unclear):
             read_number(unclear)
     finally:
         QLocale.setDefault(QLocale.system())
+
+
+def test_a_model_no_better_than_guessing_gets_a_warning_banner(user, ward):
+    user.open(ward)
+    classify = user.tab("Classify")
+    classify.protocol.folds.setValue(3)
+    user.click(classify.run_button)
+    assert classify.view.headline.property("tone") == "info"
+    user.session.add_step(Remove(attributes=("glucose", "bmi", "pain")))
+    user.click(classify.run_button)
+    assert classify.view.headline.property("tone") == "caution"
+    assert classify.view.headline.text().startswith("WARNING")
+
+
+def test_a_threshold_survives_a_test_file_and_the_selected_result_is_what_is_saved(user, ward, tmp_path, mixed):
+    export(mixed(seed=1, classes=2), tmp_path / "later.arff")
+    user.open(ward)
+    classify = user.tab("Classify")
+    view = classify.view
+    classify.protocol.folds.setValue(3)
+    user.click(classify.run_button)
+    user.tab("Clinical", view.pages)
+    user.click(view.own_threshold)
+    view.threshold.setValue(10)
+    user.choose(classify.protocol.kind, "Separate")
+    user.click(classify.test_button, tmp_path / "later.arff")
+    user.click(classify.run_button)
+    assert "separate test file" in view.headline.text()
+    assert "probability of 0.1." in view.headline.text()
+    assert view.clinical.table.rows[0][3].startswith(f"{view.confusion.table.rows[1][2]} of")
+
+    user.choose(classify.picker.choice, "Naive Bayes")
+    user.session.add_step(Remove(attributes=("glucose",)))
+    user.click(classify.save_button, tmp_path / "m.parelab-model")
+    model = load_model(tmp_path / "m.parelab-model")
+    assert (model.recipe.classifier.name, model.threshold, model.predictors[0].name) == ("svm", 0.1, "glucose")

@@ -18,9 +18,10 @@ from parelab.core.data.loading import Source, load
 from parelab.core.data.saving import export
 from parelab.core.evaluate import Recipe, SeparateFile, evaluate, prepare
 from parelab.core.evaluate.preparation import Preparation
+from parelab.core.evaluate.run import Result
 from parelab.core.preprocess import STEPS
 from parelab.core.reduce import REDUCERS
-from parelab.core.store import Project, Result, load_project, save_project
+from parelab.core.store import Project, load_project, save_project
 from parelab.core.tolerance import Profile
 from parelab.gui import printing
 
@@ -216,7 +217,9 @@ def test_a_copy_without_removed_columns_reopens_to_the_same_numbers(project, out
     assert [bool(copy.staleness(result)) for result in copy.results] == [True, False]
     user.click(user.tab("Classify").run_button)
     again = user.session.project.results[-1].evaluation
-    np.testing.assert_array_equal(again.arms[0].evidence, load_project(project).results[-1].evaluation.arms[0].evidence)
+    np.testing.assert_array_equal(
+        again.arms[0].log_probabilities, load_project(project).results[-1].evaluation.arms[0].log_probabilities
+    )
     user.pick(user.window.menuBar(), "Save project")
     assert "still holds" not in user.message
     run(f"report {out}/copy.parelab -o {out}/report.html")

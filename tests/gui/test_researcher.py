@@ -37,7 +37,7 @@ def test_open_reduce_classify_export(user, tmp_path):
     assert classify.view.summary.table.header == ["", "Reduced", "All rows", "Random sample"]
     assert sum(int(cell) for row in classify.view.confusion.table.rows for cell in row[1:]) == 750
     repeated = CliRunner().invoke(cli, [*shlex.split(classify.view.command.field.text())[1:], "--json"])
-    assert json.loads(repeated.stdout)["accuracy"] == classify.view.findings.confusion.accuracy
+    assert json.loads(repeated.stdout)["accuracy"] == classify.view.findings.card.accuracy.value
 
     user.click(user.tab("Reduce").export_button, tmp_path / "kept.arff")
     assert load(Source(str(tmp_path / "kept.arff"))).data.fingerprint == reduce.view.reduction.data.fingerprint

@@ -13,7 +13,7 @@ _PROFILE_FOLDER = re.compile(r"(?<=profile=)(?:(')[^']*|\S*)[/\\]")
 
 
 def remarks(data: Dataset) -> list[str]:
-    facts = {**vars(data.roles), "reduced-by": data.reduced_by}
+    facts = {**vars(data.roles), "reduced-by": data.reduced_by, "reduced-for": data.reduced_for}
     return [f"{_PREFIX}{key}: {json.dumps(value)}" for key, value in facts.items() if value]
 
 
@@ -37,4 +37,5 @@ def apply_remarks(data: Dataset, comments: list[str]) -> Dataset:
         known(facts.get("patient")),
         tuple(filter(known, ignored)) if isinstance(ignored, list) else (),
     )
-    return replace(data, roles=roles, reduced_by=_PROFILE_FOLDER.sub(r"\1", str(facts.get("reduced-by", ""))))
+    reduced_by = _PROFILE_FOLDER.sub(r"\1", str(facts.get("reduced-by", "")))
+    return replace(data, roles=roles, reduced_by=reduced_by, reduced_for=str(facts.get("reduced-for", "")))

@@ -1,5 +1,8 @@
 """From format 1, whose tags were the names that the Python classes had in PareLab 0.1."""
 
+from statistics import fmean
+from typing import Any
+
 from .records import Records
 
 _SIZED_REDUCERS = "reducer:boundary reducer:dgsot reducer:tct reducer:tctd reducer:oct reducer:rocchio reducer:random"
@@ -19,6 +22,56 @@ def to_format_2(records: Records) -> None:
     # These served only `fit_resample`, and are not parameters.
     records.remove_field(_SIZED_REDUCERS, "classifier")
     records.remove_field(_SIZED_REDUCERS, "random_state")
+
+    _keep_models_as_they_were(records)
+    _widen_results(records)
+    for cell in records.tagged("cell-result"):
+        _gather_measures(cell["fields"])
+
+
+def _keep_models_as_they_were(records: Records) -> None:
+    records.add_field("dataset", "reduced_for", "")
+    records.add_field("svm-predictor", "coupled", False)
+    for svm in records.tagged("classifier:svm"):
+        if svm["fields"]["tune"]:  # It used to replace both, even if they were given.
+            svm["fields"].update(C="auto", gamma="auto")
+    records.add_field("calibration", "correction", None)
+    for calibration in records.tagged("calibration"):
+        offset = calibration["fields"].pop("offset")  # Only the second of two classes had one.
+        calibration["fields"]["offsets"] = [0.0, offset] if offset else []
+
+
+def _widen_results(records: Records) -> None:
+    """What was not recorded is left empty. Opening a project fills in what its data can tell."""
+    records.add_field("evaluation", "outcome", "")
+    records.add_field("evaluation", "choices", [])
+    for evaluation in records.tagged("evaluation"):
+        evaluation["fields"]["patients"] = evaluation["fields"]["rows"]
+    records.add_field("arm", "classifiers", [])
+    records.add_field("arm", "reducers", [])
+    records.add_field("plan", "baseline_weights", False)
+    records.add_field("trade-off", "outcome", "")
+    records.add_field("trade-off", "balanced", False)
+    records.add_field("trade-off-point", "auc", {"number": "nan"})
+
+
+def _gather_measures(cell: dict[str, Any]) -> None:
+    """A cell had only each split's scores. With no influences, their spread gives the intervals that it had."""
+    test_to_training = cell.pop("test_to_training")
+    measures = {}
+    for name in ("accuracy", "balanced_accuracy"):
+        if scores := cell.pop(name):
+            fields = {
+                "value": fmean(scores),
+                "influence": [],
+                "by_split": scores,
+                "patients": len(scores),
+                "rows": {"number": "inf"},
+                "is_count": False,
+                "test_to_training": test_to_training,
+            }
+            measures[name] = {"type": "statistic", "fields": fields}
+    cell.update(measures={"map": measures}, beats_guessing=True, outcome="", positive="")
 
 
 TAGS = {

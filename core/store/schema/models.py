@@ -1,10 +1,11 @@
 """How a trained model and its fitted parts are stored."""
 
-from ...classify import densities, naive_bayes, rbf_network, svm
+from ...classify import densities, naive_bayes, rbf_network, svm_predictor
 from ...data import encoding
-from ...evaluate import calibration, model, pipeline
+from ...evaluate import model, pipeline, recipe
 from ...preprocess import pca, steps
 from ...reduce import budget
+from ...scoring import calibration
 from ...svm import kernel, machine
 from ..stored_type import record, text
 
@@ -14,10 +15,10 @@ TYPES = (
         model.Model,
         "recipe edits predictors outcome positive pipeline training_rows kept_rows notes threshold answers ranges",
     ),
-    record("recipe", pipeline.Recipe, "classifier reducers steps seed"),
+    record("recipe", recipe.Recipe, "classifier reducers steps seed"),
     text("size", budget.Keep),
     record("pipeline", pipeline.Pipeline, "transforms predictor calibration"),
-    record("calibration", calibration.Calibration, "slopes knots offset"),
+    record("calibration", calibration.Calibration, "slopes knots offsets correction"),
     # Encoding and learned steps
     record("encoder", encoding.Encoder, "attributes"),
     record("encoded-attribute", encoding.EncodedAttribute, "name fill offset spread codes"),
@@ -25,7 +26,7 @@ TYPES = (
     record("scaling", steps.Scaling, "attributes"),
     record("principal-components", pca.Components, "encoder centre axes variances total_variance"),
     # SVM
-    record("svm-predictor", svm.SvmPredictor, "encoder machine trained class_count"),
+    record("svm-predictor", svm_predictor.SvmPredictor, "encoder machine trained class_count coupled"),
     record("svm-machine", machine.Machine, "kernel vectors counts coefficients intercepts"),
     record("kernel", kernel.Kernel, "name gamma degree coef0"),
     # Naive Bayes

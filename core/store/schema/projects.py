@@ -1,6 +1,7 @@
 """How a project and its results are stored."""
 
-from ...evaluate import experiment, plan, preparation, protocols, result, trade_off
+from ...evaluate import experiment_results, plan, preparation, protocols, result, run, trade_off
+from ...scoring import statistic
 from .. import project
 from ..stored_type import record
 
@@ -18,27 +19,34 @@ TYPES = (
     record("separate-file", protocols.SeparateFile, "path"),
     record("on-training", protocols.OnTraining),
     # Evaluations
-    record("result", project.Result, "evaluation preparation made test_source threshold test_fingerprint"),
+    record("result", run.Result, "evaluation preparation made test_source threshold test_fingerprint"),
     record(
         "evaluation",
         result.Evaluation,
-        "recipe protocol labels positive rows truth weights split_of training_rows majority arms notes valid",
+        "recipe protocol outcome labels positive rows patients truth weights split_of training_rows majority arms "
+        "notes choices valid",
     ),
     record(
         "arm",
         result.Arm,
-        "name predicted evidence calibrated own_threshold kept_rows reduce_seconds train_seconds predict_seconds",
+        "name predicted evidence=log_probabilities calibrated own_threshold kept_rows reduce_seconds train_seconds "
+        "predict_seconds classifiers reducers",
     ),
     # Experiments
-    record("experiment", experiment.Experiment, "plan results"),
-    record("plan", plan.Plan, "data reducers sizes classifiers protocol seed acceptable_loss metric"),
+    record("experiment", experiment_results.Experiment, "plan results"),
+    record("plan", plan.Plan, "data reducers sizes classifiers protocol seed acceptable_loss metric baseline_weights"),
     record(
         "cell-result",
-        experiment.CellResult,
-        "accuracy balanced_accuracy seconds kept_rows test_to_training notes error",
+        experiment_results.CellResult,
+        "measures seconds kept_rows beats_guessing outcome positive notes error",
+    ),
+    record(
+        "statistic",
+        statistic.Statistic,
+        "value influence by_split patients rows is_count test_to_training",
     ),
     # Comparisons of sizes
     record("size-comparison", project.SizeComparison, "result preparation recipe"),
-    record("trade-off", trade_off.TradeOff, "protocol all_rows points"),
-    record("trade-off-point", trade_off.Point, "reducer kept_rows accuracy seconds"),
+    record("trade-off", trade_off.TradeOff, "protocol all_rows points outcome balanced"),
+    record("trade-off-point", trade_off.Point, "reducer kept_rows accuracy auc seconds"),
 )

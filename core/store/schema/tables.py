@@ -6,7 +6,7 @@ from ...tolerance import profile
 from ..stored_type import record, text
 
 TYPES = (
-    record("dataset", dataset.Dataset, "name attributes storage weights row_ids roles reduced_by"),
+    record("dataset", dataset.Dataset, "name attributes storage weights row_ids roles reduced_by reduced_for"),
     record("attribute", dataset.Attribute, "name kind labels date_pattern unit"),
     text("attribute-kind", dataset.Kind),
     record("roles", dataset.Roles, "outcome positive patient ignored"),

@@ -1,7 +1,6 @@
 """Choosing a classifier and a test, and the history of results."""
 
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -10,12 +9,16 @@ from PySide6.QtWidgets import QCheckBox, QListWidget
 from ....core.classify import CLASSIFIERS
 from ....core.classify.base import check_learnable
 from ....core.data.loading import Loaded, Source
+from ....core.data.outcomes import outcome_in_words
 from ....core.errors import InputError
-from ....core.evaluate import Evaluation, Model, SeparateFile, evaluate
-from ....core.preprocess.edits import replayed
+from ....core.evaluate import Evaluation, Model, SeparateFile
+from ....core.evaluate.run import Result, run_evaluation
+from ....core.preprocess.edits import before_edits
+from ....core.report.predictions import model_summary
 from ....core.report.results import Findings
-from ....core.report.table import percent
-from ....core.store import Project, Result, save_model
+from ....core.report.table import decimal
+from ....core.store import Project, save_model
+from ... import tasks
 from ...dialogs import choose
 from ...dialogs.importing import read_data
 from ...jobs import Job
@@ -84,11 +87,14 @@ class ClassifyTab(Page):
 
     def _title(self, project: Project, result: Result) -> str:
         if result.evaluation not in self._titles:
-            findings = Findings(result.evaluation)
-            self._titles[result.evaluation] = (
-                f"{result.made[11:]}   {percent(findings.confusion.accuracy)}   {findings.title()}"
-            )
-        marks = {"(not valid)": not result.evaluation.valid, "(out of date)": project.staleness(result)}
+            evaluation = result.evaluation
+            auc = decimal(evaluation.scorecard.auc.value)
+            self._titles[evaluation] = f"{result.made[11:]}   AUC {auc}   {evaluation.recipe.title}"
+        marks = {
+            f"(threshold {result.threshold})": result.threshold is not None,
+            "(not valid)": not result.evaluation.valid,
+            "(out of date)": project.staleness(result),
+        }
         return "   ".join([self._titles[result.evaluation], *filter(marks.get, marks)])
 
     def _selected(self) -> Result | None:
@@ -116,56 +122,64 @@ class ClassifyTab(Page):
 
         if path := choose.file_to_open(self, "Choose the test file"):
             source = Source(str(path)).presuming(self.session.project.preparation.source.answers)
-            read_data(self, self.services, source, take, expected=self.session.data.attributes)
+            expected = before_edits(self.session.data.attributes, self.session.project.preparation.edits)
+            read_data(self, self.services, source, take, expected=expected)
 
     def run(self) -> None:
-        project, test = self.session.project, None
+        project = self.session.project
 
-        def done(evaluation: Evaluation) -> None:
-            made = datetime.now().isoformat(" ", "seconds")
-            result = Result(
-                replace(evaluation, notes=evaluation.notes + project.cautions(evaluation.recipe)),
-                project.preparation,
-                made,
-            )
-            if test is not None and project.test_data is not None:
-                result = replace(
-                    result, test_source=project.test_source, test_fingerprint=project.test_data.fingerprint
-                )
+        def keep(result: Result) -> None:
+            evaluation = result.evaluation
+            notes = evaluation.notes + project.cautions(evaluation.recipe)
+            threshold = result.threshold
+            if threshold is not None and not evaluation.arms[0].calibrated:
+                notes += ("Your threshold was not applied, as this result has no probabilities.",)
+                threshold = None
+            result = replace(result, evaluation=replace(evaluation, notes=notes), threshold=threshold)
             self.session.update(results=(*self.session.project.results, result))
 
         with self.services.guard():
             self.picker.check()
-            if isinstance(project.protocol, SeparateFile) and project.test_data is not None:
-                test = replayed(project.preparation.edits, project.test_data)
             call = partial(
-                evaluate,
+                run_evaluation,
                 self.session.data,
+                project.preparation,
                 project.recipe(),
                 project.protocol,
-                test,
+                project.test_source,
+                project.test_data,
                 baselines=self.compare.isChecked(),
                 calibrate=True,
+                threshold=self._standing_threshold(),
             )
-            self.services.jobs.submit(Job("Classifying", call, done))
+            self.services.jobs.submit(Job("Classifying", call, keep))
+
+    def _standing_threshold(self) -> float | None:
+        """A threshold is a clinical choice about an outcome, so the next run on that outcome keeps it."""
+        result = self._selected()
+        if result and Findings(result.evaluation).outcome == outcome_in_words(self.session.data):
+            return result.threshold
+        return None
 
     def save_model(self) -> None:
-        """Trained on all rows with the present settings, and with the threshold of a matching result in view."""
-        project, result = self.session.project, self._selected()
-        project_model = (project.preparation, project.recipe())
-        threshold = (
-            result.threshold if result and (result.preparation, result.evaluation.recipe) == project_model else None
-        )
-        decision = "It uses the classifier's own decision." if threshold is None else f"Its threshold is {threshold:g}."
+        """The selected result's model and threshold, trained on all rows. With no result yet, the form's."""
+        project = self.session.project
+        result = self._selected()
+        preparation = result.preparation if result else project.preparation
+        recipe = result.evaluation.recipe if result else project.recipe()
+        threshold = result.threshold if result else None
 
         def write(model: Model) -> None:
             assert path is not None
-            self.services.write(path, partial(save_model, model, path), remark=" ".join([decision, *model.notes]))
+            source = f"It is the selected result's model, {recipe.title}." if result else ""
+            remark = " ".join(filter(None, [source, model_summary(model), *model.notes]))
+            self.services.write(path, partial(save_model, model, path), remark=remark)
 
         with self.services.guard():
-            self.picker.check()
+            if result is None:
+                self.picker.check()
             if path := choose.file_to_save(
                 self, "Save model", self.session.stem, {"PareLab model": choose.MODEL_SUFFIX}
             ):
-                call = partial(Model.train, self.session.data, project.recipe(), project.preparation, threshold)
+                call = partial(tasks.model, project.original, preparation, recipe, threshold)
                 self.services.jobs.submit(Job("Training the model", call, write))

@@ -69,7 +69,7 @@ class Consequences(QWidget):
         self.cost = cost
         if cost.is_large:
             self.verdict.say(f"LARGE LOSS. Tighten the tolerances, or add relevant attributes.\n{cost}", "bad")
-        elif cost.loss("accuracy") > self._acceptable_loss:
+        elif cost.main_loss > self._acceptable_loss:
             self.verdict.say(f"More than your acceptable loss.\n{cost}", "caution")
         else:
             self.verdict.say(str(cost), "good")

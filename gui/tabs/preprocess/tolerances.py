@@ -64,7 +64,7 @@ class TolerancesPage(Page):
         self.use_button = button("Use these tolerances", self._use, "primary")
 
         left = column(
-            label("Compare rows on", "heading"), (self.choices, 1), label("Acceptable loss of accuracy", wrap=True),
+            label("Compare rows on", "heading"), (self.choices, 1), label("Acceptable loss", wrap=True),
             self.loss, self.suggest_button, label("Rule"), self.rule,
         )  # fmt: skip
         middle = column(
@@ -195,13 +195,14 @@ class TolerancesPage(Page):
         added = [t for t in suggestion.profile.tolerances if not (fixed.get(t.attribute) or own.get(t.attribute))]
         self.session.set_profile(Profile((*own.tolerances, *added), own.rule), tuple(t.attribute for t in added))
 
-        within = cost.loss("accuracy") <= loss
+        within = cost.main_loss <= loss
         found = (
             "Suggested from three quarters of the rows."
             if suggestion.met
             else "No tolerances were found within that loss."
         )
-        check = f"On the other quarter, accuracy changed by {cost.change('accuracy')} points"
+        check = f"On the other quarter, accuracy changed by {cost.change('accuracy')} points, and AUC by "
+        check += cost.change("AUC")
         check += "." if within else ", which is more than you accept."
         tone = "info" if suggestion.met and within else "caution"
         self.services.said.emit(f"{found} {check} They are statistical, not clinical: review each.", tone)

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QSlider
 
 from ....core.data import Dataset
 from ....core.data.identifiers import left_out, private_columns
+from ....core.data.outcomes import outcome_in_words
 from ....core.data.saving import export, write_csv
 from ....core.evaluate import Recipe
 from ....core.evaluate.cautions import unused_rows
 from ....core.evaluate.preparation import Preparation
-from ....core.reduce import REDUCERS, ToleranceReducer
+from ....core.reduce import REDUCERS
 from ....core.report.commands import recipe_comments, reduce_command
 from ....core.report.figures.data import draw_reduction
 from ....core.report.reductions import kept_table, row_map
@@ -84,7 +85,7 @@ class ReduceTab(Page):
     def refresh(self) -> None:
         project = self.session.project
         self.picker.set_value(project.reducer)
-        by_tolerance = isinstance(project.reducer, ToleranceReducer)
+        by_tolerance = project.reducer.tolerances is not None
         names = [each.attribute for each in project.profile.tolerances]
         self.tolerances_first.setVisible(bool(names) and not by_tolerance)
         self.tolerances_first.setChecked(project.tolerances_first)
@@ -99,7 +100,8 @@ class ReduceTab(Page):
         if self.view and self._request:
             rows, kept = len(self.view.reduction.stand_ins), len(self.view.reduction.data)
             text = f"Kept {kept:,} of {rows:,} rows ({percent(kept / rows, 1)}) in {duration(self.view.seconds)}."
-            notes = [*unused_rows(self._request.data), *self.view.reduction.notes, "Classify shows what that costs."]
+            notes = [f"{outcome_in_words(self._request.data)}.", *unused_rows(self._request.data), *self.view.choices]
+            notes += [*self.view.reduction.notes, "Classify shows what that costs."]
             if current:
                 self.summary.say(" ".join([text, *notes]))
             else:

@@ -1,4 +1,4 @@
-"""Accuracy and time against rows kept. Clicking a point takes its setting."""
+"""AUC, accuracy and time against rows kept. Clicking a point takes its setting."""
 
 from functools import partial
 from typing import Any
@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from ....core.evaluate.trade_off import Point, TradeOff, trade_off
 from ....core.reduce import REDUCERS, RandomSample, SizedReducer
 from ....core.report.figures.results import draw_trade_off
+from ....core.report.table import decimal
 from ....core.store import SizeComparison
 from ...jobs import Job
 from ...widgets.basic import Notice, button, column, combo, fill, label, panel, row, select
@@ -26,7 +27,7 @@ class TradeOffPage(Page):
         self.methods.set_entries((kind.title, kind, isinstance(self.session.project.reducer, kind)) for kind in kinds)
         self.run_button, self.stale, self.points = button("Compare sizes", self.run), Notice(), combo("Take a setting")
         self.plot = PlotView(
-            self.services, "Accuracy and time against rows kept", "Tick methods and press Compare sizes."
+            self.services, "AUC, accuracy and time against rows kept", "Tick methods and press Compare sizes."
         )
         side = column(
             label("Methods", "heading"),
@@ -63,7 +64,7 @@ class TradeOffPage(Page):
             self._picks = picks if figure is self.plot.figure else self._picks
 
         self.result = result
-        self.plot.title.setText(f"Accuracy and time against rows kept, by {result.protocol}")
+        self.plot.title.setText(f"{result.outcome}, by {result.protocol}")
         self.plot.show_drawing(draw)
         fill(self.points, [point.reducer.spec for point in result.points if point.reducer])
 
@@ -76,4 +77,4 @@ class TradeOffPage(Page):
         self.session.update(
             reducer=point.reducer, tolerances_first=bool(self.session.project.trade_off_recipe().reducers)
         )
-        self.services.said.emit(f"Took {point.reducer.spec}, which scored {point.accuracy:.2%}.", "good")
+        self.services.said.emit(f"Took {point.reducer.spec}, with an AUC of {decimal(point.auc)}.", "good")

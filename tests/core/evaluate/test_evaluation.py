@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy import stats
 from sklearn import metrics
 
 from parelab.core.classify import NaiveBayes
@@ -20,8 +19,6 @@ from parelab.core.evaluate import (
     prepare,
 )
 from parelab.core.evaluate.cautions import NOT_VALID
-from parelab.core.evaluate.comparison import Estimate
-from parelab.core.evaluate.metrics import Confusion, Proportion
 from parelab.core.evaluate.trade_off import trade_off
 from parelab.core.reduce import Boundary
 from parelab.core.report.results import Findings
@@ -43,29 +40,11 @@ def test_measures_agree_with_scikit_learn(mixed):
     assert found["specificity"]["value"] == pytest.approx(metrics.recall_score(*pair, pos_label=0, **weights))
     assert found["ppv"]["value"] == pytest.approx(metrics.precision_score(*pair, **weights))
     assert found["npv"]["value"] == pytest.approx(metrics.precision_score(*pair, pos_label=0, **weights))
-    assert found["auc"] == pytest.approx(metrics.roc_auc_score(result.truth, findings.probabilities, **weights))
-    assert found["brier"] == pytest.approx(metrics.brier_score_loss(result.truth, findings.probabilities, **weights))
-
-
-@pytest.mark.parametrize(("hits", "total"), [(0, 7), (7, 7), (81, 263)])
-def test_wilson_intervals_agree_with_scipy(hits, total):
-    assert Proportion(hits, total).interval == pytest.approx(
-        tuple(stats.binomtest(hits, total).proportion_ci(method="wilson"))
+    assert found["f1"] == pytest.approx(metrics.f1_score(*pair, **weights))
+    assert found["auc"] == pytest.approx(metrics.roc_auc_score(result.truth, findings.card.probabilities, **weights))
+    assert found["brier"] == pytest.approx(
+        metrics.brier_score_loss(result.truth, findings.card.probabilities, **weights)
     )
-
-
-def test_what_is_undefined_is_not_zero():
-    assert np.isnan(Confusion(np.array([[5.0, 0], [3, 0]])).clinical(1).ppv.value)
-
-
-def test_the_corrected_t_test():
-    differences = np.array([-1.0, 0.5, -0.5, -2, 0])
-    plain = stats.ttest_1samp(differences, 0)
-    assert Estimate.of(differences, 0) == pytest.approx((-0.6, *plain.confidence_interval(), plain.pvalue))
-    corrected = Estimate.of(differences, 1 / 4)  # The variance grows by (1/5 + 1/4) / (1/5) = 1.5².
-    assert corrected.p_value == pytest.approx(2 * stats.t.sf(abs(plain.statistic) / 1.5, 4))
-    assert [corrected.verdict(loss) for loss in (3, 0.5)] == ["acceptable", "inconclusive"]
-    assert Estimate.of(differences - 3, 1 / 4).verdict(0.5) == "worse"
 
 
 def test_folds_are_stratified_and_test_each_row_once(mixed):
@@ -98,16 +77,10 @@ def test_baselines_share_the_rows_and_the_size(mixed):
     reduced, full, random = result.arms
     np.testing.assert_array_equal(random.kept_rows, reduced.kept_rows)
     np.testing.assert_array_equal(full.predicted, evaluate(mixed(), Recipe(), CrossValidation(3)).arms[0].predicted)
-    ours, theirs = (result.confusion(arm.predicted).accuracy for arm in (reduced, full))
-    assert result.gains(reduced) == pytest.approx(
+    ours, theirs = (result.scorecards[arm.name].accuracy.value for arm in (reduced, full))
+    assert Findings(result).gains(reduced) == pytest.approx(
         ((full.seconds - reduced.seconds) / full.seconds, (ours - theirs) / theirs)
     )
-
-
-def test_a_change_has_the_paired_interval():
-    result = evaluate(waveform(900), Recipe(reducers=(Boundary(),)), CrossValidation(3), baselines=True)
-    better = np.subtract(*((arm.predicted == result.truth) * 1.0 for arm in result.arms[:2]))
-    assert result.change(*result.arms[:2]) == pytest.approx((better.mean(), 1.96 * stats.sem(better, ddof=0)), rel=1e-4)
 
 
 def test_a_score_on_reduced_rows_is_marked_not_valid(mixed):

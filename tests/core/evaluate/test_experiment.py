@@ -14,7 +14,7 @@ PLAN = """
 data = ["sample:waveform:400", { path = "sample:breast-cancer", steps = ["pca variance=90"] }]
 reducers = ["boundary", "tct"]
 sizes = ["10%", 30]
-classifiers = ["svm"]
+classifiers = ["svm C=1"]
 folds = 3
 repeats = 2
 """
@@ -31,7 +31,7 @@ def run(plan, folder, **options):
 
 
 def scores(result):
-    return [list(cell.accuracy) for cell in result.results]
+    return [list(cell.measures["accuracy"].by_split) for cell in result.results]
 
 
 @pytest.fixture
@@ -41,15 +41,21 @@ def cells_run(monkeypatch):
     return ran
 
 
-def test_every_cell_has_its_baselines_and_a_verdict(plan, tmp_path):
+def test_every_cell_has_its_baselines(plan, tmp_path):
     seen = []
     rows = experiment_table(run(plan, tmp_path, on_result=lambda so_far: seen.append(so_far.results.count(None)))).rows
     assert [row[2] for row in rows[:7]] == [
         "all rows", "boundary keep=10%", "tct keep=10%", "boundary keep=30", "tct keep=30",
-        "random keep=10%", "random keep=30",
+        "random keep=10% weights=auto", "random keep=30 weights=auto",
     ]  # fmt: skip
-    assert {row[-1] for row in rows if row[2] != "all rows"} <= {"acceptable", "worse", "inconclusive"}
     assert seen == list(range(14, -1, -1))
+
+
+@pytest.mark.parametrize(("loss", "verdict"), [(20, "acceptable"), (6, "inconclusive"), (0.5, "worse")])
+def test_the_verdict_follows_the_acceptable_loss(loss, verdict, tmp_path):
+    text = 'data = ["sample:waveform:1500"]\nreducers = ["random keep=40"]\nclassifiers = ["naive-bayes"]\n'
+    (tmp_path / "plan.toml").write_text(f"{text}acceptable_loss = {loss}")
+    assert experiment_table(run(Plan.read(tmp_path / "plan.toml"), tmp_path)).rows[1][-1] == verdict
 
 
 def test_a_rerun_does_only_what_is_missing_or_damaged(plan, tmp_path, cells_run):

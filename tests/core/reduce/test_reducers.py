@@ -27,7 +27,7 @@ def halves():
 @pytest.mark.parametrize("spec", ["tct", "tctd", "oct", "boundary"])
 def test_detail_goes_to_the_border(spec, halves):
     def near_border(spec):
-        return np.mean(np.abs(reduced(f"{spec} keep=120", halves).data.column("x1")) < 0.15)
+        return np.mean(np.abs(reduced(f"{spec} keep=120", halves, Svm(C=1.0)).data.column("x1")) < 0.15)
 
     assert near_border(spec) > 2 * near_border("dgsot")
 
@@ -85,10 +85,10 @@ def test_auto_finds_a_small_size_or_says_that_none_will_do(halves):
     found = reduced("boundary keep=auto", halves)
     assert len(found.data) <= 0.08 * len(halves)
     assert "keep=auto chose" in found.notes[-1]
-    squares = np.random.default_rng(0).uniform(0, 12, (600, 2))
+    squares = np.random.default_rng(0).uniform(0, 12, (1500, 2))
     board = from_matrix("board", squares, squares.astype(int).sum(axis=1) // 2 % 2, "ab")
     none = reduced("random keep=auto loss=0", board, Svm(gamma=20.0, C=10.0))
-    assert len(none.data) == 600
+    assert len(none.data) == 1500
     assert "No size" in none.notes[-1]
 
 

@@ -80,7 +80,7 @@ def data_facts(data):
 def arm_facts(arm):
     return {
         "predicted": arm.predicted,
-        "log_probabilities": arm.evidence,
+        "log_probabilities": arm.log_probabilities,
         "calibrated": arm.calibrated,
         "own_threshold": arm.own_threshold,
         "kept_rows": arm.kept_rows,
@@ -113,11 +113,10 @@ def result_facts(result):
 
 def cell_facts(cell):
     return {
-        "accuracy": cell.accuracy,
-        "balanced_accuracy": cell.balanced_accuracy,
+        **{name: () if cell.error else cell.measures[name].by_split for name in ("accuracy", "balanced_accuracy")},
         "seconds": cell.seconds,
         "kept_rows": cell.kept_rows,
-        "test_to_training": cell.test_to_training,
+        "test_to_training": 0.0 if cell.error else cell.measures["accuracy"].test_to_training,
         "failed": bool(cell.error),
     }
 
@@ -231,6 +230,8 @@ class Files:
     def assert_holds(self, found, recorded, where="content"):
         """`found` may have keys that were not recorded, such as a parameter that has been added since."""
         if isinstance(recorded, dict):
+            if recorded.get("tune") is True:  # It meant that both are searched for, whatever their values.
+                recorded = recorded | {"C": "auto", "gamma": "auto"}
             for key, value in recorded.items():
                 self.assert_holds(found[key], value, f"{where}.{key}")
         elif isinstance(recorded, list):

@@ -56,7 +56,9 @@ def test_a_project_of_format_1_opens_whole_and_saves_again(tmp_path):
         assert [
             Findings(each.evaluation, each.threshold).json()["sensitivity"]["hits"] for each in project.results
         ] == EXPECTED["hits"]
-        assert [each.score.mean for each in project.experiment.summaries()] == pytest.approx(EXPECTED["experiment"])
+        assert [
+            100 * each.measures[project.experiment.plan.metric].value for each in project.experiment.summaries()
+        ] == pytest.approx(EXPECTED["experiment"])
         assert project.staleness(project.results[-1]) == ""
         assert "Experiment" in project_report(project)
 

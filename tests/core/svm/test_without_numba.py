@@ -29,7 +29,8 @@ def run_without_numba(folder, *arguments, stdin=None):
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
     command = [sys.executable, "-W", "error::RuntimeWarning", *arguments]
     done = subprocess.run(command, input=stdin, env=environment, cwd=folder, capture_output=True)
-    assert (done.returncode, done.stderr.decode()) == (0, "")
+    complaints = [line for line in done.stderr.decode().splitlines() if not line.startswith("Note: ")]
+    assert (done.returncode, complaints) == (0, [])
     return done.stdout
 
 
@@ -50,7 +51,7 @@ def test_svc(tmp_path):
 
 
 def test_evaluating_the_boundary_reducer(tmp_path):
-    arguments = ["evaluate", "sample:waveform:150", "--reduce", "boundary keep=15", "--cv", "2", "--json"]
+    arguments = ["evaluate", "sample:waveform:150", "--reduce", "boundary keep=15", "--classifier", "svm C=1", "--cv", "2", "--json"]
     plain = json.loads(run_without_numba(tmp_path, "-m", "parelab.main", *arguments))
     quick = json.loads(CliRunner().invoke(cli, arguments).stdout)
     assert plain["accuracy"] > 0.6

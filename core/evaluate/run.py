@@ -1,0 +1,52 @@
+"""One run of the Classify tab or of `parelab evaluate`. Both come here, so they give the same numbers."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from ..data import Dataset
+from ..data.loading import Source
+from ..preprocess.edits import replayed
+from .evaluation import evaluate
+from .preparation import Preparation
+from .protocols import Protocol, SeparateFile
+from .recipe import Recipe
+from .result import Evaluation
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """An evaluation, with all that it takes to repeat it."""
+
+    evaluation: Evaluation
+    preparation: Preparation
+    made: str
+    """When, in ISO form."""
+    test_source: Source | None = None
+    threshold: float | None = None
+    test_fingerprint: str = ""
+
+
+def run_evaluation(
+    data: Dataset,
+    preparation: Preparation,
+    recipe: Recipe,
+    protocol: Protocol,
+    test_source: Source | None = None,
+    test_data: Dataset | None = None,
+    *,
+    baselines: bool,
+    calibrate: bool,
+    threshold: float | None,
+) -> Result:
+    """`data` has been through the preparation. `test_data` is as it was read, and counts only with `SeparateFile`."""
+    test = None
+    if isinstance(protocol, SeparateFile) and test_data is not None:
+        test = replayed(preparation.edits, test_data)
+    calibrate = calibrate or threshold is not None
+    evaluation = evaluate(data, recipe, protocol, test, baselines=baselines, calibrate=calibrate)
+    made = datetime.now().isoformat(" ", "seconds")
+    if test is None or test_data is None:
+        return Result(evaluation, preparation, made, threshold=threshold)
+    return Result(evaluation, preparation, made, test_source, threshold, test_data.fingerprint)

@@ -1,0 +1,89 @@
+"""An evaluation as tables."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from ..evaluate.result import ALL_ROWS, Arm
+from ..scoring import Statistic
+from .table import UNDEFINED, Table, count, decimal, duration, percent
+
+if TYPE_CHECKING:
+    from .results import Findings
+
+
+def percent_interval(measure: Statistic) -> str:
+    low, high = measure.interval
+    return UNDEFINED if math.isnan(low) else f"{100 * low:.1f}–{100 * high:.1f}%"
+
+
+def decimal_interval(measure: Statistic) -> str:
+    low, high = measure.interval
+    return UNDEFINED if math.isnan(low) else f"{low:.3f}–{high:.3f}"
+
+
+def summary_table(findings: Findings) -> Table:
+    evaluation = findings.evaluation
+    columns = [_summary_column(findings, arm) for arm in evaluation.arms]
+    rows = [(name, *(column[name] for column in columns)) for name in columns[0]]
+    per_fold = " (rows and times are means per fold)" if len(evaluation.training_rows) > 1 else ""
+    return Table(f"Summary{per_fold}", ["", *findings.cards], [row for row in rows if any(row[1:])])
+
+
+def _summary_column(findings: Findings, arm: Arm) -> dict[str, str]:
+    card = findings.cards[arm.name]
+    correct = card.confusion.correct
+    gains = findings.gains(arm)
+    return {
+        "Rows trained on": count(round(arm.kept_rows.mean())),
+        "AUC": decimal(card.auc.value),
+        "AUC, 95% interval": decimal_interval(card.auc),
+        "Mean AUC of the classes": decimal(card.mean_auc.value) if findings.has_many_classes else "",
+        "Accuracy": percent(card.accuracy.value),
+        "Accuracy, 95% interval": percent_interval(card.accuracy),
+        "Correct": f"{count(correct.hits)} of {count(correct.total)}",
+        "Majority-class baseline": percent(findings.evaluation.majority_accuracy),
+        "Sensitivity": percent(card.sensitivity.value),
+        "Specificity": percent(card.specificity.value),
+        "Balanced accuracy": percent(card.balanced_accuracy.value),
+        "Kappa": decimal(card.confusion.kappa),
+        "Brier score": decimal(card.brier.value) if arm.calibrated else "",
+        "Time to reduce": "" if arm.name == ALL_ROWS else duration(arm.reduce_seconds.mean()),
+        "Time to tune and train": duration(arm.train_seconds.mean()),
+        "Time to predict": duration(arm.predict_seconds.mean()),
+        "Time saved (PG)": percent(gains[0]) if gains else "",
+        "Relative change (GL)": percent(gains[1]) if gains else "",
+    }
+
+
+def clinical_table(findings: Findings) -> Table:
+    card = findings.card
+    titles = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
+    rows = []
+    for name, rate in card.confusion.rates(card.positive)._asdict().items():
+        counts = f"{count(rate.hits)} of {count(rate.total)}"
+        rows.append([titles[name], percent(rate.value, 1), percent_interval(getattr(card, name)), counts])
+    rows.append(["AUC", decimal(card.auc.value), decimal_interval(card.auc), ""])
+    if findings.own.calibrated:
+        rows.append(["Brier score", decimal(card.brier.value), decimal_interval(card.brier), ""])
+        rows.append(["Calibration slope", decimal(card.calibration_slope, ".2f"), "", ""])
+    header = findings.own.name if findings.evaluation.recipe.reducers else "Value"
+    return Table(f"{findings.outcome} ({findings.decision})", ["", header, "95% interval", "Rows"], rows)
+
+
+def class_table(findings: Findings) -> Table:
+    card = findings.card
+    rows = []
+    for own, label in enumerate(findings.evaluation.labels):
+        rates = card.confusion.rates(own)
+        figures = [rates.sensitivity.value, 1 - rates.specificity.value, rates.ppv.value, rates.f_measure]
+        rows.append([label, count(rates.sensitivity.total), *map(decimal, figures), decimal(card.auc_of(own).value)])
+    header = ["Class", "Rows", "Recall", "False-positive rate", "Precision", "F-measure", "ROC area"]
+    return Table("By class", header, rows)
+
+
+def confusion_table(findings: Findings) -> Table:
+    labels = findings.evaluation.labels
+    rows = [[label, *map(count, line)] for label, line in zip(labels, findings.card.confusion.counts, strict=True)]
+    return Table("Confusion matrix", ["Truly ↓  Predicted →", *labels], rows)

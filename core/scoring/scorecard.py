@@ -1,0 +1,151 @@
+"""The measures of one way of training. What is undefined is NaN, never 0."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask
+from .calibration import Calibration, calibration_slope
+from .confusion import Confusion
+from .held_out import HeldOut
+from .statistic import Statistic
+
+
+def at_threshold(log_probabilities: Floats, positive: int, threshold: float) -> Ints:
+    """The positive class where its probability reaches the threshold; elsewhere the likeliest other."""
+    others = np.maximum(log_probabilities, -1e300)
+    others[:, positive] = -np.inf
+    return np.where(np.exp(log_probabilities[:, positive]) >= threshold, positive, others.argmax(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Scorecard:
+    held_out: HeldOut
+    predicted: Ints
+    log_probabilities: Floats
+    """A line per test and a column per class. Unless calibrated, they are good only for ranking the tests."""
+    positive: int = 1
+
+    @classmethod
+    def of_scores(cls, held_out: HeldOut, scores: Floats) -> Scorecard:
+        """From a classifier's own scores, which are highest for the predicted class."""
+        return cls(held_out, scores.argmax(axis=1), Calibration().log_probabilities(scores))
+
+    def at_threshold(self, threshold: float) -> Scorecard:
+        changed = replace(self, predicted=at_threshold(self.log_probabilities, self.positive, threshold))
+        # These are slow, and no threshold changes them.
+        vars(changed).update(_aucs=self._aucs, calibration_slope=self.calibration_slope)
+        return changed
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        held_out = self.held_out
+        return Confusion.of(held_out.truth, self.predicted, held_out.counted, self.log_probabilities.shape[1])
+
+    @cached_property
+    def is_case(self) -> Mask:
+        return np.asarray(self.held_out.truth == self.positive)
+
+    @cached_property
+    def _is_called(self) -> Mask:
+        return np.asarray(self.predicted == self.positive)
+
+    @property
+    def probabilities(self) -> Floats:
+        """Of the positive class."""
+        return np.exp(self.log_probabilities[:, self.positive])
+
+    def _share_of(self, among: Mask, hits: Mask) -> Statistic:
+        return self.held_out.ratio(among & hits, among)
+
+    @cached_property
+    def accuracy(self) -> Statistic:
+        return self.held_out.ratio(self.predicted == self.held_out.truth)
+
+    @cached_property
+    def balanced_accuracy(self) -> Statistic:
+        """The mean sensitivity over the classes that were tested."""
+        truth = self.held_out.truth
+        return Statistic.mean([self._share_of(truth == own, self.predicted == own) for own in self.held_out.classes])
+
+    @cached_property
+    def sensitivity(self) -> Statistic:
+        return self._share_of(self.is_case, self._is_called)
+
+    @cached_property
+    def specificity(self) -> Statistic:
+        return self._share_of(~self.is_case, ~self._is_called)
+
+    @cached_property
+    def ppv(self) -> Statistic:
+        return self._share_of(self._is_called, self.is_case)
+
+    @cached_property
+    def npv(self) -> Statistic:
+        return self._share_of(~self._is_called, ~self.is_case)
+
+    @cached_property
+    def f1(self) -> Statistic:
+        return self.held_out.ratio(2.0 * (self.is_case & self._is_called), 1.0 * self.is_case + self._is_called)
+
+    @cached_property
+    def brier(self) -> Statistic:
+        return self.held_out.ratio(np.square(self.probabilities - self.is_case), is_count=False)
+
+    @cached_property
+    def calibration_slope(self) -> float:
+        return calibration_slope(self.is_case, self.probabilities, self.held_out.counted)
+
+    def ranking(self, own: int) -> Floats:
+        """How strongly each test points to this class."""
+        logs = self.log_probabilities
+        # Log-odds keep apart the rows that a confident model puts at a probability of 1.
+        return logs[:, own] - logs[:, 1 - own] if logs.shape[1] == 2 else logs[:, own]
+
+    @cached_property
+    def _aucs(self) -> dict[int, Statistic]:
+        return {}
+
+    def auc_of(self, own: int) -> Statistic:
+        """For this class against all the others."""
+        if self.log_probabilities.shape[1] == 2:
+            own = 1  # Both classes have the same.
+        if own not in self._aucs:
+            self._aucs[own] = self.held_out.auc(self.held_out.truth == own, self.ranking(own))
+        return self._aucs[own]
+
+    @property
+    def auc(self) -> Statistic:
+        return self.auc_of(self.positive)
+
+    @cached_property
+    def mean_auc(self) -> Statistic:
+        """Over the classes that were tested."""
+        classes = self.held_out.classes
+        if self.log_probabilities.shape[1] == 2 or len(classes) == 1:
+            return self.auc
+        return Statistic.mean([self.auc_of(own) for own in classes])
+
+    def decision_measure(self, balanced: bool) -> Statistic:
+        return self.balanced_accuracy if balanced else self.accuracy
+
+    def merit(self, balanced: bool) -> Statistic:
+        """What candidates are chosen by: the mean of AUC and accuracy, or of AUC and balanced accuracy.
+
+        Accuracy alone favours a model that never finds a rare class, and AUC alone ignores where it draws the line.
+        """
+        decisions = self.decision_measure(balanced)
+        if len(self.held_out.classes) == 1:
+            return decisions
+        return Statistic.mean([self.mean_auc, decisions])
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Whether both its ranking and its decisions are clearly better than any guess that ignores the rows."""
+        classes = len(self.held_out.classes)
+        if classes == 1:  # There is nothing to tell apart.
+            return True
+        return self.mean_auc.interval[0] > 0.5 and self.balanced_accuracy.interval[0] > 1 / classes
