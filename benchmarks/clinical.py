@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 from parelab.core.classify import Svm
 from parelab.core.data import Encoder
 from parelab.core.evaluate import CrossValidation, PercentageSplit, Recipe, evaluate
-from parelab.core.reduce import Boundary
+from parelab.core.reduce.boundary import Boundary
 
 CLINICAL = ("diabetes", "support2", "ist", "adult", "diabetes-130, 30 days", "cdc-diabetes")
 BALANCED = (

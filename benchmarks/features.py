@@ -12,17 +12,18 @@ from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
 from parelab.core.data.statistics import histogram
 from parelab.core.evaluate import CrossValidation, Model, PercentageSplit, Recipe, evaluate, prepare
-from parelab.core.evaluate.preparation import Preparation
 from parelab.core.evaluate.run import Result
 from parelab.core.preprocess import Pca
+from parelab.core.project import Project
 from parelab.core.reduce import REDUCERS
 from parelab.core.report.datasets import attribute_table
 from parelab.core.report.documents import project_report
 from parelab.core.report.figures.data import draw_histogram
 from parelab.core.report.figures.style import rendered
 from parelab.core.report.views import pca_view
-from parelab.core.store import Project, load_project, save_project
+from parelab.core.store import load_project, save_project
 from parelab.core.tolerance import Profile, Tolerance
+from parelab.core.training.data_setup import DataSetup
 
 SIZED = ("boundary", "dgsot", "tct", "tctd", "oct", "rocchio", "random")
 SMALLER, LARGER = "waveform, 100,000", "waveform, 1,000,000"
@@ -56,9 +57,9 @@ def features(path, folder):
     arguments = ["predict", folder / "model", path, "-o", folder / "out.csv"]
     yield "Predict", arguments, partial(Model.train(data, reduced).predict, data)
 
-    preparation, saved = Preparation(Source(str(path))), folder / "out.parelab"
-    result = Result(evaluate(data, reduced, PercentageSplit(), calibrate=True), preparation, "")
-    project = Project(data, (), preparation, results=(result,))
+    setup, saved = DataSetup(Source(str(path))), folder / "out.parelab"
+    result = Result(evaluate(data, reduced, PercentageSplit(), calibrate=True), setup, "")
+    project = Project(data, (), setup, results=(result,))
     yield "Save a project", None, partial(save_project, project, saved)
     yield "Open a project", None, partial(load_project, saved)
     yield "Report", ["report", saved, "-o", folder / "report.html"], partial(project_report, project)

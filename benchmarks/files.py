@@ -17,7 +17,7 @@ from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
 from parelab.core.tolerance import Profile, Tolerance, group_rows
 
-SMO = "svm kernel=linear C=1 scale=minmax"
+SMO = "svm kernel=linear C=1 scale=minmax class_weight=none"
 WEKA_LIMIT = 60
 
 

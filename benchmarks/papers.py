@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from common import LI_SETS, dataset, score, split, table
 
+from parelab.core.advice.suggestion import suggest
 from parelab.core.classify import CLASSIFIERS
 from parelab.core.data.splits import holdout
 from parelab.core.evaluate import CrossValidation, Recipe, evaluate, train
-from parelab.core.evaluate.suggestion import suggest
 from parelab.core.reduce import REDUCERS, ToleranceReducer
 
 AWAD_SETS = ("yeast-noid", "optdigits", "waveform-5000")
-AWAD_SVM = CLASSIFIERS.parse("svm kernel=poly degree=2 coef0=1")
+AWAD_SVM = CLASSIFIERS.parse("svm kernel=poly degree=2 coef0=1").plain()
 RUNS = range(10)
 # Accuracy at 4, 12 and 20% on each of the three sets.
 AWAD = {
@@ -23,7 +23,7 @@ AWAD = {
     "oct": ("6.7", (71, 59, 44), (83, "N/A", "N/A"), (82, 82, "N/A")),
 }
 
-SMO = "svm kernel=linear C=1 scale=minmax"
+SMO = "svm kernel=linear C=1 scale=minmax class_weight=none"
 LI_CLASSIFIERS = (SMO, "naive-bayes", "rbf-network")
 LI_TRAINING = ((99.0, 85.9, 88.4, 58.3, 77.5), (97.4, 78.3, 85.8, 56.8, 76.3), (95.7, 64.2, 80.6, 58.1, 65.9))
 LI_SPLIT = (
@@ -126,7 +126,7 @@ def weka_references():
             evaluate(dataset(name), Recipe(CLASSIFIERS.parse("rbf-network"), seed=seed), CrossValidation())
             for seed in RUNS
         )
-        cells.append(f"{100 * np.mean([run.confusion(run.arms[0].predicted).accuracy for run in runs]):.1f} ({theirs})")
+        cells.append(f"{100 * np.mean([run.scorecard.accuracy.value for run in runs]):.1f} ({theirs})")
     yield "`rbf-network`, 10-fold accuracy", *cells
 
 
@@ -139,7 +139,9 @@ def run():
     table("Li, Table 4.1: accuracy on the training set", ["Classifier", *LI_SETS], li_training())
     table("Li, Table 4.2: 75/25 splits", ["Classifier", *LI_SETS], li_split())
     theirs = [*LI_COMPRESSION, (61.4, 0.4)]
-    rows = zip((*LI_SETS, "**mean**"), li_compression(SMO), li_compression("svm"), theirs, strict=True)
+    rows = zip(
+        (*LI_SETS, "**mean**"), li_compression(SMO), li_compression("svm C=1 class_weight=none"), theirs, strict=True
+    )
     header = ["Set", "Linear: removed (%)", "Linear: change (points)", "RBF: removed (%)", "RBF: change (points)"]
     cells = (
         (name, f"{a[0]:.1f} ({b[0]})", f"{a[1]:+.2f} ({b[1]:+})", f"{r[0]:.1f}", f"{r[1]:+.2f}")

@@ -4,7 +4,7 @@ import sys
 import warnings
 
 import numpy as np
-from common import SMALL_SETS, dataset, geometric_mean, matrices, process, score, split, table, timed
+from common import SMALL_SETS, dataset, geometric_mean, matrices, process, score, split, table, tested, timed
 from imblearn.under_sampling import ClusterCentroids
 from peers import fit
 from sklearn.cluster import BisectingKMeans, MiniBatchKMeans
@@ -12,47 +12,50 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from parelab.core.classify import Svm
-from parelab.core.cluster import Tree
 from parelab.core.data import Encoder
+from parelab.core.dgsot import Tree
 from parelab.core.svm import SVC, scale_gamma
 
 LARGE = ("adult", "cardio", "ijcnn1", "skin", "shuttle", "waveform")
 SEEDS = range(5)
 
 
-def changes(name, specs, seeds=SEEDS, balanced=False):
-    """Each spec's mean change in points from all rows, over the seeds' 75/25 splits."""
-    svm, rows = Svm(class_weight="balanced" if balanced else "none"), []
+def changes(name, specs, seeds=SEEDS, svm=None):
+    """All rows' accuracy and AUC, then each spec's change in both: in points, as means over the seeds' 75/25 splits."""
+    runs = []
     for seed in seeds:
         halves = split(name, seed)
-        rows.append([score(*halves, spec, svm, seed, balanced)[0] for spec in (None, *specs)])
-    full, *reduced = np.mean(rows, axis=0)
-    return float(full), *(each - full for each in reduced)
+        cards, trained = zip(*(tested(*halves, spec, svm, seed) for spec in (None, *specs)), strict=True)
+        balanced = trained[0].used.classifier.balances_classes
+        runs.append([(card.decision_measure(balanced).value, card.mean_auc.value) for card in cards])
+    full, *reduced = 100 * np.mean(runs, axis=0)
+    return np.array([full, *(each - full for each in reduced)])
 
 
-def signed(name, full, *differences):
-    return name, full, *(f"{difference:+z.2f}" for difference in differences)
+def signed(name, figures):
+    (accuracy, auc), *differences = figures
+    return name, f"{accuracy:.2f} / {auc:.2f}", *(f"{a:+z.2f} / {b:+z.2f}" for a, b in differences)
+
+
+def beside_random(sizes):
+    return [spec for keep in sizes for spec in (f"boundary keep={keep}", f"random keep={keep} weights=auto")]
 
 
 def accuracy():
-    specs = [f"{method} keep={keep}" for keep in ("4%", "1%") for method in ("boundary", "random")]
-    rows = [(name, *changes(name, specs)) for name in (*LARGE, "magic")]
-    yield from (signed(*row) for row in rows)
-    yield signed("**mean of the seven**", "", *np.mean([row[2:] for row in rows], axis=0))
-    yield signed("letter", *changes("letter", specs))
-    for name in ("adult", "cdc-diabetes"):
-        yield signed(f"{name}, balanced", *changes(name, specs, balanced=True))
+    specs = beside_random(("4%", "1%"))
+    found = {name: changes(name, specs) for name in (*LARGE, "magic")}
+    yield from (signed(*row) for row in found.items())
+    yield signed("**mean of the seven**", np.mean(list(found.values()), axis=0))
+    yield signed("letter", changes("letter", specs))
 
 
 def small_sets():
-    specs = [f"{method} keep={keep}" for keep in ("4%", "12%", "20%") for method in ("boundary", "random")]
-    return (signed(name, *changes(name, specs, range(10))) for name in SMALL_SETS)
+    return (signed(name, changes(name, beside_random(("4%", "12%", "20%")), range(10))) for name in SMALL_SETS)
 
 
 def word_counts():
-    methods = ("boundary", "random", "dgsot", "tct", "rocchio")
-    row = signed("wide sparse", *changes("wide sparse", [f"{method} keep=4%" for method in methods]))
+    methods = ("boundary", "random weights=auto", "dgsot", "tct", "rocchio")
+    row = signed("wide sparse", changes("wide sparse", [f"{method} keep=4%" for method in methods]))
     table("The same on word counts, at 4% (5 seeds)", ["Set", "All rows (%)", *(f"`{m}`" for m in methods)], [row])
 
 
@@ -95,7 +98,10 @@ def cluster_centroids():
 def tct():
     for name in ("cardio", "adult", "ijcnn1"):
         seconds = min(score(*split(name), "tct keep=4%")[1] for _ in range(3))
-        yield *signed(name, *changes(name, ["tct", "random"])), f"{fit('sklearn', name).seconds / seconds:.0f}×"
+        yield (
+            *signed(name, changes(name, ["tct", "random weights=auto"])),
+            f"{fit('sklearn', name).seconds / seconds:.0f}×",
+        )
 
 
 def defaults():
@@ -116,7 +122,7 @@ def defaults():
         f"representative={kept} weights={weights}" for kept in ("centroid", "nearest") for weights in ("true", "false")
     ]
     specs = [f"{method} {way}" for method in methods for way in ways]
-    means = np.mean([changes(name, specs, range(2))[1:] for name in names], axis=0).reshape(len(methods), -1)
+    means = np.mean([changes(name, specs, range(2))[1:, 0] for name in names], axis=0).reshape(len(methods), -1)
     return ((f"`{method}`", *(f"{each:+.1f}" for each in row)) for method, row in zip(methods, means, strict=True))
 
 
@@ -135,10 +141,11 @@ def tree():
 
 _GROWTH = """
 import sys, time
+from parelab.core.classify import Svm
 from parelab.core.data.samples import waveform
 from parelab.core.evaluate import Recipe, train
 from parelab.core.reduce import REDUCERS
-recipe, times = Recipe(reducers=(REDUCERS.parse(sys.argv[1]),)), []
+recipe = Recipe(Svm().plain(), (REDUCERS.parse(sys.argv[1]),))
 for rows in map(int, sys.argv[2:]):
     data = waveform(rows)
     print(min((run := train(data, recipe)).reduce_seconds + run.train_seconds for _ in range(3)), end=" s ")
@@ -155,7 +162,7 @@ def growth():
 
 def run():
     header = ["Set", "All rows (%)", "Boundary 4%", "Random 4%", "Boundary 1%", "Random 1%"]
-    table("Change in held-out accuracy, in points (5 seeds)", header, accuracy())
+    table("Change in held-out accuracy / AUC, in points (5 seeds)", header, accuracy())
     header = [
         "Set",
         "All rows (%)",

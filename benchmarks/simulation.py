@@ -13,8 +13,8 @@ from parelab.core.classify import CLASSIFIERS
 from parelab.core.data import Attribute
 from parelab.core.data.samples import from_matrix
 from parelab.core.evaluate import CrossValidation, PercentageSplit, Recipe, evaluate, train
-from parelab.core.parallel import parallel_map
 from parelab.core.reduce import REDUCERS
+from parelab.core.runtime.parallel import parallel_map
 from parelab.core.scoring import HeldOut, Scorecard
 
 FRESH_PATIENTS = 20_000
@@ -60,23 +60,24 @@ def on_fresh_patients(data, recipe, fresh, calibrate=False):
 COVERED = ("accuracy", "sensitivity", "auc", "brier", "change in accuracy", "change in auc")
 
 
-def coverage(design, protocol, runs, classifier="svm", reducer="boundary keep=10%"):
+def coverage(design, protocol, runs, classifier="svm", reducer="boundary keep=10%", calibrate=True):
     """How often each interval holds what the model really does on fresh patients, and the intervals' mean widths.
 
     After cross-validation, that is the model trained on all the rows; after one split, the model that was tested.
     """
     fresh = cohort(FRESH_PATIENTS, seed=10**6)
+    names = [name for name in COVERED if calibrate or name != "brier"]
 
     def one_run(seed):
         data = design(seed)
         recipe = recipe_of(classifier, reducer, seed)
-        reduced, full, _ = evaluate(data, recipe, protocol, baselines=True, calibrate=True).scorecards.values()
+        reduced, full, _ = evaluate(data, recipe, protocol, baselines=True, calibrate=calibrate).scorecards.values()
         if isinstance(protocol, PercentageSplit):
             data = data.take(protocol.splits(data, seed)[0][0])
-        true_full = on_fresh_patients(data, replace(recipe, reducers=()), fresh, calibrate=True)
+        true_full = on_fresh_patients(data, replace(recipe, reducers=()), fresh, calibrate)
         true_reduced = on_fresh_patients(data, recipe, fresh)
         found = []
-        for name in COVERED:
+        for name in names:
             measure = name.removeprefix("change in ")
             estimate = getattr(full, measure)
             truth = getattr(true_full, measure).value
@@ -88,7 +89,7 @@ def coverage(design, protocol, runs, classifier="svm", reducer="boundary keep=10
         return found
 
     covered, widths = np.mean(parallel_map(one_run, range(runs)), axis=0).T
-    return dict(zip(COVERED, covered, strict=True)), dict(zip(COVERED, widths, strict=True))
+    return dict(zip(names, covered, strict=True)), dict(zip(names, widths, strict=True))
 
 
 def calibration(design, classifier, reducer, runs):
@@ -120,7 +121,11 @@ def promises(patients, reducer, loss, runs):
 
 
 def coverage_rows(runs):
-    for protocol, title in ((CrossValidation(), "10 folds"), (PercentageSplit(), "75/25")):
+    for protocol, title in (
+        (CrossValidation(), "10 folds"),
+        (CrossValidation(3), "3 folds"),
+        (PercentageSplit(), "75/25"),
+    ):
         for name, design in DESIGNS.items():
             covered, widths = coverage(design, protocol, runs)
             yield f"{name}, {title}", *(f"{covered[each]:.0%} (± {50 * widths[each]:.1f})" for each in COVERED)

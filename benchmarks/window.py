@@ -15,7 +15,8 @@ from PySide6.QtWidgets import QApplication
 from parelab.core.classify import NaiveBayes
 from parelab.core.evaluate import CrossValidation, PercentageSplit
 from parelab.core.preprocess import MissingCodes
-from parelab.core.reduce import Boundary, Tct
+from parelab.core.reduce.boundary import Boundary
+from parelab.core.reduce.tct import Tct
 from parelab.core.tolerance import Profile
 from parelab.gui.application import create_application
 from parelab.gui.dialogs import choose

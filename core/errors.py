@@ -5,7 +5,15 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and is shown as it is, with no traceback."""
+    """Bad input, which is the user's to put right.
+
+    The message names the cause, and the window and the command line show it as it is, with no traceback. It is a
+    `ValueError`, as scikit-learn's callers expect.
+    """
+
+
+class LayoutError(InputError):
+    """A file that might be read as a table, given another delimiter or header line."""
 
 
 def quoted(text: object, limit: int = 60) -> str:

@@ -11,11 +11,12 @@ from ..core.data.loading import Loaded, Source
 from ..core.data.saving import export
 from ..core.errors import listed
 from ..core.evaluate import CrossValidation, SeparateFile
-from ..core.evaluate.preparation import Preparation
 from ..core.preprocess import SetRole
+from ..core.project import Project
+from ..core.project.removed_columns import columns_to_empty, without_removed_columns
 from ..core.report.documents import project_report
-from ..core.store import Project, load_project, save_project
-from ..core.store.removed_columns import columns_to_empty, without_removed_columns
+from ..core.store import load_project, save_project
+from ..core.training.data_setup import DataSetup
 from .dialogs import choose
 from .dialogs.importing import read_data
 from .jobs import Job
@@ -68,7 +69,7 @@ class Documents(QObject):
     def _begin_with_data(self, source: Source, loaded: Loaded, outcome: str | None) -> None:
         history = (SetRole(attributes=(outcome,), to="outcome"),) if outcome else ()
         protocol = SeparateFile("") if loaded.data.reduced_by else CrossValidation()
-        self._begin(Project(loaded.data, loaded.notes, Preparation(source, history), protocol=protocol))
+        self._begin(Project(loaded.data, loaded.notes, DataSetup(source, history), protocol=protocol))
 
     def _begin(self, project: Project, file: ProjectFile | None = None) -> None:
         edited_meanwhile = self._session and self._session.project is not self._given_up
@@ -80,7 +81,7 @@ class Documents(QObject):
         self._services.inputs.update(project.data_files)
         if path:
             self._services.documents.add(path)
-        if opened := path or project.preparation.source.file:
+        if opened := path or project.setup.source.file:
             remember_file(opened)
         self._session = Session(project, path)
         self._session.changed.connect(self._schedule_recovery_copy)
@@ -142,10 +143,10 @@ class Documents(QObject):
             self._services.write(path, lambda: file.save(without_removed_columns(project)))
 
     def export_data(self) -> None:
-        preparation = self.session.project.preparation
+        setup = self.session.project.setup
         comments = [
-            f"Exported by PareLab from {preparation.source.name}",
-            *(f"step: {edit.spec}" for edit in preparation.edits),
+            f"Exported by PareLab from {setup.source.name}",
+            *(f"step: {edit.spec}" for edit in setup.edits),
         ]
         if path := choose.file_to_save(
             self._window, "Export edited data", f"{self.session.stem}-edited", choose.DATA_FORMATS

@@ -13,8 +13,8 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 
-from ..core.files import write_bytes, write_text
-from ..core.formats import PAGE
+from ..core.io.files import write_bytes, write_text
+from ..core.io.formats import PAGE
 
 PAGE_FORMATS = {"PDF": "pdf", "HTML": "html"}
 _FOOTER = 24

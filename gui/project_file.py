@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from ..core.errors import InputError
-from ..core.store import Project, save_project
+from ..core.project import Project
+from ..core.store import save_project
 
 _PATIENCE = 5000
 """Milliseconds to wait for another window's save to end."""

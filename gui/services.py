@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ..core.errors import InputError, explain
-from ..core.files import check_writable, made_from
+from ..core.io.files import check_writable, made_from
 from .jobs import Job, ProcessRunner, ThreadRunner
 
 

@@ -9,12 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from ..core.classify import Classifier
 from ..core.data import Dataset
 from ..core.data.loading import SAMPLE
-from ..core.evaluate.preparation import Preparation
 from ..core.preprocess import Edit, Rename, Step
 from ..core.preprocess.edits import with_outcome
-from ..core.reduce import Boundary, RandomSample
-from ..core.store import Project
+from ..core.project import Project
+from ..core.reduce.boundary import Boundary
+from ..core.reduce.random_sample import RandomSample
 from ..core.tolerance import Profile, Tolerance
+from ..core.training.data_setup import DataSetup
 
 _TABLES_KEPT = 3
 
@@ -22,7 +23,7 @@ _TABLES_KEPT = 3
 class _Snapshot(NamedTuple):
     """What undo covers."""
 
-    preparation: Preparation
+    setup: DataSetup
     profile: Profile
     suggested: tuple[str, ...]
 
@@ -38,13 +39,13 @@ class _Table(NamedTuple):
 def _earlier(snapshot: _Snapshot) -> list[_Snapshot]:
     """For a project that has been reopened: its state before each of its steps."""
     states: list[_Snapshot] = []
-    preparation, profile, suggested = snapshot
-    while preparation.history:
-        *rest, last = preparation.history
-        preparation = replace(preparation, history=tuple(rest))
+    setup, profile, suggested = snapshot
+    while setup.history:
+        *rest, last = setup.history
+        setup = replace(setup, history=tuple(rest))
         names = {last.to: last.attributes[0]} if isinstance(last, Rename) else {}
         profile, suggested = profile.renamed(names), tuple(names.get(name, name) for name in suggested)
-        states.insert(0, _Snapshot(preparation, profile, suggested))
+        states.insert(0, _Snapshot(setup, profile, suggested))
     return states
 
 
@@ -57,7 +58,7 @@ class Session(QObject):
         self.saved: Project | None = project
         """The project as it stands on disk, or as it was opened."""
         self._tables: list[_Table] = []
-        self.data = self._table(project.preparation).data
+        self.data = self._table(project.setup).data
         self._undo = _earlier(self._snapshot())
         self._redo: list[_Snapshot] = []
         self._typing_in: str | None = None
@@ -70,7 +71,7 @@ class Session(QObject):
     @property
     def stem(self) -> str:
         """The data's name, to begin the names of files made from it."""
-        return self.project.preparation.source.name.removeprefix(SAMPLE).replace(":", "-").partition(".")[0]
+        return self.project.setup.source.name.removeprefix(SAMPLE).replace(":", "-").partition(".")[0]
 
     @property
     def can_undo(self) -> bool:
@@ -87,25 +88,25 @@ class Session(QObject):
 
     def add_step(self, entry: Edit | Step) -> None:
         """Raises InputError, and changes nothing, if the edit cannot be made."""
-        old = self.project.preparation
+        old = self.project.setup
         if old.history and entry == old.history[-1]:
             return
-        preparation = replace(old, history=(*old.history, entry))
+        setup = replace(old, history=(*old.history, entry))
         if isinstance(entry, Edit):
-            self._remember(preparation, entry.apply(self._table(old).edited))
+            self._remember(setup, entry.apply(self._table(old).edited))
         renamed = {entry.attributes[0]: entry.to} if isinstance(entry, Rename) else {}
         suggested = tuple(renamed.get(name, name) for name in self.project.suggested)
-        self._record(_Snapshot(preparation, self.project.profile.renamed(renamed), suggested))
+        self._record(_Snapshot(setup, self.project.profile.renamed(renamed), suggested))
 
     def set_profile(self, profile: Profile, suggested: tuple[str, ...] = ()) -> None:
-        self._record(_Snapshot(self.project.preparation, profile, suggested))
+        self._record(_Snapshot(self.project.setup, profile, suggested))
 
     def set_tolerance(self, tolerance: Tolerance) -> None:
         """The expert's own setting. A run of keystrokes on one attribute is one step to undo."""
         name, old = tolerance.attribute, self.project.profile
         tolerances = tuple(tolerance if each.attribute == name else each for each in old.tolerances)
         suggested = tuple(other for other in self.project.suggested if other != name)
-        self._record(_Snapshot(self.project.preparation, Profile(tolerances, old.rule), suggested), name)
+        self._record(_Snapshot(self.project.setup, Profile(tolerances, old.rule), suggested), name)
 
     def choose_attributes(self, names: list[str]) -> None:
         """Compare rows on these. A new one is matched exactly until somebody says otherwise."""
@@ -148,15 +149,15 @@ class Session(QObject):
             self._restore(source.pop())
 
     def _restore(self, snapshot: _Snapshot) -> None:
-        self.data = self._table(snapshot.preparation).data
+        self.data = self._table(snapshot.setup).data
         self.project = replace(self.project, **snapshot._replace(profile=snapshot.profile.fitting(self.data))._asdict())
         self.changed.emit()
 
-    def _table(self, preparation: Preparation) -> _Table:
-        known = next((table for table in self._tables if table.edits == preparation.edits), None)
-        return known or self._remember(preparation, preparation.after_edits(self.project.original))
+    def _table(self, setup: DataSetup) -> _Table:
+        known = next((table for table in self._tables if table.edits == setup.edits), None)
+        return known or self._remember(setup, setup.after_edits(self.project.original))
 
-    def _remember(self, preparation: Preparation, edited: Dataset) -> _Table:
-        table = _Table(preparation.edits, edited, with_outcome(edited, preparation.outcome))
+    def _remember(self, setup: DataSetup, edited: Dataset) -> _Table:
+        table = _Table(setup.edits, edited, with_outcome(edited, setup.outcome))
         self._tables = [*self._tables[1 - _TABLES_KEPT :], table]
         return table

@@ -4,18 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.classify import Svm
-from ..core.data import Dataset
+from ..core.data import Attribute, Dataset
 from ..core.data.dataset import Column
+from ..core.data.loading import Loaded, Source, preview
 from ..core.data.samples import waveform
+from ..core.errors import LayoutError
 from ..core.evaluate import Model, PercentageSplit, Recipe, evaluate
-from ..core.evaluate.experiment import run_experiment
-from ..core.evaluate.experiment_results import Experiment
-from ..core.evaluate.plan import Plan
-from ..core.evaluate.preparation import Preparation
-from ..core.reduce import Boundary, ToleranceReducer
+from ..core.experiment.plan import Plan
+from ..core.experiment.results import Experiment
+from ..core.experiment.running import run_experiment
+from ..core.reduce import ToleranceReducer
+from ..core.reduce.boundary import Boundary
 from ..core.report.predictions import prediction_columns, prediction_summary
 from ..core.tolerance import Profile, Tolerance
-from .worker import publish
+from ..core.training.data_setup import DataSetup
+from .partial_results import publish
 
 
 def warm_up() -> None:
@@ -30,8 +33,16 @@ def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Ex
     return run_experiment(plan, datasets, folder, publish)
 
 
-def model(original: Dataset, preparation: Preparation, recipe: Recipe, threshold: float | None) -> Model:
-    return Model.train(preparation.edited(original), recipe, preparation, threshold)
+def model(original: Dataset, setup: DataSetup, recipe: Recipe, threshold: float | None) -> Model:
+    return Model.train(setup.edited(original), recipe, setup, threshold)
+
+
+def preview_or_layout_error(source: Source, expected: Sequence[Attribute]) -> Loaded | LayoutError:
+    """Another delimiter or header line may put such an error right, so it is an answer rather than a failure."""
+    try:
+        return preview(source, expected)
+    except LayoutError as error:
+        return error
 
 
 def predictions(model: Model, data: Dataset) -> tuple[list[Column], list[str]]:

@@ -12,8 +12,10 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 
+from .. import __version__
 from . import theme
 from .dialogs import choose
+from .dialogs.log import LogDialog
 from .jobs import Job
 from .services import Services
 from .status import JobStatus
@@ -108,7 +110,7 @@ class MainWindow(QMainWindow):
         self.undo.setEnabled(bool(session and session.can_undo))
         self.redo.setEnabled(bool(session and session.can_redo))
         if session:
-            name = session.path.name if session.path else session.project.preparation.source.name
+            name = session.path.name if session.path else session.project.setup.source.name
             self.setWindowTitle(f"{name}[*] – PareLab")
             self.setWindowModified(session.unsaved)
 
@@ -156,6 +158,11 @@ class MainWindow(QMainWindow):
             entry = themes.addAction(add(view, f"&{choice.title()} theme", partial(theme.apply_theme, choice)))
             entry.setCheckable(True)
             entry.setChecked(choice == theme.chosen_theme())
+        help_menu = self.menuBar().addMenu("&Help")
+        add(help_menu, "&Log of faults…", lambda: LogDialog(self).open())
+        add(
+            help_menu, "&About", lambda: self.say(f"PareLab {__version__}. Nothing that you open leaves this computer.")
+        )
         self._show_state()
 
     def _apply_model(self) -> None:

@@ -7,21 +7,14 @@ import signal
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
-from contextvars import ContextVar
 from multiprocessing.connection import Connection
 from typing import Any
 
 from ..core.errors import explain
 from ..core.progress import listening
-
-_publisher: ContextVar[Callable[[object], None]] = ContextVar("publisher", default=lambda value: None)
-
-
-def publish(value: object) -> None:
-    """From inside a job: hand the window a result so far."""
-    _publisher.get()(value)
+from ..core.runtime.log import log_fault
+from .partial_results import publisher
 
 
 def send(connection: Connection, message: object) -> None:
@@ -41,9 +34,11 @@ def receive(connection: Connection) -> Any:
 def failure_message(error: BaseException) -> str:
     if (message := explain(error)) is not None:
         return message
+    log_fault(error)
     place = traceback.extract_tb(error.__traceback__)[-1:]
     where = "".join(f" in {frame.name}" for frame in place)
-    return f"PareLab hit a fault of its own ({type(error).__name__}{where}: {error}). Your work is unchanged."
+    fault = f"{type(error).__name__}{where}: {error}"
+    return f"PareLab hit a fault of its own ({fault}). Your work is unchanged, and Help ▸ Log has the details."
 
 
 def serve(connection: Connection) -> None:
@@ -80,7 +75,7 @@ def _run_next(connection: Connection) -> None:
             tell("progress", (message, fraction))
 
     job = receive(connection)
-    _publisher.set(lambda value: tell("partial", value))
+    publisher.set(lambda value: tell("partial", value))
     try:
         with listening(on_progress):
             tell("done", job())

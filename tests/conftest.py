@@ -15,6 +15,11 @@ settings.load_profile("seeded")
 PUBLIC_DATA = Path(os.environ.get("PARELAB_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+@pytest.fixture(autouse=True)
+def private_log(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("PARELAB_LOG", str(tmp_path_factory.getbasetemp() / "log"))
+
+
 @pytest.fixture
 def public():
     """The folder of public data sets, which the repository does not hold."""

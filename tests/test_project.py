@@ -1,9 +1,9 @@
+import ast
 import re
 import tomllib
+from graphlib import TopologicalSorter
 from pathlib import Path
 
-from parelab.core.algorithm import Registry
-from parelab.core.reduce import Task
 from parelab.core.report.catalogue import EVERYTHING
 
 ROOT = Path(__file__).parents[1]
@@ -30,7 +30,14 @@ def test_the_python_manuals_examples_run():
     assert len(run_examples("python.md")["kept"]) == 500
 
 
-def test_the_example_of_a_new_reducer_works(mixed):
-    ends = run_examples("architecture.md", __package__="parelab.core.reduce", __name__="parelab.core.reduce")["Ends"]
-    kept = Registry("reducer", ends).parse("ends keep=20 last=true").reduce(Task.of(mixed())).data
-    assert len(kept) == 20 and kept.row_ids.max() == 400
+def test_no_modules_import_each_other():
+    """Not even inside a function. A package's `__init__` may import its own modules."""
+    imports = {}
+    for file in (file for top in ("core", "gui") for file in (ROOT / top).rglob("*.py")):
+        targets = imports[file] = set()
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                base = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+                modules = [base, *(base / alias.name for alias in node.names)]
+                targets.update(path for module in modules if (path := module.with_suffix(".py")).is_file())
+    assert len(list(TopologicalSorter(imports).static_order())) > 100

@@ -6,19 +6,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, NamedTuple, Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 from .. import svm
 from ..algorithm import Algorithm
 from ..arrays import Floats
+from ..arrays.matrices import Matrix
 from ..data import Dataset, Encoder, Scale
 from ..errors import InputError, quoted
-from ..matrices import Matrix
-
-if TYPE_CHECKING:
-    from .svm import Svm
 
 
 class Predictor(Protocol):
@@ -26,7 +23,7 @@ class Predictor(Protocol):
         """A score per row and class, highest for the predicted class."""
 
 
-class Fitted(NamedTuple):
+class FitResult(NamedTuple):
     predictor: Predictor
     notes: tuple[str, ...] = ()
 
@@ -63,6 +60,8 @@ class Classifier(Algorithm, ABC):
     """Whether its predictor contains training rows, so that a saved model is as sensitive as the data."""
     learns_distribution: ClassVar[bool] = True
     """Whether it learns from where all the rows lie, and not only from those near another class."""
+    is_margin_based: ClassVar[bool] = False
+    """Whether it has the methods of `Svm` by which reducers find its margin: `problem` and `kernel_for`."""
     missing_values: ClassVar[str] = "filled with the training rows' mean or commonest label"
     """What it does with them, for reports."""
 
@@ -71,7 +70,7 @@ class Classifier(Algorithm, ABC):
         """Whether it makes every class count equally, and so is to be judged by balanced accuracy."""
         return False
 
-    def fit(self, data: Dataset, population: Population | None = None, seed: int = 1) -> Fitted:
+    def fit(self, data: Dataset, population: Population | None = None, seed: int = 1) -> FitResult:
         """Learn from `data`, which may be a reduction of the population's rows."""
         data = data.labelled()
         check_learnable(data)
@@ -83,10 +82,6 @@ class Classifier(Algorithm, ABC):
     def after_scaling(self, into_components: bool) -> Classifier:
         """The same, for numbers that a step has scaled already."""
         return self
-
-    def as_svm(self) -> Svm | None:
-        """Its own settings, if it is an SVM that reducers can train in their own ways."""
-        return None
 
     def plain(self) -> Classifier:
         """The same, but with fixed settings in place of the automatic ones that were not asked for."""
@@ -101,7 +96,7 @@ class Classifier(Algorithm, ABC):
         return []
 
     @abstractmethod
-    def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted: ...
+    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult: ...
 
 
 def check_learnable(data: Dataset) -> None:

@@ -7,19 +7,15 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import log_softmax
 
 from ..arrays import Floats, Ints
-from ..parallel import cache_sized, parallel_map
+from ..runtime.parallel import cache_sized, parallel_map
 
 _MOST_STEPS = 100
 _MOST_INNER_STEPS = 50
 _TOLERANCE = 1e-4
 """On the largest entry of the mean loss's gradient."""
-
-
-def log_softmax(scores: Floats, axis: int = 1) -> Floats:
-    shifted = scores - scores.max(axis=axis, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=axis, keepdims=True)))
 
 
 class Regression(NamedTuple):
@@ -45,7 +41,7 @@ class _Piece:
     def gradient(self) -> Floats:
         excess = self._probabilities * self._shares
         excess[self._targets] -= self._shares
-        return excess @ self._inputs.T
+        return np.asarray(excess @ self._inputs.T)
 
     def hessian_times(self, direction: Floats) -> Floats:
         moved = direction @ self._inputs

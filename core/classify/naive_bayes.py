@@ -1,28 +1,16 @@
 """Naive Bayes for mixed attributes, with Weka's conventions."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind
-from ..timing import one_off
-from .base import Classifier, Fitted, Population
+from ..runtime.timing import one_off
+from .base import Classifier, FitResult, Population
 from .densities import LabelCounts, moments
 
 _LEAST_LIKELIHOOD = 1e-75
-_WORTH_SCIPY = 200_000
-
-
-def _normal_cdf(values: Floats) -> Floats:
-    """scipy's is quicker, but takes as long to import as the standard library's takes for millions of values."""
-    arguments = values / -math.sqrt(2)
-    if values.size < _WORTH_SCIPY:
-        return np.fromiter(map(math.erfc, arguments.ravel().tolist()), np.float64).reshape(values.shape) / 2
-    with one_off:
-        from scipy.special import erfc
-    return np.asarray(erfc(arguments) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +32,12 @@ class RoundedNormal:
         return cls(attribute.name, precision, means, np.maximum(deviations, precision / 6))
 
     def log_likelihoods(self, values: Floats) -> Floats:
+        with one_off:
+            from scipy.special import ndtr
+
         steps, step_of = np.unique(np.rint(values / self.precision), return_inverse=True)
         offsets, half = steps[:, None] * self.precision - self.means, self.precision / 2
-        mass = _normal_cdf((offsets + half) / self.deviations) - _normal_cdf((offsets - half) / self.deviations)
+        mass = ndtr((offsets + half) / self.deviations) - ndtr((offsets - half) / self.deviations)
         return np.asarray(np.log(np.maximum(mass, _LEAST_LIKELIHOOD))[step_of])
 
 
@@ -72,7 +63,7 @@ class NaiveBayes(Classifier):
     title = "Naive Bayes"
     missing_values = "skipped"
 
-    def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
+    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
         priors = data.class_weights() + 1
         estimates = tuple(
             LabelCounts.fit(attribute, data.column(attribute.name), data.classes, data.weights, len(priors))
@@ -80,4 +71,4 @@ class NaiveBayes(Classifier):
             else RoundedNormal.fit(attribute, data)
             for attribute in data.predictors
         )
-        return Fitted(BayesPredictor(np.log(priors / priors.sum()), estimates))
+        return FitResult(BayesPredictor(np.log(priors / priors.sum()), estimates))

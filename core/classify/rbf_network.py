@@ -6,15 +6,14 @@ import numpy as np
 
 from ..algorithm import option
 from ..arrays import Floats, Ints
+from ..arrays.matrices import dense
 from ..data import Dataset, Encoder, Kind
 from ..data.encoding import EncodedAttribute
-from ..matrices import dense
-from ..parallel import cache_sized, parallel_map, serial_blas
 from ..progress import report
-from .base import Classifier, Fitted, Population
+from ..runtime.parallel import cache_sized, parallel_map, serial_blas, serial_openmp
+from ..runtime.timing import one_off
+from .base import Classifier, FitResult, Population
 from .densities import LabelCounts, moments
-from .k_means import k_means
-from .logistic import fit_logistic, log_softmax
 
 _NOT_CONVERGED = "The network's output layer stopped before it converged. Raise the ridge."
 
@@ -39,6 +38,9 @@ class Basis:
     """The log-likelihood of a missing value, with a row per attribute and a column per cluster."""
 
     def memberships(self, data: Dataset) -> Floats:
+        with one_off:
+            from scipy.special import softmax
+
         found = np.tile(self.log_priors, (len(data), 1))
 
         def fill(rows: slice) -> None:
@@ -47,7 +49,7 @@ class Basis:
                 logs = density.log_likelihoods(_standardised(attribute, values, attribute.fill))
                 logs[np.isnan(values)] = gap
                 found[rows] += logs
-            found[rows] = np.exp(log_softmax(found[rows]))
+            found[rows] = softmax(found[rows], axis=1)
 
         parallel_map(fill, cache_sized(*found.shape))
         return found
@@ -67,6 +69,22 @@ def _standardised(attribute: EncodedAttribute, values: Floats, fill: Floats | fl
     return (np.where(np.isnan(values), fill, values) - attribute.offset) / attribute.spread
 
 
+def _k_means(matrix: Floats, weights: Floats, count: int, random: np.random.Generator) -> Ints:
+    """Each row's cluster. As in Weka, it starts from distinct rows drawn at random, of which there may be too few."""
+    with one_off:
+        from sklearn.cluster import KMeans
+
+    starts: list[Floats] = []
+    remaining = weights.copy()
+    while len(starts) < count and remaining.any():
+        starts.append(matrix[random.choice(len(matrix), p=remaining / remaining.sum())])
+        remaining[(matrix == starts[-1]).all(axis=1)] = 0
+    with serial_openmp():
+        return np.asarray(
+            KMeans(len(starts), init=np.array(starts), max_iter=100, tol=0).fit_predict(matrix, None, weights)
+        )
+
+
 @dataclass(kw_only=True)
 class RbfNetwork(Classifier):
     """Finds a few typical cases of each class and judges a row by its likeness to them."""
@@ -81,7 +99,10 @@ class RbfNetwork(Classifier):
     )
     ridge: float = option(1e-8, "Ridge", "The penalty on the output layer's weights.", above=0)
 
-    def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
+    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
+        with one_off:
+            from .logistic import fit_logistic
+
         present, classes = np.unique(data.classes, return_inverse=True)
         with serial_blas():
             basis = self._basis(data, population.encoder, *self._cluster(data, np.random.default_rng(seed)))
@@ -90,7 +111,7 @@ class RbfNetwork(Classifier):
         count = len(data.outcome.labels)
         weights, intercepts = np.zeros((len(output.weights), count)), np.full(count, -np.inf)
         weights[:, present], intercepts[present] = output.weights, output.intercepts
-        return Fitted(NetworkPredictor(basis, weights, intercepts), () if output.converged else (_NOT_CONVERGED,))
+        return FitResult(NetworkPredictor(basis, weights, intercepts), () if output.converged else (_NOT_CONVERGED,))
 
     def _cluster(self, data: Dataset, random: np.random.Generator) -> tuple[Ints, Floats]:
         """Each row's cluster, from k-means within its class; and by attribute, each class's mean or commonest label."""
@@ -100,7 +121,7 @@ class RbfNetwork(Classifier):
             report("Clustering", 0.5 * own / len(data.outcome.labels))
             members = data.take(rows := np.flatnonzero(data.classes == own))
             encoder = Encoder.fit(members, "minmax")
-            cluster_of[rows] += k_means(dense(encoder.transform(members)), members.weights, self.clusters, random)
+            cluster_of[rows] += _k_means(dense(encoder.transform(members)), members.weights, self.clusters, random)
             typical[:, own] = [attribute.fill for attribute in encoder.attributes]
         return np.unique(cluster_of, return_inverse=True)[1], typical
 

@@ -12,12 +12,12 @@ import numpy as np
 from .. import svm
 from ..algorithm import Registry, option
 from ..arrays import Floats, Ints
+from ..arrays.matrices import Matrix
 from ..data import Dataset, Scale
 from ..errors import InputError, quoted
-from ..matrices import Matrix
 from ..scoring.held_out import effective_count, patients_of
 from ..svm import Kernel, KernelName
-from .base import Classifier, Fitted, Population
+from .base import Classifier, FitResult, Population
 from .svm_predictor import SvmPredictor
 from .tuning import best_candidate, can_tune
 
@@ -72,6 +72,7 @@ class Svm(Classifier):
         "scikit-learn SVC": "C=1 gamma=scale class_weight=none",
     }
     holds_rows = True
+    is_margin_based = True
     learns_distribution = False
 
     kernel: KernelName = option("rbf", "Kernel", "The boundary's shape: flat, polynomial, or freely curved.")
@@ -114,14 +115,11 @@ class Svm(Classifier):
     def after_scaling(self, into_components: bool) -> Svm:
         # Standardising each component would make the faintest, which are noise, as loud as the first.
         if self.scale == "auto" or (into_components and self.scale == "standard"):
-            return self.but(scale="none")
-        return self
-
-    def as_svm(self) -> Svm:
+            return self.replace(scale="none")
         return self
 
     def plain(self) -> Svm:
-        return self.but(
+        return self.replace(
             class_weight="none" if self.class_weight == "auto" else self.class_weight,
             scale="standard" if self.scale == "auto" else self.scale,
             tune=False if self.tune == "auto" else self.tune,
@@ -133,7 +131,7 @@ class Svm(Classifier):
         if class_weight == "auto":
             totals = data.class_weights()
             class_weight = "balanced" if totals[totals > 0].min() < _RARE * totals.max() else "none"
-        untuned = self.but(
+        untuned = self.replace(
             C=1.0 if self.C == "auto" else self.C,
             gamma="scale" if self.gamma == "auto" else self.gamma,
             scale=population.scale,
@@ -141,7 +139,7 @@ class Svm(Classifier):
             tune="auto",
         )
         if intended := self._intended_for(data):
-            return untuned.but(**{name: getattr(intended, name) for name in self._tuned_names})
+            return untuned.replace(**{name: getattr(intended, name) for name in self._tuned_names})
         if not (self._tuned_names and can_tune(data)):
             return untuned
         ladder = list(_CANDIDATES[self.kernel])
@@ -170,7 +168,7 @@ class Svm(Classifier):
         candidates = {}
         for cost, factor in ladder:
             values = {"C": cost * unit_cost, "gamma": factor * population.gamma}
-            candidate = untuned.but(**{name: float(f"{values[name]:.2g}") for name in self._tuned_names})
+            candidate = untuned.replace(**{name: float(f"{values[name]:.2g}") for name in self._tuned_names})
             candidates[candidate.spec] = candidate
         return list(candidates.values())
 
@@ -210,13 +208,13 @@ class Svm(Classifier):
             costs = costs * (totals.sum() / len(present) / totals[classes])
         return svm.Problem(matrix, np.searchsorted(present, classes), len(present), costs, kernel), present
 
-    def _fit(self, data: Dataset, population: Population, seed: int) -> Fitted:
+    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
         settled = self.settled(population, seed)
         kernel = settled.kernel_for(population)
         problem, present = settled.problem(population.matrix(data), data.classes, data.weights, kernel)
         solution = problem.train()
         predictor = SvmPredictor(population.encoder, solution.machine, present, len(data.outcome.labels))
-        return Fitted(predictor, () if solution.converged else (NOT_CONVERGED,))
+        return FitResult(predictor, () if solution.converged else (NOT_CONVERGED,))
 
 
 def _effective_share(data: Dataset) -> float:

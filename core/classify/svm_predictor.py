@@ -8,8 +8,8 @@ import numpy as np
 
 from .. import svm
 from ..arrays import Floats, Ints
+from ..arrays.matrices import Matrix
 from ..data import Dataset, Encoder
-from ..matrices import Matrix
 
 _LOG_ODDS_PER_MARGIN = 2.0
 """Roughly what Platt's sigmoid finds. Calibration corrects the scale afterwards."""

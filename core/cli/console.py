@@ -10,6 +10,7 @@ import click
 
 from ..errors import explain
 from ..progress import listening
+from ..runtime.log import log_fault
 
 
 class _Progress:
@@ -55,7 +56,10 @@ class Commands(click.Group):
             with listening(_progress):
                 return super().invoke(ctx)
         except Exception as error:
-            if isinstance(error, BrokenPipeError) or (message := explain(error)) is None:
+            if isinstance(error, BrokenPipeError | click.ClickException | click.exceptions.Exit | click.Abort):
+                raise
+            if (message := explain(error)) is None:
+                log_fault(error)
                 raise
             _progress.clear()
             click.echo(f"Error: {message}", err=True)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .. import formats
 from ..errors import InputError
+from ..io import formats
 from . import options
 from .console import say
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .. import formats
 from ..errors import InputError
+from ..io import formats
 from . import options
 from .console import note, say
 from .options import Work
@@ -46,11 +46,11 @@ def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, ke
     if map_path and map_path.resolve() == output.resolve():
         raise InputError("The row map and the export need different names.")
     if no_weights:
-        plain = (each.but(weights=False) if isinstance(each, SizedReducer) else each for each in recipe.reducers)
+        plain = (each.replace(weights=False) if isinstance(each, SizedReducer) else each for each in recipe.reducers)
         recipe = replace(recipe, reducers=tuple(plain))
     prepared = prepare(data, recipe)
     kept = prepared.reduction.data
-    comments = recipe_comments(work.preparation, recipe, data, len(kept), keep_identifiers)
+    comments = recipe_comments(work.setup, recipe, data, len(kept), keep_identifiers)
     left_out = export(kept, output, comments, not no_weights, keep_identifiers)
     if map_path:
         write_csv(row_map(data, kept, prepared.reduction.stand_ins), map_path)
@@ -97,13 +97,13 @@ def evaluate(
     elif test is not None:
         protocol = measuring.SeparateFile(test)
         answers = {key: answer for key, _, answer in (each.rpartition("=") for each in test_import)}
-        source = Source(test, answers).presuming(work.preparation.source.answers)
+        source = Source(test, answers).presuming(work.setup.source.answers)
         try:
-            rows = options.read(source, before_edits(work.data.attributes, work.preparation.edits))
+            rows = options.read(source, before_edits(work.data.attributes, work.setup.edits))
         except InputError as error:
             raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
     result = run_evaluation(
-        work.data, work.preparation, work.recipe, protocol, source, rows,
+        work.data, work.setup, work.recipe, protocol, source, rows,
         baselines=baselines, calibrate=probabilities, threshold=threshold,
     )  # fmt: skip
     findings = Findings(result.evaluation, threshold)
@@ -124,7 +124,7 @@ def train(work: Work, threshold: float | None, output: Path) -> None:
     from ..report.predictions import model_summary
     from ..store import save_model
 
-    model = Model.train(work.data, work.recipe, work.preparation, threshold)
+    model = Model.train(work.data, work.recipe, work.setup, threshold)
     save_model(model, output)
     note(model.notes)
     say(f"{model_summary(model)} Trained on {model.kept_rows:,} of {model.training_rows:,} rows. Wrote {output}.")

@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import InputError, quoted
-from ..files import check_writable, made_from
-from ..formats import Formats
-from ..questions import TOPICS
+from ..io.files import check_writable, made_from
+from ..io.formats import Formats
+from ..io.questions import TOPICS
 from .console import note
 
 if TYPE_CHECKING:
     from ..data import Attribute, Dataset
     from ..data.loading import Source
     from ..evaluate import Recipe
-    from ..evaluate.preparation import Preparation
+    from ..training.data_setup import DataSetup
 
 Command = Callable[..., None]
 
@@ -107,7 +107,7 @@ steps = click.option("--step", "steps", metavar="SPEC", multiple=True, help="A p
 
 @dataclass(frozen=True)
 class Work:
-    preparation: Preparation
+    setup: DataSetup
     recipe: Recipe
     data: Dataset
 
@@ -124,28 +124,28 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
             from .. import reduce
             from ..classify import CLASSIFIERS
             from ..evaluate import Recipe
-            from ..evaluate.preparation import Preparation
             from ..preprocess import STEPS, SetRole
+            from ..training.data_setup import DataSetup
 
             if patient and patient == outcome:
                 raise InputError(f"{quoted(patient)} cannot be both the outcome and the patient id.")
             roles = (SetRole(attributes=(patient,), to="patient"),) if patient else ()
-            preparation = Preparation(source, (*map(STEPS.parse, steps), *roles), outcome)
+            setup = DataSetup(source, (*map(STEPS.parse, steps), *roles), outcome)
             recipe = Recipe(
                 CLASSIFIERS.parse(classifier),
                 tuple(reduce.REDUCERS.parse(spec) for spec in reducers),
-                preparation.steps,
+                setup.steps,
                 seed,
             )
             guard_outputs(source.file, *(Path(profile.source) for profile in recipe.profiles))
-            data = preparation.edited(original := read(source))
+            data = setup.edited(original := read(source))
             if patient and original.roles.patient not in (None, patient):
                 note([f"As asked, {quoted(patient)} is the patient id instead."])
             if positive:
                 choice = SetRole(attributes=(data.outcome.name,), to="outcome", positive=positive)
-                preparation = replace(preparation, history=(*preparation.history, choice))
+                setup = replace(setup, history=(*setup.history, choice))
                 data = choice.apply(data)
-            command(work=Work(preparation, recipe, data), **options)
+            command(work=Work(setup, recipe, data), **options)
 
         return _stacked(
             reading(wrapper),

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from .. import formats
-from ..files import check_writable, make_folder, write_text
+from ..io import formats
+from ..io.files import check_writable, make_folder, write_text
 from . import options
 from .console import note, say
 
@@ -19,9 +19,10 @@ from .console import note, say
 def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
     """Run a PLAN. Cells already in the folder are not run again."""
     from ..errors import InputError
-    from ..evaluate.experiment import run_experiment
-    from ..evaluate.plan import Plan
-    from ..report.experiments import RESULT_FILES, experiment_notes, experiment_table, save_results
+    from ..experiment.plan import Plan
+    from ..experiment.running import run_experiment
+    from ..report.experiment_files import RESULT_FILES, save_results
+    from ..report.experiments import experiment_notes, experiment_table
 
     planned = Plan.read(plan)
     options.guard_outputs(plan, *planned.profile_files, *(each.source.file for each in planned.data))

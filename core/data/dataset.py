@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Array, Floats, Ints
 from ..errors import InputError, quoted, suggestion
+from ..runtime import limits
 from .storage import Content, SparseStorage, Storage, stored
 
 EPOCH = datetime(1970, 1, 1)
@@ -225,14 +225,14 @@ class Dataset:
         attributes, contents = zip(*columns, strict=True)
         return replace(self, attributes=attributes, storage=self.storage.edited(contents), roles=roles)
 
-    def kept_but(self, names: Collection[str]) -> list[tuple[Attribute, Content]]:
+    def columns_except(self, names: Collection[str]) -> list[tuple[Attribute, Content]]:
         """For `with_columns`: all the columns but these, as they are."""
         return [(attribute, at) for at, attribute in enumerate(self.attributes) if attribute.name not in names]
 
     def changed(self, names: Collection[str], change: Callable[[Attribute, Floats], Column]) -> Dataset:
         """The same table with each of these columns changed."""
         limits.DENSE_CELLS.check(len(self) * len(names))
-        columns = self.kept_but(())
+        columns = self.columns_except(())
         for at in map(self.index, names):
             columns[at] = change(self.attributes[at], self.storage.column(at))
         return self.with_columns(columns)

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Array, Floats, Ints
-from ..matrices import Matrix, SparseMatrix, dense, is_wide
-from ..parallel import cache_sized, parallel_map
+from ..arrays.matrices import Matrix, SparseMatrix, dense, is_wide
+from ..runtime import limits
+from ..runtime.parallel import cache_sized, parallel_map
 from .dataset import Attribute, Dataset, Kind
 from .storage import SparseStorage
 

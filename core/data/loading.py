@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError, quoted, suggestion
-from ..files import file_name, read_text
-from ..questions import Answers, Interview, Question, lasting
+from ..io.files import file_name, read_text
+from ..io.questions import Answers, Interview, Question, lasting
 from . import samples
 from .conversion import converted
 from .dataset import Attribute, Dataset, Kind

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Array
+from ..runtime import limits
 from .dataset import Attribute, Dataset, Kind
 
 

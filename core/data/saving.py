@@ -6,10 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from ..arrays import Floats
-from ..files import write_pieces
-from ..formats import DATA, DELIMITERS, ROWS
+from ..io.files import write_pieces
+from ..io.formats import DATA, DELIMITERS, ROWS
 from .dataset import Attribute, Dataset, Kind
 from .identifiers import left_out, private_columns
+from .names import unique_names
 
 WEIGHT_COLUMN = "parelab_weight"
 
@@ -32,12 +33,7 @@ def write_csv(columns: Sequence[tuple[Attribute, Floats]], path: Path) -> None:
     def spelling(attribute: Attribute) -> Spelling:
         return None if attribute.kind is Kind.NUMERIC else lambda value: csv_cell(attribute.text(value), delimiter)
 
-    names: dict[str, None] = {}
-    for attribute, _ in columns:
-        name, copy = attribute.name, 1
-        while name in names:
-            name, copy = f"{attribute.name}_{copy + 1}", copy + 1
-        names[name] = None
+    names = unique_names([attribute.name for attribute, _ in columns])
     header = delimiter.join(csv_cell(name, delimiter) for name in names) + "\n"
     # Excel takes a file for UTF-8 only if it has a byte-order mark, which plain ASCII does not need.
     plain = header.isascii() and all(label.isascii() for attribute, _ in columns for label in attribute.labels)
@@ -57,7 +53,7 @@ def export(
     private = private_columns(data) if data.reduced_by and not keep_identifiers else []
     notes = left_out(private)
     if private:
-        data = data.with_columns(data.kept_but(set(private)))
+        data = data.with_columns(data.columns_except(set(private)))
     if suffix in DELIMITERS:
         first = [(Attribute(WEIGHT_COLUMN), data.weights)] if weights and data.is_weighted else []
         write_csv([*first, *data.columns()], path)

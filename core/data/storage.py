@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Array, Floats, Ints
-from ..matrices import is_best_sparse, is_wide
+from ..arrays.matrices import is_best_sparse, is_wide
+from ..runtime import limits
 
 Content = Floats | int
 """A column's new values, or the position of a column to keep as it is."""

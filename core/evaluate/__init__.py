@@ -1,10 +1,10 @@
-"""Joining preprocessing, reduction and training, and measuring the result."""
+"""Testing a recipe on held-out rows. It also offers the supported names of `training`."""
 
+from ..training.model import Model
+from ..training.pipeline import prepare, train
+from ..training.recipe import Recipe
 from .evaluation import evaluate
-from .model import Model
-from .pipeline import prepare, train
 from .protocols import CrossValidation, OnTraining, PercentageSplit, Protocol, SeparateFile
-from .recipe import Recipe
 from .result import Arm, Evaluation
 
 __all__ = [

@@ -6,22 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import reduce
 from ..arrays import Floats
 from ..classify.base import check_learnable
 from ..data import Dataset
 from ..data.outcomes import positive_class
 from ..errors import InputError
-from ..parallel import parallel_map
 from ..progress import part, stage
 from ..reduce import Reducer
+from ..runtime.parallel import parallel_map
+from ..runtime.timing import stopwatch
 from ..scoring import HeldOut
 from ..scoring.calibration import Calibration
-from ..timing import stopwatch
+from ..training.pipeline import Trainer, TrainingRun
+from ..training.recipe import Recipe
 from .cautions import cautions, condensed, unused_rows
-from .pipeline import Trainer, TrainingRun
 from .protocols import OnTraining, Protocol, Resampling
-from .recipe import Recipe
 from .result import ALL_ROWS, RANDOM, REDUCED, Arm, Evaluation
 from .separate_file import in_common_terms
 
@@ -150,11 +149,13 @@ def _test_arms(training: Dataset, test: Dataset, recipe: Recipe, baselines: bool
         name = REDUCED if recipe.reducers else ALL_ROWS
         return {name: test_arm(name, recipe.reducers, 0.2, 1)}
     reduced = test_arm(REDUCED, recipe.reducers, 0.2, 0.5)
+    from ..reduce.random_sample import RandomSample  # Not before it is needed, since it brings in numba.
+
     size = max(reduced.run.kept_rows, training.classes_present())
     return {
         REDUCED: reduced,
         ALL_ROWS: test_arm(ALL_ROWS, (), 0.5, 0.95),
-        RANDOM: test_arm(RANDOM, (reduce.RandomSample.baseline(str(size)),), 0.95, 1),
+        RANDOM: test_arm(RANDOM, (RandomSample.baseline(str(size)),), 0.95, 1),
     }
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..scoring import HeldOut, Scorecard
+from ..training.recipe import Recipe
 from .protocols import Protocol
-from .recipe import Recipe
 
 REDUCED = "Reduced"
 ALL_ROWS = "All rows"

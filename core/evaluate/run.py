@@ -8,10 +8,10 @@ from datetime import datetime
 from ..data import Dataset
 from ..data.loading import Source
 from ..preprocess.edits import replayed
+from ..training.data_setup import DataSetup
+from ..training.recipe import Recipe
 from .evaluation import evaluate
-from .preparation import Preparation
 from .protocols import Protocol, SeparateFile
-from .recipe import Recipe
 from .result import Evaluation
 
 
@@ -20,7 +20,7 @@ class Result:
     """An evaluation, with all that it takes to repeat it."""
 
     evaluation: Evaluation
-    preparation: Preparation
+    setup: DataSetup
     made: str
     """When, in ISO form."""
     test_source: Source | None = None
@@ -30,7 +30,7 @@ class Result:
 
 def run_evaluation(
     data: Dataset,
-    preparation: Preparation,
+    setup: DataSetup,
     recipe: Recipe,
     protocol: Protocol,
     test_source: Source | None = None,
@@ -40,13 +40,13 @@ def run_evaluation(
     calibrate: bool,
     threshold: float | None,
 ) -> Result:
-    """`data` has been through the preparation. `test_data` is as it was read, and counts only with `SeparateFile`."""
+    """`data` has been through the setup. `test_data` is as it was read, and counts only with `SeparateFile`."""
     test = None
     if isinstance(protocol, SeparateFile) and test_data is not None:
-        test = replayed(preparation.edits, test_data)
+        test = replayed(setup.edits, test_data)
     calibrate = calibrate or threshold is not None
     evaluation = evaluate(data, recipe, protocol, test, baselines=baselines, calibrate=calibrate)
     made = datetime.now().isoformat(" ", "seconds")
     if test is None or test_data is None:
-        return Result(evaluation, preparation, made, threshold=threshold)
-    return Result(evaluation, preparation, made, test_source, threshold, test_data.fingerprint)
+        return Result(evaluation, setup, made, threshold=threshold)
+    return Result(evaluation, setup, made, test_source, threshold, test_data.fingerprint)

@@ -8,8 +8,8 @@ from ..data import Dataset
 from ..data.conversion import as_labels
 from ..data.matching import match, positions_in
 from ..errors import InputError, counted, quoted
+from ..training.input_checks import InputChecks, training_ranges
 from .cautions import unused_rows
-from .input_checks import InputChecks, training_ranges
 
 
 def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dataset, Dataset]:
@@ -57,5 +57,5 @@ def _with_patients(matched: Dataset, original: Dataset, training: Dataset) -> Da
         name = original.attributes[at].name
     if name is None or name in matched.positions:
         return matched
-    matched = matched.with_columns([*matched.kept_but(()), (original.attribute(name), original.column(name))])
+    matched = matched.with_columns([*matched.columns_except(()), (original.attribute(name), original.column(name))])
     return replace(matched, roles=replace(matched.roles, patient=name))

@@ -43,7 +43,7 @@ class Edit(Algorithm, ABC):
         """The edit without the values of any but these of its attributes; None if that leaves nothing to do."""
         if not self.quotes_values:
             return self
-        return self.but(attributes=names) if names else None
+        return self.replace(attributes=names) if names else None
 
     def _listed(self) -> str:
         return ", ".join(self.attributes) if len(self.attributes) < 6 else f"{len(self.attributes)} attributes"
@@ -57,7 +57,7 @@ class Remove(Edit):
     title = "Remove"
 
     def _apply(self, data: Dataset) -> Dataset:
-        return data.with_columns(data.kept_but(set(self.attributes)))
+        return data.with_columns(data.columns_except(set(self.attributes)))
 
     def in_words(self) -> str:
         return f"Remove {self._listed()}"
@@ -131,7 +131,7 @@ class MissingCodes(Edit):
     def blank_where_possible(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
         """For a later file, which may hold only numbers where the training file had text among them."""
         possible = (code for code in self.codes if attribute.is_coded or read_value(code, attribute.kind) is not None)
-        return self.but(codes=tuple(possible))._blank(attribute, values)
+        return self.replace(codes=tuple(possible))._blank(attribute, values)
 
     def in_words(self) -> str:
         return f"Read {', '.join(self.codes)} as missing in {self._listed()}"
@@ -203,7 +203,7 @@ class SetRole(Edit):
         return set_identifiers_aside(replace(data, roles=roles), released)[0]
 
     def quoting_only(self, names: Names) -> Self:
-        return self if names else self.but(positive="")
+        return self if names else self.replace(positive="")
 
     def in_words(self) -> str:
         role = {"predictor": "a predictor", "outcome": "the outcome", "patient": "the patient id"}.get(self.to)
@@ -271,7 +271,7 @@ def replayed(edits: Iterable[Edit], data: Dataset) -> Dataset:
         elif isinstance(edit, MissingCodes):
             data = data.changed(found, edit.blank_where_possible)
         elif found and not isinstance(edit, SetRole):
-            data = edit.but(attributes=found).apply(data)
+            data = edit.replace(attributes=found).apply(data)
     return data
 
 
@@ -285,8 +285,8 @@ def _renamed(edit: Rename, data: Dataset, name_was_removed: bool) -> Dataset:
     """A column that has the new name already is not the one that was trained on, and gives way."""
     if found := _present(edit.attributes, data):
         if edit.to in data.positions and edit.to not in found:
-            data = data.with_columns(data.kept_but({edit.to}))
-        return edit.but(attributes=found).apply(data)
+            data = data.with_columns(data.columns_except({edit.to}))
+        return edit.replace(attributes=found).apply(data)
     if name_was_removed and _present((edit.to,), data):
         old, new = map(quoted, (edit.attributes[0], edit.to))
         raise InputError(f"The file lacks {old}, which took the place of the removed {new} in the training data.")

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..algorithm import option
 from ..arrays import Floats
+from ..arrays.matrices import Matrix, SparseMatrix
 from ..data import Attribute, Dataset, Encoder
 from ..errors import InputError
-from ..matrices import Matrix, SparseMatrix
-from ..parallel import serial_blas
+from ..runtime.parallel import serial_blas
 from .spectrum import Spectrum, leading_spectrum, total_variance, whole_spectrum
 from .steps import Step
 
@@ -67,7 +67,7 @@ class Components:
 
     def apply(self, data: Dataset) -> Dataset:
         """The data with its predictors replaced by components."""
-        others = data.kept_but({attribute.name for attribute in self.encoder.attributes})
+        others = data.columns_except({attribute.name for attribute in self.encoder.attributes})
         prefix, taken = "PC", [attribute.name for attribute, _ in others]
         while any(name.startswith(prefix) and name[len(prefix) :].isdigit() for name in taken):
             prefix += "_"

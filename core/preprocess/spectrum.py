@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Floats
-from ..matrices import Matrix, SparseMatrix
-from ..parallel import parallel_map, serial_blas
-from ..timing import one_off
+from ..arrays.matrices import Matrix, SparseMatrix
+from ..runtime import limits
+from ..runtime.parallel import parallel_map, serial_blas
+from ..runtime.timing import one_off
 
 _AXES_PER_PIECE = 64
 

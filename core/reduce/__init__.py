@@ -1,5 +1,5 @@
 """The reducers."""
 
-from ..lazy import exports
+from ..runtime.lazy import exports
 
 __getattr__, __dir__, __all__ = exports(__name__, __file__)

@@ -6,16 +6,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, cast
 
 import numpy as np
 
 from ..algorithm import Algorithm
 from ..arrays import Floats, Ints, Mask
+from ..arrays.matrices import Matrix
 from ..classify import Classifier, Population, Svm
 from ..classify.base import check_learnable
 from ..data import Dataset
-from ..matrices import Matrix
 from ..svm import Kernel
 
 if TYPE_CHECKING:
@@ -48,7 +48,8 @@ class Task:
     @cached_property
     def svm(self) -> Svm:
         """The settings for reducers that train an SVM themselves."""
-        return (self.classifier.as_svm() or Svm()).settled(self.population, self.seed)
+        svm = cast("Svm", self.classifier) if self.classifier.is_margin_based else Svm()
+        return svm.settled(self.population, self.seed)
 
     @property
     def kernel(self) -> Kernel:

@@ -56,8 +56,7 @@ class Boundary(SizedReducer):
         with stage("Finding the boundary", 0, 0.6):
             selection = Selection(task)
         classes = int(selection.classes.max()) + 1
-        is_for_svm = task.classifier.as_svm() is not None
-        margin_may_fit = self.weights and is_for_svm
+        margin_may_fit = self.weights and task.classifier.is_margin_based
         if margin_may_fit and selection.inside(surely=True) + classes <= budget:
             selection.cover_margin(budget)
             return selection.reduction(weighted=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..algorithm import option
 from ..arrays import Ints
-from ..cluster import Growth, Tree
+from ..dgsot import Growth, Tree
 from .base import Epoch, Reduction, Task, Trace
 from .representatives import GroupingReducer, numbered
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..arrays import Array, Floats, Ints
-from ..cluster import Growth, Tree
-from ..matrices import Matrix
+from ..arrays.matrices import Matrix
+from ..dgsot import Growth, Tree
 from ..svm.margins import CLEAR, estimated_margins, margins_under
 from .base import Reduction, Task
 from .representatives import real_rows

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..algorithm import option, redefault
 from ..arrays import Ints
-from ..cluster import Tree
 from ..data import Dataset
+from ..dgsot import Tree
 from ..progress import report
 from .base import Epoch, Reduction, Task
 from .budget import AUTO

@@ -57,6 +57,6 @@ class RandomSample(SizedReducer):
         plain = data.take(rows)
         weights = plain.weights * data.class_weights()[plain.classes] / plain.class_weights()[plain.classes]
         return (
-            Reduction(plain, stand_ins, chosen_by=self.but(weights=False)),
-            Reduction(data.take(rows, weights), stand_ins, chosen_by=self.but(weights=True)),
+            Reduction(plain, stand_ins, chosen_by=self.replace(weights=False)),
+            Reduction(data.take(rows, weights), stand_ins, chosen_by=self.replace(weights=True)),
         )

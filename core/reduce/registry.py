@@ -11,4 +11,16 @@ from .tct import Tct
 from .tctd import Tctd
 from .tolerance import ToleranceReducer
 
-REDUCERS = Registry[Reducer]("reducer", Boundary, Dgsot, Tct, Tctd, Oct, Rocchio, RandomSample, ToleranceReducer)
+REDUCERS = Registry[Reducer](
+    "reducer",
+    Boundary,
+    Dgsot,
+    Tct,
+    Tctd,
+    Oct,
+    Rocchio,
+    RandomSample,
+    ToleranceReducer,
+    entry_points="parelab.reducers",
+    base=Reducer,
+)

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from .. import limits
 from ..algorithm import option
 from ..arrays import Floats, Ints
-from ..cluster import Tree
 from ..data import Attribute, Dataset, Kind
 from ..data.storage import stored
+from ..dgsot import Tree
+from ..runtime import limits
 from .base import Reduction, Task
 from .sized import SizedReducer
 

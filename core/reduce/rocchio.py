@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..algorithm import redefault
-from ..parallel import serial_blas
+from ..runtime.parallel import serial_blas
 from .base import Reduction, Task
 from .budget import share_out
 from .representatives import PAPER, GroupingReducer, Representative

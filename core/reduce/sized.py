@@ -10,13 +10,12 @@ import numpy as np
 from ..algorithm import option
 from ..errors import InputError
 from .automatic_size import automatic_size
-from .base import Reduction, Task
+from .base import Reducer, Reduction, Task
 from .budget import AUTO, Keep
-from .sampler import Sampler
 
 
 @dataclass(kw_only=True)
-class SizedReducer(Sampler):
+class SizedReducer(Reducer):
     keep: Keep = option("4%", "Keep", "A percentage, a number of rows, or auto for the fewest that will do.")
     loss: float = option(
         0.5, "Acceptable loss", "Points of AUC and of balanced accuracy that keep=auto may give up.",
@@ -26,7 +25,7 @@ class SizedReducer(Sampler):
 
     def __post_init__(self) -> None:
         if not isinstance(self.keep, str):
-            self.keep = str(self.keep)
+            object.__setattr__(self, "keep", str(self.keep))
         super().__post_init__()
 
     @property
@@ -55,6 +54,6 @@ class SizedReducer(Sampler):
 
     def _reduce_to_fit_loss(self, task: Task) -> Reduction:
         size, reason = automatic_size(task, self._within, self.loss)
-        sized = self.but(keep=size, loss=self.parameters()["loss"].default)
+        sized = self.replace(keep=size, loss=self.parameters()["loss"].default)
         reduction = sized._reduce(task)
         return replace(reduction, chosen_by=reduction.chosen_by or sized).noting(reason)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..algorithm import option
 from ..arrays import Ints, Mask
-from ..cluster import Tree
+from ..dgsot import Tree
 from .base import Task
 from .dgsot import TreeReducer
 

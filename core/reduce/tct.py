@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from ..arrays import Ints
-from ..cluster import Tree
+from ..dgsot import Tree
 from ..progress import stage
 from .base import Epoch, Reduction, Task
 from .dgsot import stalled

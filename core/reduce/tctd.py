@@ -7,8 +7,8 @@ import numpy as np
 
 from ..algorithm import option
 from ..arrays import Floats, Ints
-from ..cluster import Tree
-from ..parallel import parallel_map, serial_blas
+from ..dgsot import Tree
+from ..runtime.parallel import parallel_map, serial_blas
 from .base import Epoch
 from .tct import Tct
 

@@ -9,12 +9,12 @@ from ..data.loading import Source
 from ..data.outcomes import outcome_in_words
 from ..errors import InputError
 from ..evaluate import CrossValidation, OnTraining, Recipe, SeparateFile
-from ..evaluate.preparation import Preparation
-from ..evaluate.redaction import Redaction
 from ..evaluate.run import Result
-from ..files import file_name
+from ..io.files import file_name
 from ..reduce import Reducer
 from ..tolerance import Profile
+from ..training.data_setup import DataSetup
+from ..training.redaction import Redaction
 
 STEPS_LEFT_OUT = "Values that steps quote from identifiers, or from ignored or removed columns, are left out."
 
@@ -22,17 +22,17 @@ STEPS_LEFT_OUT = "Values that steps quote from identifiers, or from ignored or r
 def _runnable_spec(reducer: Reducer) -> str:
     """With the whole path of any profile, of which `spec` gives only the name."""
     if (profile := reducer.tolerances) and profile.source != str(profile):
-        return f"{reducer.but(profile=Profile()).spec} profile={shlex.quote(profile.source)}"
+        return f"{reducer.replace(profile=Profile()).spec} profile={shlex.quote(profile.source)}"
     return reducer.spec
 
 
-def _command(verb: str, preparation: Preparation, recipe: Recipe, reducer_flag: str, *rest: str) -> str:
-    words = ["parelab", verb, preparation.source.path]
-    for key, answer in preparation.source.answers.items():
+def _command(verb: str, setup: DataSetup, recipe: Recipe, reducer_flag: str, *rest: str) -> str:
+    words = ["parelab", verb, setup.source.path]
+    for key, answer in setup.source.answers.items():
         topic, _, column = key.partition(":")
         words += [f"--{topic}", f"{column}={answer}" if column else answer]
-    words += [word for entry in preparation.history for word in ("--step", entry.spec)]
-    words += ["--class", preparation.outcome] if preparation.outcome else []
+    words += [word for entry in setup.history for word in ("--step", entry.spec)]
+    words += ["--class", setup.outcome] if setup.outcome else []
     words += [word for reducer in recipe.reducers for word in (reducer_flag, _runnable_spec(reducer))]
     command = shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
     return command + "".join(
@@ -68,44 +68,42 @@ def evaluate_command(result: Result) -> str:
         words.append("--probabilities")
     if result.threshold is not None:
         words += ["--threshold", f"{result.threshold:g}"]
-    return _command("evaluate", result.preparation, evaluation.recipe, "--reduce", *words)
+    return _command("evaluate", result.setup, evaluation.recipe, "--reduce", *words)
 
 
 def redacted(result: Result, redaction: Redaction) -> Result:
     """The result as a report may describe it: files without their folders, and no values of private columns."""
-    preparation = redaction.preparation(result.preparation)
-    preparation = replace(preparation, source=Source(preparation.source.name, preparation.source.answers))
+    setup = redaction.setup(result.setup)
+    setup = replace(setup, source=Source(setup.source.name, setup.source.answers))
     protocol = result.evaluation.protocol
     if isinstance(protocol, SeparateFile):
         protocol = replace(protocol, path=file_name(protocol.path))
-    recipe = redaction.recipe(result.evaluation.recipe, result.preparation.history)
-    return replace(
-        result, preparation=preparation, evaluation=replace(result.evaluation, recipe=recipe, protocol=protocol)
-    )
+    recipe = redaction.recipe(result.evaluation.recipe, result.setup.history)
+    return replace(result, setup=setup, evaluation=replace(result.evaluation, recipe=recipe, protocol=protocol))
 
 
-def reduce_command(preparation: Preparation, recipe: Recipe, keep_identifiers: bool = False) -> str:
+def reduce_command(setup: DataSetup, recipe: Recipe, keep_identifiers: bool = False) -> str:
     options = ["--keep-identifiers"] if keep_identifiers else []
-    return _command("reduce", preparation, recipe, "--method", *options, "-o", "reduced.arff")
+    return _command("reduce", setup, recipe, "--method", *options, "-o", "reduced.arff")
 
 
 def recipe_comments(
-    preparation: Preparation, recipe: Recipe, data: Dataset, kept: int, keep_identifiers: bool = False
+    setup: DataSetup, recipe: Recipe, data: Dataset, kept: int, keep_identifiers: bool = False
 ) -> list[str]:
     """The header of an export of `kept` of the data's rows. It names no folder, as exports get passed around."""
-    history = preparation.history
+    history = setup.history
     if not keep_identifiers:
         redaction = Redaction.of(data, history)
         recipe = redaction.recipe(recipe, history)
-        history = redaction.preparation(preparation).history
+        history = redaction.setup(setup).history
     return [
         f"Reduced by PareLab {__version__}: {kept:,} of {len(data.labelled()):,} rows.",
         "These rows are for training only. Test on unreduced rows.",
-        f"source: {preparation.source.name}",
+        f"source: {setup.source.name}",
         f"{outcome_in_words(data)}.",
-        *(f"import: {key}={answer}" for key, answer in preparation.source.answers.items()),
+        *(f"import: {key}={answer}" for key, answer in setup.source.answers.items()),
         *(f"step: {entry.spec}" for entry in history),
-        *([STEPS_LEFT_OUT] if history != preparation.history else []),
+        *([STEPS_LEFT_OUT] if history != setup.history else []),
         *(f"method: {reducer.spec}" for reducer in recipe.reducers),
         *(line for profile in recipe.profiles for line in profile.toml().splitlines()),
         f"classifier: {recipe.classifier.spec}",

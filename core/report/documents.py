@@ -16,11 +16,11 @@ from ..data import Dataset
 from ..data.identifiers import left_out, private_columns
 from ..data.outcomes import outcome_in_words
 from ..errors import InputError
-from ..evaluate.experiment_results import Experiment
-from ..evaluate.redaction import Redaction
 from ..evaluate.run import Result
-from ..store import Project
+from ..experiment.results import Experiment
+from ..project import Project
 from ..tolerance import Profile
+from ..training.redaction import Redaction
 from .commands import STEPS_LEFT_OUT, evaluate_command, redacted
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
@@ -70,16 +70,16 @@ def tolerance_sheet(
 
 def _section(project: Project, stored: Result, present: Redaction) -> dict[str, Any]:
     """A column's values are shown only if they were public when the result was made, and are so at `present`."""
-    data = stored.preparation.edited(project.original)
-    result = redacted(stored, Redaction(Redaction.of(data, stored.preparation.history).public & present.public))
-    remark = f"  # {STEPS_LEFT_OUT}" if result.preparation.history != stored.preparation.history else ""
+    data = stored.setup.edited(project.original)
+    result = redacted(stored, Redaction(Redaction.of(data, stored.setup.history).public & present.public))
+    remark = f"  # {STEPS_LEFT_OUT}" if result.setup.history != stored.setup.history else ""
     findings = Findings(result.evaluation, result.threshold)
     drawings = [draw_curves, draw_calibration] if findings.own.calibrated else [draw_curves]
     return {
         "findings": findings,
         "made": result.made,
         "stale": project.staleness(stored),
-        "history": [entry.in_words() for entry in result.preparation.edits],
+        "history": [entry.in_words() for entry in result.setup.edits],
         "methods": methods(result.evaluation, data),
         "images": [_image(partial(draw, findings=findings)) for draw in drawings],
         "command": evaluate_command(result) + remark,
@@ -106,14 +106,14 @@ def _trade_off(project: Project) -> dict[str, Any] | None:
 
 
 def project_report(project: Project) -> str:
-    data = project.preparation.edited(project.original)
+    data = project.setup.edited(project.original)
     try:
         tolerances = _tolerances(data, project.profile, project.suggested) if project.profile_is_used else None
     except InputError as error:
         tolerances = {"rule": f"The tolerances do not fit the data as it now stands. {error}", "tables": []}
-    history = project.preparation.history
+    history = project.setup.history
     redaction = Redaction.of(data, history)
-    steps = redaction.preparation(project.preparation).history
+    steps = redaction.setup(project.setup).history
     private = private_columns(data)
     notes = [*redaction.import_notes(project.import_notes, project.original), *left_out(private)]
     if steps != history:

@@ -1,17 +1,13 @@
 """An experiment as tables."""
 
 import math
-from pathlib import Path
 
 import numpy as np
 
 from ..data.outcomes import outcome_named
-from ..evaluate.experiment_results import CellResult, Experiment, Summary
-from ..evaluate.plan import Cell, Plan
-from ..files import write_bytes
+from ..experiment.plan import Cell, Plan
+from ..experiment.results import CellResult, Experiment, Summary
 from .table import UNDEFINED, Table, count, decimal, duration, percent
-
-RESULT_FILES = ("results.csv", "results.tex", "splits.csv", "results.png")
 
 METRICS = {
     "accuracy": "Accuracy",
@@ -24,7 +20,7 @@ METRICS = {
 
 
 def cell_names(plan: Plan, cell: Cell) -> tuple[str, str, str]:
-    names = [preparation.source.name for preparation in plan.data]
+    names = [setup.source.name for setup in plan.data]
     name = names[cell.data] + (f" ({cell.data + 1})" if names.count(names[cell.data]) > 1 else "")
     return name, cell.classifier.spec, cell.reducer.description if cell.reducer else "all rows"
 
@@ -116,15 +112,3 @@ def split_table(experiment: Experiment) -> Table:
             figures = ["" if math.isnan(value) else repr(value) for value in values]
             rows.append([*cell_names(experiment.plan, cell), str(split + 1), *figures, result.outcome, result.positive])
     return Table("Splits", header, rows)
-
-
-def save_results(experiment: Experiment, folder: Path) -> None:
-    from .figures.results import draw_experiment
-    from .figures.style import rendered
-
-    summary, latex, splits, plot = (folder / name for name in RESULT_FILES)
-    experiment_table(experiment).save(summary)
-    experiment_table(experiment).save(latex)
-    split_table(experiment).save(splits)
-    size = (7, 1.6 + 0.2 * min(100, len(experiment.results)))
-    write_bytes(plot, rendered(lambda figure: draw_experiment(figure, experiment), size=size))

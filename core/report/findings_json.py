@@ -3,40 +3,38 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..evaluate.result import Arm
-
-if TYPE_CHECKING:
-    from .results import Findings
+from .reading import Reading
 
 
-def findings_json(findings: Findings) -> dict[str, Any]:
-    evaluation = findings.evaluation
-    card = findings.card
+def findings_json(reading: Reading) -> dict[str, Any]:
+    evaluation = reading.evaluation
+    card = reading.card
     rates = {
         name: {"value": rate.value, "interval": getattr(card, name).interval, **rate._asdict()}
         for name, rate in card.confusion.rates(card.positive)._asdict().items()
     }
     document = {
         "outcome": evaluation.outcome,
-        "positive": findings.positive_label,
-        "threshold": findings.threshold,
-        **_arm_json(findings, findings.own),
+        "positive": reading.positive_label,
+        "threshold": reading.threshold,
+        **_arm_json(reading, reading.own),
         "training_rows": round(evaluation.training_rows.mean()),
         "majority_accuracy": evaluation.majority_accuracy,
         "labels": evaluation.labels,
         "confusion": card.confusion.counts.tolist(),
         **rates,
-        "baselines": {arm.name.lower().replace(" ", "_"): _baseline_json(findings, arm) for arm in evaluation.arms[1:]},
+        "baselines": {arm.name.lower().replace(" ", "_"): _baseline_json(reading, arm) for arm in evaluation.arms[1:]},
         "valid": evaluation.valid,
-        "notes": findings.notes(),
+        "notes": reading.notes(),
     }
     return dict(_plain(document))
 
 
-def _arm_json(findings: Findings, arm: Arm) -> dict[str, Any]:
-    card = findings.cards[arm.name]
+def _arm_json(reading: Reading, arm: Arm) -> dict[str, Any]:
+    card = reading.cards[arm.name]
     times = {"reduce": arm.reduce_seconds, "train": arm.train_seconds, "predict": arm.predict_seconds}
     document = {
         "accuracy": card.accuracy.value,
@@ -58,17 +56,17 @@ def _arm_json(findings: Findings, arm: Arm) -> dict[str, Any]:
         "reducers_used": [spec for spec in arm.reducers if spec],
         "seconds": {name: float(seconds.sum()) for name, seconds in times.items()},
     }
-    if gains := findings.gains(arm):
+    if gains := reading.gains(arm):
         document["pg"], document["gl"] = gains
     return document
 
 
-def _baseline_json(findings: Findings, arm: Arm) -> dict[str, Any]:
+def _baseline_json(reading: Reading, arm: Arm) -> dict[str, Any]:
     changes = {}
     for name in ("accuracy", "balanced_accuracy", "auc", "sensitivity"):
-        change = findings.change(name, arm)
+        change = reading.change(name, arm)
         changes[name] = {"value": change.value, "interval": change.interval}
-    return {**_arm_json(findings, arm), "change": changes}
+    return {**_arm_json(reading, arm), "change": changes}
 
 
 def _whole_if_possible(number: float) -> float:

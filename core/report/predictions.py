@@ -7,7 +7,7 @@ from ..data import Attribute, Dataset, Kind
 from ..data.dataset import Column
 from ..data.outcomes import outcome_named
 from ..errors import counted, quoted
-from ..evaluate.model import Model, Predictions
+from ..training.model import Model, Predictions
 
 
 def model_summary(model: Model) -> str:

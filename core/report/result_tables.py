@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 from ..evaluate.result import ALL_ROWS, Arm
 from ..scoring import Statistic
+from .reading import Reading
 from .table import UNDEFINED, Table, count, decimal, duration, percent
-
-if TYPE_CHECKING:
-    from .results import Findings
 
 
 def percent_interval(measure: Statistic) -> str:
@@ -23,27 +20,27 @@ def decimal_interval(measure: Statistic) -> str:
     return UNDEFINED if math.isnan(low) else f"{low:.3f}–{high:.3f}"
 
 
-def summary_table(findings: Findings) -> Table:
-    evaluation = findings.evaluation
-    columns = [_summary_column(findings, arm) for arm in evaluation.arms]
+def summary_table(reading: Reading) -> Table:
+    evaluation = reading.evaluation
+    columns = [_summary_column(reading, arm) for arm in evaluation.arms]
     rows = [(name, *(column[name] for column in columns)) for name in columns[0]]
     per_fold = " (rows and times are means per fold)" if len(evaluation.training_rows) > 1 else ""
-    return Table(f"Summary{per_fold}", ["", *findings.cards], [row for row in rows if any(row[1:])])
+    return Table(f"Summary{per_fold}", ["", *reading.cards], [row for row in rows if any(row[1:])])
 
 
-def _summary_column(findings: Findings, arm: Arm) -> dict[str, str]:
-    card = findings.cards[arm.name]
+def _summary_column(reading: Reading, arm: Arm) -> dict[str, str]:
+    card = reading.cards[arm.name]
     correct = card.confusion.correct
-    gains = findings.gains(arm)
+    gains = reading.gains(arm)
     return {
         "Rows trained on": count(round(arm.kept_rows.mean())),
         "AUC": decimal(card.auc.value),
         "AUC, 95% interval": decimal_interval(card.auc),
-        "Mean AUC of the classes": decimal(card.mean_auc.value) if findings.has_many_classes else "",
+        "Mean AUC of the classes": decimal(card.mean_auc.value) if reading.has_many_classes else "",
         "Accuracy": percent(card.accuracy.value),
         "Accuracy, 95% interval": percent_interval(card.accuracy),
         "Correct": f"{count(correct.hits)} of {count(correct.total)}",
-        "Majority-class baseline": percent(findings.evaluation.majority_accuracy),
+        "Majority-class baseline": percent(reading.evaluation.majority_accuracy),
         "Sensitivity": percent(card.sensitivity.value),
         "Specificity": percent(card.specificity.value),
         "Balanced accuracy": percent(card.balanced_accuracy.value),
@@ -57,25 +54,25 @@ def _summary_column(findings: Findings, arm: Arm) -> dict[str, str]:
     }
 
 
-def clinical_table(findings: Findings) -> Table:
-    card = findings.card
+def clinical_table(reading: Reading) -> Table:
+    card = reading.card
     titles = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV", "npv": "NPV"}
     rows = []
     for name, rate in card.confusion.rates(card.positive)._asdict().items():
         counts = f"{count(rate.hits)} of {count(rate.total)}"
         rows.append([titles[name], percent(rate.value, 1), percent_interval(getattr(card, name)), counts])
     rows.append(["AUC", decimal(card.auc.value), decimal_interval(card.auc), ""])
-    if findings.own.calibrated:
+    if reading.own.calibrated:
         rows.append(["Brier score", decimal(card.brier.value), decimal_interval(card.brier), ""])
         rows.append(["Calibration slope", decimal(card.calibration_slope, ".2f"), "", ""])
-    header = findings.own.name if findings.evaluation.recipe.reducers else "Value"
-    return Table(f"{findings.outcome} ({findings.decision})", ["", header, "95% interval", "Rows"], rows)
+    header = reading.own.name if reading.evaluation.recipe.reducers else "Value"
+    return Table(f"{reading.outcome} ({reading.decision})", ["", header, "95% interval", "Rows"], rows)
 
 
-def class_table(findings: Findings) -> Table:
-    card = findings.card
+def class_table(reading: Reading) -> Table:
+    card = reading.card
     rows = []
-    for own, label in enumerate(findings.evaluation.labels):
+    for own, label in enumerate(reading.evaluation.labels):
         rates = card.confusion.rates(own)
         figures = [rates.sensitivity.value, 1 - rates.specificity.value, rates.ppv.value, rates.f_measure]
         rows.append([label, count(rates.sensitivity.total), *map(decimal, figures), decimal(card.auc_of(own).value)])
@@ -83,7 +80,7 @@ def class_table(findings: Findings) -> Table:
     return Table("By class", header, rows)
 
 
-def confusion_table(findings: Findings) -> Table:
-    labels = findings.evaluation.labels
-    rows = [[label, *map(count, line)] for label, line in zip(labels, findings.card.confusion.counts, strict=True)]
+def confusion_table(reading: Reading) -> Table:
+    labels = reading.evaluation.labels
+    rows = [[label, *map(count, line)] for label, line in zip(labels, reading.card.confusion.counts, strict=True)]
     return Table("Confusion matrix", ["Truly ↓  Predicted →", *labels], rows)

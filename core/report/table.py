@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..data.saving import csv_cell
-from ..files import write_text
-from ..formats import DELIMITERS, TABLE
+from ..io.files import write_text
+from ..io.formats import DELIMITERS, TABLE
 
 UNDEFINED = "undefined"
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..arrays.matrices import Matrix
 from ..data import Dataset
 from ..evaluate import Recipe, prepare
-from ..matrices import Matrix
-from ..parallel import cache_sized
 from ..preprocess.pca import Components
 from ..preprocess.ranking import Rank, rank_attributes
 from ..progress import stage
 from ..reduce import Reduction
 from ..reduce.base import Trace
+from ..runtime.parallel import cache_sized
 
 _MOST_COMPONENTS = 40
 _MOST_POINTS = 20_000

@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..parallel import serial_blas
-from ..timing import one_off
+from ..runtime.parallel import serial_blas
+from ..runtime.timing import one_off
 
 _LARGEST_SCORE = 1e4
 _SLOPE_PRIOR = 2.0

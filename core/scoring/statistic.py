@@ -21,7 +21,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..timing import one_off
+from ..runtime.timing import one_off
 
 Verdict = Literal["acceptable", "inconclusive", "worse"]
 
@@ -148,7 +148,9 @@ class Statistic:
         spread = self.value * (1 - self.value)
         if not (spread > 1e-12 and self.variance > 1e-24):  # Nothing shows how alike one patient's rows are.
             return self.patients
-        size = spread / self.variance * (_t_quantile(self.rows) / _t_quantile(self.patients)) ** 2
+        testing, training = self._variance_parts()
+        widening = _t_quantile(self._observations(testing, training / 2)) / _t_quantile(self.rows)
+        size = spread / self.variance / widening**2
         return min(size, self.rows) if self.is_count else size
 
     @property
@@ -164,8 +166,12 @@ class Statistic:
         if self.is_count and self.rows > 0:
             # Agreement on every row tested is no proof of agreement on all: add half a disagreement each way.
             testing += 1 / self.rows**2
-        size = self.patients
-        if training > 0:  # Satterthwaite's degrees of freedom: a few splits tell their spread only roughly.
-            uncertainty = testing**2 / max(1.0, self.patients - 1) + training**2 / (len(self.by_split) - 1)
-            size = 1 + (testing + training) ** 2 / uncertainty
+        size = self._observations(testing, training)
         return Change(self.value - baseline.value, math.sqrt(testing + training), size)
+
+    def _observations(self, testing: float, training: float) -> float:
+        """1 + Satterthwaite's degrees of freedom for the sum. A few splits tell their spread only roughly."""
+        if not training > 0:
+            return self.patients
+        uncertainty = testing**2 / max(1.0, self.patients - 1) + training**2 / (len(self.by_split) - 1)
+        return 1 + (testing + training) ** 2 / uncertainty

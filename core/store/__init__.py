@@ -1,12 +1,9 @@
 """Models and projects as versioned files, without pickle."""
 
 from .archive import load_model, load_project, save_model, save_project
-from .project import Project, SizeComparison
 from .stored_type import StoredType, record
 
 __all__ = [
-    "Project",
-    "SizeComparison",
     "StoredType",
     "load_model",
     "load_project",

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ... import __version__
-from .. import formats
 from ..errors import InputError
 from ..evaluate import Model
+from ..io import formats
+from ..project import Project
 from . import container
 from .codec import decode, encode
 from .completion import completed
 from .migrations import FORMAT, migrate
-from .project import Project
 
 Content = TypeVar("Content", Model, Project)
 

@@ -9,11 +9,11 @@ from typing import IO, Any
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Array
 from ..errors import InputError
-from ..files import atomic_write
+from ..io.files import atomic_write
 from ..progress import report
+from ..runtime import limits
 
 _MANIFEST = "manifest.json"
 

@@ -4,6 +4,6 @@ To read the solver, start with `dual.py` for the problem and `reference.py` for 
 Then `solver.py` has the outer loop, and `blocks.py` the kernel routines and their memory layout.
 """
 
-from ..lazy import exports
+from ..runtime.lazy import exports
 
 __getattr__, __dir__, __all__ = exports(__name__, __file__)

@@ -57,7 +57,7 @@ and can keep it from being vectorised.
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled, compiled_twin_of, inlined
+from ..runtime.compiled import compiled, compiled_twin_of, inlined
 from . import reference
 from .lanes import HAS_SPARE_REGISTERS, Lanes, exp2, fill, load, store
 from .layout import RBF, Form, Sources, aligned_zeros, lane_count

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Floats, Ints
-from ..compiled import compiled, inlined, scramble
-from ..matrices import Matrix, SparseMatrix
-from ..parallel import parallel_ranges
+from ..arrays.matrices import Matrix, SparseMatrix
+from ..runtime.compiled import compiled, inlined, scramble
+from ..runtime.parallel import parallel_ranges
 
 _PROJECTIONS = 4
 """Sparse rows that agree in this many random projections are taken as equal. They can differ by rounding only."""

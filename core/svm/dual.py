@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled
+from ..runtime.compiled import compiled
 
 MIN_CURVATURE = 1e-12
 """The least curvature assumed along a step, as in LIBSVM. Between two equal rows there is none to divide by."""

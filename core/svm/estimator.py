@@ -16,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Array, Floats
-from ..matrices import Matrix, SparseMatrix, is_best_sparse
+from ..arrays.matrices import Matrix, SparseMatrix, is_best_sparse
 from .frame import scale_gamma
 from .kernel import Kernel
 from .solver import SolverOptions

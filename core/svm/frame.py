@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled
-from ..matrices import Matrix, SparseMatrix, dense
-from ..parallel import parallel_ranges, serial_blas
+from ..arrays.matrices import Matrix, SparseMatrix, dense
+from ..runtime.compiled import compiled
+from ..runtime.parallel import parallel_ranges, serial_blas
 from .expansion import Expansion
 from .kernel import Kernel
 from .layout import RBF, Form

@@ -12,9 +12,9 @@ axes span everything.
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..cluster import Growth, Tree
-from ..parallel import parallel_map, serial_blas
+from ..dgsot import Growth, Tree
 from ..progress import report
+from ..runtime.parallel import parallel_map, serial_blas
 from .newton import dual_shares, line_search, newton_direction
 from .points import Points
 from .sparse import SparsePoints

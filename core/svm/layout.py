@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled
+from ..runtime.compiled import compiled
 from .lanes import LANE_BYTES
 
 RBF = -1

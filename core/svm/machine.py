@@ -7,8 +7,8 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..matrices import Matrix, SparseMatrix
-from ..parallel import parallel_map, serial_blas
+from ..arrays.matrices import Matrix, SparseMatrix
+from ..runtime.parallel import parallel_map, serial_blas
 from .expansion import Expansion
 from .frame import Frame, as_matrix, frame_for
 from .kernel import Kernel

@@ -7,8 +7,8 @@ A row's *margin* is y·f, its label times its decision value. It is negative for
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..matrices import Matrix
-from ..parallel import serial_blas
+from ..arrays.matrices import Matrix
+from ..runtime.parallel import serial_blas
 from .guide import can_be_guided, rough_guide, sharpen
 from .machine import Machine
 from .solver import Solution, SolverOptions

@@ -11,7 +11,7 @@ The loss is the hinge, max(0, 1 − margin), with its corner replaced by a parab
 import numpy as np
 
 from ..arrays import Floats
-from ..compiled import compiled
+from ..runtime.compiled import compiled
 
 _MAX_SEARCH_STEPS = 30
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled
-from ..parallel import parallel_ranges
+from ..runtime.compiled import compiled
+from ..runtime.parallel import parallel_ranges
 from .blocks import add_sums, as_sources, fill_block, fill_tiles, weighted_row_sums
 from .layout import ALIGNMENT_SLACK, RBF, Form, aligned, lane_count, tile_count
 

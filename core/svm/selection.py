@@ -10,7 +10,7 @@ To avoid a sort, each row's violation is graded into a *level* of one byte, and 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled, inlined, scramble
+from ..runtime.compiled import compiled, inlined, scramble
 from .dual import Dual
 
 _LEVELS = 250

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled, compiled_twin_of, inlined
+from ..runtime.compiled import compiled, compiled_twin_of, inlined
 from . import reference
 from .blocks import as_sources, fill_tiles, kernel_lanes
 from .dual import MIN_CURVATURE, Dual

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled
-from ..matrices import Matrix, SparseMatrix
-from ..parallel import parallel_map, serial_blas
+from ..arrays.matrices import Matrix, SparseMatrix
+from ..runtime.compiled import compiled
+from ..runtime.parallel import parallel_map, serial_blas
 from .expansion import Expansion
 from .layout import RBF, Form
 from .points import Points

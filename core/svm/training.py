@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..arrays.matrices import Matrix
 from ..errors import InputError
-from ..matrices import Matrix
-from ..parallel import cores, parallel_map
 from ..progress import stage
+from ..runtime.parallel import cores, parallel_map
 from .distinct import distinct_rows
 from .frame import as_matrix, frame_for
 from .kernel import Kernel

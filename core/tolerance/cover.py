@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import compiled, inlined
+from ..runtime.compiled import compiled, inlined
 
 _MAX_VISITS = 128
 """The search for a stand-in gives up after this many kept rows. That keeps a row which might have gone,

@@ -14,7 +14,7 @@ import numpy as np
 from ..arrays import Array, Floats, Ints
 from ..data import Attribute, Dataset, Kind
 from ..errors import InputError
-from ..parallel import parallel_map
+from ..runtime.parallel import parallel_map
 from .cover import bins, cover
 from .profile import Profile, Tolerance
 

@@ -15,9 +15,9 @@ from ..data import Attribute, Dataset, Kind
 from ..data.dataset import number_text
 from ..data.identifiers import private_columns
 from ..errors import InputError, quoted
-from ..files import file_name, write_text
-from ..formats import PROFILE
-from ..toml import check_keys, read_toml
+from ..io.files import file_name, write_text
+from ..io.formats import PROFILE
+from ..io.toml import check_keys, read_toml
 
 Rule = Literal["guaranteed", "paper"]
 

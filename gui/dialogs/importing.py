@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSpinBox, QWidget
 from ...core.data import Attribute, Kind
 from ...core.data.loading import Loaded, Source, preview
 from ...core.data.outcomes import likely_outcome
-from ...core.errors import counted
-from ...core.questions import TOPICS, Question
+from ...core.errors import LayoutError, counted
+from ...core.io.questions import TOPICS, Question
 from ...core.report.datasets import overview
+from .. import tasks
 from ..jobs import Job
 from ..services import Services
 from ..widgets.basic import Notice, button, column, combo, configured, fill, form, label, panel, row, scrolling, select
@@ -36,23 +37,17 @@ def read_data(
     def ask(loaded: Loaded | None, problem: str = "") -> None:
         ImportDialog(parent, services, source, accept, choose_outcome, expected).begin(loaded, problem)
 
-    def done(loaded: Loaded) -> None:
-        if loaded.is_table and (choose_outcome or any(question.answer is None for question in loaded.questions)):
+    def done(loaded: Loaded | LayoutError) -> None:
+        if isinstance(loaded, LayoutError):
+            ask(None, str(loaded))
+        elif loaded.is_table and (choose_outcome or any(question.answer is None for question in loaded.questions)):
             ask(loaded)
         else:
             accept(source, loaded, None)
 
-    def failed(message: str) -> None:
-        # Another delimiter or header line may rescue a table, or a CSV file that is named as ARFF.
-        rescuable = "line " in message and (".arff" not in source.name.lower() or "no @relation" in message)
-        if rescuable and "attribute" not in message:
-            ask(None, message)
-        else:
-            services.complain(message)
-
     if source.file:
         services.inputs.add(source.file)
-    services.jobs.submit(Job(_READING, partial(preview, source, expected), done, failed=failed))
+    services.jobs.submit(Job(_READING, partial(tasks.preview_or_layout_error, source, expected), done))
 
 
 class ImportDialog(QDialog):

@@ -9,15 +9,16 @@ from PySide6.QtWidgets import QDoubleSpinBox
 from ...core.algorithm import Algorithm, Registry
 from ...core.classify import CLASSIFIERS, Classifier
 from ...core.data.loading import Loaded, Source
-from ...core.evaluate.experiment_results import Experiment
-from ...core.evaluate.plan import Plan
-from ...core.evaluate.preparation import Preparation
 from ...core.evaluate.protocols import Resampling
-from ...core.reduce import REDUCERS, RandomSample, Reducer, ToleranceReducer
+from ...core.experiment.plan import Plan
+from ...core.experiment.results import Experiment
+from ...core.reduce import REDUCERS, Reducer, ToleranceReducer
 from ...core.reduce.budget import Keep
+from ...core.reduce.random_sample import RandomSample
 from ...core.report.experiments import METRICS, experiment_notes, experiment_table
 from ...core.report.figures.results import draw_experiment
 from ...core.tolerance import Profile
+from ...core.training.data_setup import DataSetup
 from .. import tasks
 from ..dialogs import choose
 from ..dialogs.importing import read_data
@@ -39,7 +40,7 @@ class ExperimentTab(Page):
     """In the checklists, None stands for the open data, and a name for that method as the other tabs have it set."""
 
     def build(self) -> None:
-        self.data, self.sizes = Checklist[Preparation | None]("Data sets"), Checklist[Keep]("Sizes")
+        self.data, self.sizes = Checklist[DataSetup | None]("Data sets"), Checklist[Keep]("Sizes")
         self.reducers = Checklist[Reducer | str]("Reducers")
         self.classifiers = Checklist[Classifier | str]("Classifiers")
         self.protocol = ProtocolForm(resampling_only=True)
@@ -69,16 +70,14 @@ class ExperimentTab(Page):
         self.pages = tabs({"Table": column(self.table), "Plot": column(self.plot)})
         self.setLayout(row(panel(left, 44), (column(self.notice, (self.pages, 1)), 1), margin=8))
         project = self.session.project
-        first = Plan(
-            (project.preparation,), (project.reducer,), (Keep("4%"),), (project.classifier,), seed=project.seed
-        )
+        first = Plan((project.setup,), (project.reducer,), (Keep("4%"),), (project.classifier,), seed=project.seed)
         self._show_plan(self._brought_up_to_date(project.experiment.plan) if project.experiment else first)
 
     def _brought_up_to_date(self, plan: Plan) -> Plan:
         """The project's last plan, with the open data and the tolerances as they are now."""
-        own = self.session.project.preparation
+        own = self.session.project.setup
         data = tuple(own if each.source == own.source else each for each in plan.data)
-        reducers = tuple(each.but(profile=Profile()) if each.tolerances else each for each in plan.reducers)
+        reducers = tuple(each.replace(profile=Profile()) if each.tolerances else each for each in plan.reducers)
         return replace(plan, data=data, reducers=reducers)
 
     def _as_set(self, registry: Registry[Chosen], choice: Chosen | str) -> Chosen:
@@ -103,7 +102,7 @@ class ExperimentTab(Page):
                 checklist.add(algorithm.spec, algorithm)
 
     def _show_plan(self, plan: Plan) -> None:
-        own = self.session.project.preparation
+        own = self.session.project.setup
         others = [(each.source.name, each, True) for each in plan.data if each != own]
         self.data.set_entries([(f"{own.source.name} (open)", None, own in plan.data), *others])
         self._list(self.reducers, REDUCERS, plan.reducers)
@@ -117,7 +116,7 @@ class ExperimentTab(Page):
         protocol = self.protocol.protocol()
         assert isinstance(protocol, Resampling)
         return Plan(
-            tuple(each or self.session.project.preparation for each in self.data.ticked()),
+            tuple(each or self.session.project.setup for each in self.data.ticked()),
             tuple(self._as_set(REDUCERS, each) for each in self.reducers.ticked()),
             tuple(self.sizes.ticked()),
             tuple(self._as_set(CLASSIFIERS, each) for each in self.classifiers.ticked()),
@@ -144,14 +143,14 @@ class ExperimentTab(Page):
             self.session.update(experiment=experiment)
 
         with self.services.guard():
-            plan, own = self.plan(), self.session.project.preparation
+            plan, own = self.plan(), self.session.project.setup
             loaded = [self.session.data if each == own else None for each in plan.data]
             call = partial(tasks.experiment, plan, loaded, private_folder("experiments"))
             self.services.jobs.submit(Job("Running the experiment", call, keep, keep))
 
     def _add_data(self) -> None:
         def add(source: Source, loaded: Loaded, outcome: str | None) -> None:
-            self.data.add(source.name, Preparation(source, outcome=outcome))
+            self.data.add(source.name, DataSetup(source, outcome=outcome))
 
         if path := choose.file_to_open(self, "Add a data set"):
             read_data(self, self.services, Source(str(path)), add, choose_outcome=True)

@@ -99,7 +99,7 @@ class AlgorithmPicker(QWidget):
         assert self.value is not None
         try:
             values = {each.name: self._typed(each) for each in self._parameters(type(self.value))}
-            self.value = self._remembered[self.value.name] = self.value.but(**values)
+            self.value = self._remembered[self.value.name] = self.value.replace(**values)
         except InputError as error:
             self.error.say(str(error), "bad")
             return
@@ -126,6 +126,6 @@ class AlgorithmPicker(QWidget):
     def _offer(self, algorithm: Algorithm) -> None:
         """Show it with the budget of the one before, so that methods are compared like for like."""
         if "keep" in algorithm.parameters() and (keep := getattr(self.value, "keep", None)):
-            algorithm = algorithm.but(keep=keep)
+            algorithm = algorithm.replace(keep=keep)
         self._show(algorithm)
         self.picked.emit(algorithm)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QGuiApplication, QImage, QShowEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ...core.files import write_bytes
+from ...core.io.files import write_bytes
 from ...core.report.figures.style import Drawing, rendered, settings
 from ..dialogs import choose
 from ..services import Services

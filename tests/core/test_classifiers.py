@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-from sklearn.cluster import KMeans
+from scipy.special import softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
-from parelab.core.classify import CLASSIFIERS, NaiveBayes, Svm, naive_bayes
-from parelab.core.classify.k_means import k_means
-from parelab.core.classify.logistic import fit_logistic, log_softmax
+from parelab.core.classify import CLASSIFIERS, NaiveBayes, Svm
+from parelab.core.classify.logistic import fit_logistic
 from parelab.core.classify.svm import NOT_CONVERGED
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import from_matrix
@@ -40,14 +39,6 @@ def test_naive_bayes_by_hand(read):
     np.testing.assert_allclose(likelihoods[[0, 3]], [[3 / 7 * 3 / 4, 4 / 7 * 2 / 4], [3 / 7, 4 / 7]])
 
 
-def test_naive_bayes_scores_alike_with_either_normal_distribution(mixed, monkeypatch):
-    data = mixed()
-    predictor = NaiveBayes().fit(data).predictor
-    plain = predictor.scores(data)
-    monkeypatch.setattr(naive_bayes, "_WORTH_SCIPY", 0)
-    np.testing.assert_allclose(predictor.scores(data), plain, rtol=1e-6)
-
-
 @pytest.mark.parametrize("ridge", [1e-8, 100])
 @pytest.mark.parametrize("count", [2, 4])
 def test_logistic_regression_agrees_with_scikit_learn(count, ridge):
@@ -56,18 +47,16 @@ def test_logistic_regression_agrees_with_scikit_learn(count, ridge):
     features = 50 + 3 * random.standard_normal((30_000, 5)) + classes[:, None] * [1, 0, -2, 0.5, 0]
     ours = fit_logistic(features, classes, weights, ridge)
     theirs = LogisticRegression(C=0.5 / ridge, tol=1e-8).fit(scale(features), classes, weights)
-    probabilities = np.exp(log_softmax(features @ ours.weights + ours.intercepts))
+    probabilities = softmax(features @ ours.weights + ours.intercepts, axis=1)
     assert ours.converged
     np.testing.assert_allclose(probabilities, theirs.predict_proba(scale(features)), atol=2e-3)
 
 
-def test_k_means_ends_where_scikit_learn_would_stay():
-    random = np.random.default_rng(0)
-    matrix, weights = random.random((500, 3)), random.random(500)
-    clusters = k_means(matrix, weights, 4, random)
-    centres = np.array([np.average(matrix[clusters == k], 0, weights[clusters == k]) for k in range(4)])
-    np.testing.assert_array_equal(KMeans(4, init=centres, tol=0).fit(matrix, sample_weight=weights).labels_, clusters)
-    assert len(set(k_means(matrix[[0, 0, 1, 1, 1]], weights[:5], 4, random))) == 2
+def test_the_network_copes_with_fewer_distinct_rows_than_clusters():
+    data = from_matrix("few", np.array([[0.0], [0], [0], [5], [5], [6]]), np.repeat([0, 1], 3), "ab")
+    predictor = CLASSIFIERS.parse("rbf-network clusters=4").fit(data).predictor
+    assert len(predictor.basis.log_priors) == 3
+    np.testing.assert_array_equal(predictor.scores(data).argmax(axis=1), data.classes)
 
 
 def test_tuning_finds_what_fixed_settings_miss():

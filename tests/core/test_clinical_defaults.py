@@ -28,15 +28,17 @@ from parelab.core.evaluate import (
     prepare,
     train,
 )
-from parelab.core.evaluate.experiment import run_experiment
-from parelab.core.evaluate.plan import Plan
-from parelab.core.evaluate.preparation import Preparation
+from parelab.core.experiment.plan import Plan
+from parelab.core.experiment.running import run_experiment
 from parelab.core.preprocess import Pca, Rescale
-from parelab.core.reduce import REDUCERS, Boundary, RandomSample
+from parelab.core.reduce import REDUCERS
+from parelab.core.reduce.boundary import Boundary
+from parelab.core.reduce.random_sample import RandomSample
 from parelab.core.report.experiments import experiment_table
 from parelab.core.report.methods import methods
 from parelab.core.report.results import Findings
 from parelab.core.svm import SVC
+from parelab.core.training.data_setup import DataSetup
 
 
 @pytest.fixture(scope="module")
@@ -165,7 +167,7 @@ def test_a_test_files_intervals_are_clustered_by_patient():
 @pytest.mark.parametrize("metric", ["accuracy", "auc", "sensitivity", "f1"])
 def test_classify_and_experiment_give_one_interval(metric, tmp_path):
     data = cohort(150, 0, visits=3)
-    plan = Plan((Preparation(Source("cohort")),), (Boundary(keep="10%"),), protocol=CrossValidation(3), metric=metric)
+    plan = Plan((DataSetup(Source("cohort")),), (Boundary(keep="10%"),), protocol=CrossValidation(3), metric=metric)
     run_experiment(plan, [data], tmp_path)
     experiment = run_experiment(plan, [data], tmp_path)  # From the stored cells.
     result = evaluate(data, Recipe(reducers=plan.reducers), plan.protocol, baselines=True)
@@ -174,7 +176,7 @@ def test_classify_and_experiment_give_one_interval(metric, tmp_path):
 
 
 def test_an_experiment_does_not_accept_accuracy_bought_by_giving_up_on_a_class(rare, tmp_path):
-    plan = Plan((Preparation(Source("rare")),), (RandomSample(),), (), (Svm().plain(),), PercentageSplit())
+    plan = Plan((DataSetup(Source("rare")),), (RandomSample(),), (), (Svm().plain(),), PercentageSplit())
     summary = run_experiment(plan, [rare], tmp_path).summaries()[1]
     assert summary.changes["accuracy"].verdict(0.005) == "acceptable"
     assert summary.verdict == "no better than guessing"

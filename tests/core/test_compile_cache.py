@@ -7,13 +7,13 @@ from pathlib import Path
 import pytest
 from numba.core import caching, config
 
-from parelab.core import compile_cache
+from parelab.core.runtime import compile_cache
 
 SOURCES = {
     "__init__.py": "",
     "constants.py": "FACTOR = 2\n",
     "helpers.py": """
-from parelab.core.compiled import inlined
+from parelab.core.runtime.compiled import inlined
 from . import (
     constants,
 )
@@ -24,7 +24,7 @@ def scaled(x):
 """,
     "inner/__init__.py": "",
     "inner/loops.py": """
-from parelab.core.compiled import compiled
+from parelab.core.runtime.compiled import compiled
 from ..helpers import scaled
 
 @compiled
@@ -143,6 +143,6 @@ def test_no_folder_to_write_to(package, monkeypatch):
 
 
 def test_the_solver_is_keyed_on_the_files_that_it_inlines():
-    core = Path(compile_cache.__file__).parent
+    core = Path(compile_cache.__file__).parents[1]
     sources = compile_cache._source_files(core / "svm" / "smo.py")
     assert {"lanes.py", "blocks.py", "layout.py", "dual.py", "compiled.py"} <= {path.name for path in sources}

@@ -1,6 +1,6 @@
 """What every reducer and classifier promises. A new one is tested here as soon as it is registered."""
 
-from dataclasses import replace
+from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
 import pytest
@@ -8,14 +8,17 @@ from imblearn.pipeline import make_pipeline
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV
 
-from parelab.core.classify import CLASSIFIERS
+from parelab.core import reduce
+from parelab.core.classify import CLASSIFIERS, Svm
 from parelab.core.data.loading import Source, load
+from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
 from parelab.core.data.storage import stored
 from parelab.core.errors import InputError
-from parelab.core.evaluate import Model, PercentageSplit, Recipe, evaluate, prepare
+from parelab.core.evaluate import Model, PercentageSplit, Recipe, evaluate, prepare, train
 from parelab.core.preprocess import Impute, Pca, Rescale
 from parelab.core.reduce import REDUCERS, SizedReducer, Task, ToleranceReducer
+from parelab.core.runtime import parallel
 from parelab.core.store import load_model, save_model
 from parelab.core.svm import SVC
 from parelab.core.tolerance import Profile, Tolerance
@@ -53,7 +56,7 @@ def test_the_same_seed_gives_the_same_rows_and_the_input_is_unchanged(reducer, m
 @each("reducer", VARIANTS)
 @pytest.mark.parametrize("budget", [3, 4, 7, 40, 250, 399, 5000])
 def test_the_budget_and_the_classes_are_kept(reducer, budget, mixed):
-    reduction = reducer.but(keep=budget).reduce(Task.of(mixed()))
+    reduction = reducer.replace(keep=budget).reduce(Task.of(mixed()))
     assert len(reduction.data) <= budget
     assert reduction.data.class_counts().all()
     assert (reduction.data.weights > 0).all()
@@ -71,7 +74,7 @@ def test_rows_that_are_all_alike(reducer, mixed):
 @each("reducer", VARIANTS)
 def test_a_budget_below_the_class_count_is_refused(reducer, mixed):
     with pytest.raises(InputError, match="at least 3 rows"):
-        reducer.but(keep=2).reduce(Task.of(mixed()))
+        reducer.replace(keep=2).reduce(Task.of(mixed()))
 
 
 @reducers
@@ -152,6 +155,7 @@ def test_a_weight_of_two_is_two_copies(classifier, mixed):
 
 @pytest.mark.parametrize("kind", SIZED)
 def test_a_reducer_works_in_an_imbalanced_learn_pipeline(kind):
+    kind = getattr(reduce, kind.__name__)
     X, y = make_classification(600, n_informative=4, n_clusters_per_class=1, class_sep=2, random_state=0)
     y = np.array(["no", "yes"])[y]
     search = GridSearchCV(
@@ -164,3 +168,35 @@ def test_a_reducer_works_in_an_imbalanced_learn_pipeline(kind):
     assert len(kept) <= 60
     assert set(labels) == {"no", "yes"}
     np.testing.assert_array_equal(kept[real], X[sampler.sample_indices_[real]])
+
+
+@pytest.mark.parametrize("random_state", [None, np.random.RandomState(0), np.int64(3)])
+def test_a_sampler_takes_any_random_state_of_scikit_learns(random_state):
+    X, y = make_classification(200, random_state=0)
+    assert len(reduce.RandomSample(keep=20, random_state=random_state).fit_resample(X, y)[0]) == 20
+
+
+def test_a_recipe_cannot_be_changed():
+    sampler = reduce.Boundary(keep="10%")
+    reducers = [sampler]
+    recipe = Recipe(reducers=reducers)
+    sampler.set_params(keep="50%")
+    reducers.clear()
+    assert (recipe.reduction_name, sampler.keep) == ("boundary keep=10%", "50%")
+    for part, name in ((recipe, "seed"), (recipe.classifier, "C"), (recipe.reducers[0], "keep")):
+        with pytest.raises(FrozenInstanceError):
+            setattr(part, name, 5)
+
+
+@pytest.mark.parametrize("spec", ["svm", "rbf-network", *(f"{kind.name} keep=300" for kind in SIZED)])
+def test_the_number_of_threads_changes_nothing_on_data_that_is_shared_among_them(spec, monkeypatch):
+    data = waveform(20_000)
+    recipe = Recipe(Svm(C=1.0), (REDUCERS.parse(spec),)) if "keep" in spec else Recipe(CLASSIFIERS.parse(spec))
+    pools, original = [], parallel._pool
+    monkeypatch.setattr(parallel, "_pool", lambda *key: pools.append(key) or original(*key))
+    scores = []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("PARELAB_THREADS", threads)
+        scores.append(train(data, recipe).pipeline.scores(data.take(np.arange(500))))
+        assert bool(pools) == (threads == "3")
+    np.testing.assert_array_equal(*scores)

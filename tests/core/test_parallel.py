@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
-from parelab.core import parallel
-from parelab.core.cluster import Tree, tree
+from parelab.core.dgsot import Tree, tree
 from parelab.core.errors import InputError
+from parelab.core.runtime import parallel
 from parelab.core.svm import SVC, points
 
 

@@ -7,12 +7,12 @@ from parelab.core.data import Attribute, Kind
 from parelab.core.data.loading import Source
 from parelab.core.errors import InputError
 from parelab.core.evaluate import CrossValidation, Recipe, evaluate
-from parelab.core.evaluate.preparation import Preparation
 from parelab.core.evaluate.run import Result
+from parelab.core.project import Project
 from parelab.core.report.documents import project_report, tolerance_sheet
 from parelab.core.report.table import Table
-from parelab.core.store import Project
 from parelab.core.tolerance import Profile, Tolerance
+from parelab.core.training.data_setup import DataSetup
 
 HOSTILE = r"<script>x</script> $\frac{$ {{7*7}}"
 
@@ -34,12 +34,12 @@ class Page(HTMLParser):
 def test_users_text_stays_text_in_pages_and_their_figures(mixed):
     data = mixed(classes=2)
     data = replace(data, attributes=(*data.attributes[:-1], Attribute("class", Kind.NOMINAL, ("well", HOSTILE))))
-    preparation, profile = (
-        Preparation(Source("<b>.csv")),
+    setup, profile = (
+        DataSetup(Source("<b>.csv")),
         Profile((Tolerance("glucose", 5, unit=HOSTILE, note=HOSTILE),)),
     )
-    result = Result(evaluate(data, Recipe(), CrossValidation(3), calibrate=True), preparation, "2027-01-01")
-    report = Page(project_report(Project(data, (HOSTILE,), preparation, profile, results=(result,))))
+    result = Result(evaluate(data, Recipe(), CrossValidation(3), calibrate=True), setup, "2027-01-01")
+    report = Page(project_report(Project(data, (HOSTILE,), setup, profile, results=(result,))))
     for page in (report, Page(tolerance_sheet(data, profile, HOSTILE))):
         assert "script" not in page.tags
         assert HOSTILE in page.text

@@ -18,8 +18,9 @@ def fewer_fresh_patients(monkeypatch):
 
 @pytest.mark.parametrize("design", simulation.DESIGNS)
 def test_intervals_cover(design):
+    design = simulation.DESIGNS[design]
     covered, widths = simulation.coverage(
-        simulation.DESIGNS[design], CrossValidation(3), 20, "naive-bayes", "dgsot keep=30"
+        design, CrossValidation(), 20, "naive-bayes", "dgsot keep=10%", calibrate=False
     )
     assert np.mean(list(covered.values())) >= 0.92
     assert min(covered.values()) >= 0.8

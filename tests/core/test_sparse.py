@@ -8,7 +8,7 @@ import pytest
 from scipy.sparse import csr_matrix
 from sklearn import svm as libsvm
 
-from parelab.core import limits
+from parelab.core.arrays.matrices import SparseMatrix, dense
 from parelab.core.classify import CLASSIFIERS, Svm
 from parelab.core.data import Attribute, Dataset, Encoder
 from parelab.core.data.arff import rows
@@ -18,13 +18,14 @@ from parelab.core.data.saving import export
 from parelab.core.data.storage import DenseStorage
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Model, PercentageSplit, Recipe, evaluate, prepare
-from parelab.core.evaluate.preparation import Preparation
-from parelab.core.matrices import SparseMatrix, dense
 from parelab.core.preprocess import STEPS
 from parelab.core.preprocess.pca import Components
-from parelab.core.reduce import REDUCERS, SizedReducer
-from parelab.core.store import Project, load_model, load_project, save_model, save_project
+from parelab.core.project import Project
+from parelab.core.reduce import REDUCERS, Boundary, SizedReducer
+from parelab.core.runtime import limits
+from parelab.core.store import load_model, load_project, save_model, save_project
 from parelab.core.svm import SVC
+from parelab.core.training.data_setup import DataSetup
 
 WORDS = 1100
 
@@ -160,7 +161,7 @@ def test_models_and_projects_are_saved(words, tmp_path):
     model = Model.train(words, Recipe())
     save_model(model, tmp_path / "model")
     np.testing.assert_array_equal(load_model(tmp_path / "model").predict(words).scores, model.predict(words).scores)
-    save_project(Project(words, (), Preparation(Source("words.arff"))), tmp_path / "project")
+    save_project(Project(words, (), DataSetup(Source("words.arff"))), tmp_path / "project")
     assert load_project(tmp_path / "project").original.fingerprint == words.fingerprint
 
 
@@ -201,7 +202,7 @@ def test_the_fast_and_the_full_reader_agree(monkeypatch, cells):
 
 @pytest.mark.parametrize("width", [50, WORDS])
 def test_a_sampler_returns_sparse_rows(words, width):
-    X, sampler = csr_matrix(words.values[:, :width]), REDUCERS.parse("boundary keep=20%")
+    X, sampler = csr_matrix(words.values[:, :width]), Boundary(keep="20%")
     kept, classes = sampler.fit_resample(X, words.classes)
     assert isinstance(kept, csr_matrix) and (kept != X[sampler.sample_indices_]).nnz == 0
     np.testing.assert_array_equal(classes, words.classes[sampler.sample_indices_])

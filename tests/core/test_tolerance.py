@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from parelab.core.advice.cost import cost_of
+from parelab.core.advice.suggestion import suggest
 from parelab.core.data.samples import from_matrix, network_traffic
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Recipe, prepare
-from parelab.core.evaluate.cost import cost_of
-from parelab.core.evaluate.suggestion import suggest
 from parelab.core.preprocess import Rescale
 from parelab.core.reduce import REDUCERS, Task, ToleranceReducer
 from parelab.core.tolerance import Profile, Tolerance, group_rows

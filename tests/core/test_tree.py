@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
 
-from parelab.core.cluster import Growth, Tree
+from parelab.core.dgsot import Growth, Tree
 
 
 def grown(matrix, leaves, **settings):

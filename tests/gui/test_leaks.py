@@ -17,12 +17,13 @@ from parelab.core.data import Kind, Roles
 from parelab.core.data.loading import Source, load
 from parelab.core.data.saving import export
 from parelab.core.evaluate import Recipe, SeparateFile, evaluate, prepare
-from parelab.core.evaluate.preparation import Preparation
 from parelab.core.evaluate.run import Result
 from parelab.core.preprocess import STEPS
+from parelab.core.project import Project
 from parelab.core.reduce import REDUCERS
-from parelab.core.store import Project, load_project, save_project
+from parelab.core.store import load_project, save_project
 from parelab.core.tolerance import Profile
+from parelab.core.training.data_setup import DataSetup
 from parelab.gui import printing
 
 PLANTED = {
@@ -118,15 +119,15 @@ def out(tmp_path):
 def project(study):
     """Saved with a result on a test file, by tolerances."""
     loaded = load(Source(str(study)))
-    preparation = Preparation(Source(str(study)), tuple(map(STEPS.parse, STEP_SPECS)))
+    setup = DataSetup(Source(str(study)), tuple(map(STEPS.parse, STEP_SPECS)))
     project = Project(
-        loaded.data, loaded.notes, preparation, Profile.parse(str(study.with_name("ward.toml"))),
+        loaded.data, loaded.notes, setup, Profile.parse(str(study.with_name("ward.toml"))),
         reducer=REDUCERS.parse("tolerance"), use_reducer=True, protocol=SeparateFile(str(study)),
-        test_source=preparation.source, test_data=loaded.data,
+        test_source=setup.source, test_data=loaded.data,
     )  # fmt: skip
-    data = preparation.load()
+    data = setup.load()
     evaluation = evaluate(data, project.recipe(), project.protocol, data)
-    result = Result(evaluation, preparation, "2027-01-01", project.test_source, None, loaded.data.fingerprint)
+    result = Result(evaluation, setup, "2027-01-01", project.test_source, None, loaded.data.fingerprint)
     save_project(replace(project, results=(result,)), study.with_name("ward.parelab"))
     return study.with_name("ward.parelab")
 
@@ -162,7 +163,7 @@ def test_no_output_holds_an_identifier_or_a_folder(study, project, out, user):
     plan.write_text(f"data = [{{path = '{study}', steps = {list(STEP_SPECS)}}}]\nreducers = ['{tolerance}']\nfolds = 2")
     run(f"experiment {plan} -o {out}/experiment")
 
-    data = Preparation(Source(str(study)), tuple(map(STEPS.parse, STEP_SPECS))).load()
+    data = DataSetup(Source(str(study)), tuple(map(STEPS.parse, STEP_SPECS))).load()
     export(prepare(data, Recipe(reducers=(REDUCERS.parse(tolerance),))).reduction.data, out / "python.arff")
 
     user.open(project)

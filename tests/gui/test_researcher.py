@@ -11,7 +11,7 @@ from parelab.core.cli import cli
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
-from parelab.core.evaluate.plan import Plan
+from parelab.core.experiment.plan import Plan
 
 
 def test_open_reduce_classify_export(user, tmp_path):
@@ -158,4 +158,4 @@ def test_an_edit_outdates_the_experiment_and_the_next_run_uses_it(user, ward, tm
     user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")
     tab = user.tab("Experiment")
     assert tab.notice.text().startswith("Out of date")
-    assert tab.plan().data == (user.session.project.preparation,)
+    assert tab.plan().data == (user.session.project.setup,)

@@ -3,15 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ... import limits
-from ...errors import InputError, quoted
+from ...errors import InputError, LayoutError, quoted
+from ...runtime import limits
 from ..dataset import Attribute, Kind
 from .dates import DatePattern
 from .grammar import tokens, unquote
-
-
-class NotArffError(InputError):
-    """The file does not begin as ARFF does."""
 
 
 @dataclass
@@ -50,7 +46,7 @@ def read_header(text: str) -> Header:
 def _declare(header: Header, line: str) -> bool:
     """Take in one line; True once it is @data."""
     if header.relation is None and line.lstrip(" \t,")[:1] not in ("", "%", "@"):
-        raise NotArffError("there is no @relation. If this is a CSV table, name the file .csv to import it.")
+        raise LayoutError("there is no @relation. If this is a CSV table, name the file .csv to import it.")
     if not (found := tokens(line)):
         return False
     keyword, rest = found[0].lower(), found[1:]

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from ... import limits
 from ...arrays import Floats
 from ...errors import InputError, quoted
 from ...progress import report
+from ...runtime import limits
 from ..dataset import Attribute, Kind
 from .fields import Field, read_weight
 from .grammar import tokens

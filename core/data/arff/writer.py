@@ -11,7 +11,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import InputError
-from ...files import write_pieces
+from ...io.files import write_pieces
 from ...progress import report
 from ..dataset import Attribute, Dataset, Kind, number_text
 from ..storage import SparseStorage

@@ -11,9 +11,9 @@ from itertools import islice
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from ... import limits
-from ...errors import InputError
-from ...questions import Interview
+from ...errors import InputError, LayoutError
+from ...io.questions import Interview
+from ...runtime import limits
 from .grid import HEAD_ROWS, Column, Row, columns_of, find_header, tidy
 
 # In order of preference: a comma may also be a decimal mark.
@@ -65,7 +65,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
             start = reader.line_num + 1
         else:
             return
-    raise InputError(f"line {start}: a quote is opened and never closed.")
+    raise LayoutError(f"line {start}: a quote is opened and never closed.")
 
 
 def _plain_columns(text: str, delimiter: str, skipped: int, width: int) -> list[pa.Array] | None:
@@ -91,7 +91,7 @@ def _checked_rows(text: str, delimiter: str, skipped: int, names: Row, interview
     lone, short = None, None
     for line, row in enumerate(islice(_rows(text, delimiter), skipped, None), skipped + 1):
         if len(row) > len(names) and any(map(str.strip, row[named:])):
-            raise InputError(
+            raise LayoutError(
                 f"line {line}: {len(row)} values, {len(names)} expected. "
                 f"A value that contains {delimiter!r} needs double quotes round it."
             )

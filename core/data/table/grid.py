@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ... import limits
 from ...arrays import Ints, Mask
-from ...errors import InputError, counted, quoted
-from ...questions import Interview
+from ...errors import InputError, LayoutError, counted, quoted
+from ...io.questions import Interview
+from ...runtime import limits
+from ..names import unique_names
 
 Row = Sequence[str]
 
@@ -91,7 +92,7 @@ def find_header(head: Sequence[Row], interview: Interview) -> tuple[int, Row]:
         text = f"line {at + 1} has numbers where column names belong."
         answer = interview.ask("header", text, choices={"0": "There are no names", str(at + 1): "These are the names"})
     if answer is not None and not (answer.isdecimal() and int(answer) <= len(head)):
-        raise InputError(f"header must be a line number from 0 to {len(head)}, not {quoted(answer)}.")
+        raise LayoutError(f"header must be a line number from 0 to {len(head)}, not {quoted(answer)}.")
     at = int(answer or 0) - 1 if answer not in (None, "0") else at
     if any(map(_filled, head[:at])):
         interview.notes.append(f"{counted(at, 'line')} skipped above the table.")
@@ -139,7 +140,7 @@ def tidy(names: Row, cells: list[pa.Array], first_line: int, interview: Intervie
         columns = [column.only(wanted) for column in columns]
     columns = [column for column in columns if column.name or not column.holds("").all()]
     if not columns:
-        raise InputError("line 1: the file holds no table.")
+        raise LayoutError("line 1: the file holds no table.")
     return _uniquely_named(columns, interview)
 
 
@@ -167,14 +168,8 @@ def _is_footer(columns: list[Column], row: int, filled: Ints) -> bool:
 
 
 def _uniquely_named(columns: list[Column], interview: Interview) -> list[Column]:
-    given, taken, named = {column.name for column in columns}, set(), []
-    for position, column in enumerate(columns, 1):
-        name = base = column.name or f"column_{position}"
-        copy = 1
-        while name in taken or (name != column.name and name in given):
-            name, copy = f"{base}_{copy + 1}", copy + 1
-        taken.add(name)
-        named.append(Column(name, column.texts, column.codes, column.lines))
+    names = unique_names([column.name or f"column_{position}" for position, column in enumerate(columns, 1)])
+    named = [Column(name, old.texts, old.codes, old.lines) for name, old in zip(names, columns, strict=True)]
     if renamed := [new.name for old, new in zip(columns, named, strict=True) if old.name != new.name]:
         interview.notes.append(
             f"{counted(len(renamed), 'column')} renamed for a blank or repeated name: {', '.join(renamed[:8])}."

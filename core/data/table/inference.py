@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask
 from ...errors import counted
-from ...questions import Interview
+from ...io.questions import Interview
 from ..conversion import converted
 from ..dataset import Attribute, Kind, number_text
 from ..identifiers import is_id_column

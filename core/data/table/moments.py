@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Mask
-from ...questions import Interview
+from ...io.questions import Interview
 from ..dataset import to_milliseconds, to_moment
 from .grid import Column
 

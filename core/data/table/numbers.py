@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ...arrays import Floats, Mask
 from ...errors import counted
-from ...questions import Interview
+from ...io.questions import Interview
 from .grid import Column
 
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from ... import limits
 from ...errors import InputError, quoted, suggestion
-from ...questions import Interview
+from ...io.questions import Interview
+from ...runtime import limits
 from ..dataset import number_text
 from .grid import HEAD_ROWS, Column, columns_of, find_header, tidy
 

@@ -5,8 +5,8 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
-from ...evaluate.experiment_results import Experiment
-from ...evaluate.trade_off import Point, TradeOff
+from ...experiment.results import Experiment
+from ...experiment.trade_off import Point, TradeOff
 from ...reduce import REDUCERS
 from ...scoring.curves import Curve, reliability
 from ..experiments import METRICS, cell_names

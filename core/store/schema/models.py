@@ -2,11 +2,11 @@
 
 from ...classify import densities, naive_bayes, rbf_network, svm_predictor
 from ...data import encoding
-from ...evaluate import model, pipeline, recipe
 from ...preprocess import pca, steps
 from ...reduce import budget
 from ...scoring import calibration
 from ...svm import kernel, machine
+from ...training import model, pipeline, recipe
 from ..stored_type import record, text
 
 TYPES = (

@@ -1,25 +1,27 @@
 """How a project and its results are stored."""
 
-from ...evaluate import experiment_results, plan, preparation, protocols, result, run, trade_off
+from ... import project
+from ...evaluate import protocols, result, run
+from ...experiment import plan, results, trade_off
 from ...scoring import statistic
-from .. import project
+from ...training import data_setup
 from ..stored_type import record
 
 TYPES = (
     record(
         "project",
         project.Project,
-        "original import_notes preparation profile suggested tolerances_first reducer use_reducer classifier "
+        "original import_notes preparation=setup profile suggested tolerances_first reducer use_reducer classifier "
         "protocol test_source test_data seed results experiment trade_off",
     ),
-    record("preparation", preparation.Preparation, "source history outcome"),
+    record("preparation", data_setup.DataSetup, "source history outcome"),
     # Protocols
     record("cross-validation", protocols.CrossValidation, "folds repeats"),
     record("percentage-split", protocols.PercentageSplit, "percent repeats"),
     record("separate-file", protocols.SeparateFile, "path"),
     record("on-training", protocols.OnTraining),
     # Evaluations
-    record("result", run.Result, "evaluation preparation made test_source threshold test_fingerprint"),
+    record("result", run.Result, "evaluation preparation=setup made test_source threshold test_fingerprint"),
     record(
         "evaluation",
         result.Evaluation,
@@ -33,11 +35,11 @@ TYPES = (
         "predict_seconds classifiers reducers",
     ),
     # Experiments
-    record("experiment", experiment_results.Experiment, "plan results"),
+    record("experiment", results.Experiment, "plan results"),
     record("plan", plan.Plan, "data reducers sizes classifiers protocol seed acceptable_loss metric baseline_weights"),
     record(
         "cell-result",
-        experiment_results.CellResult,
+        results.CellResult,
         "measures seconds kept_rows beats_guessing outcome positive notes error",
     ),
     record(
@@ -46,7 +48,7 @@ TYPES = (
         "value influence by_split patients rows is_count test_to_training",
     ),
     # Comparisons of sizes
-    record("size-comparison", project.SizeComparison, "result preparation recipe"),
+    record("size-comparison", project.SizeComparison, "result preparation=setup recipe"),
     record("trade-off", trade_off.TradeOff, "protocol all_rows points outcome balanced"),
     record("trade-off-point", trade_off.Point, "reducer kept_rows accuracy auc seconds"),
 )

@@ -1,6 +1,6 @@
 """How tables, their sources and their tolerances are stored."""
 
-from ... import matrices
+from ...arrays import matrices
 from ...data import dataset, loading, storage
 from ...tolerance import profile
 from ..stored_type import record, text

@@ -14,10 +14,11 @@ from ....core.errors import InputError
 from ....core.evaluate import Evaluation, Model, SeparateFile
 from ....core.evaluate.run import Result, run_evaluation
 from ....core.preprocess.edits import before_edits
+from ....core.project import Project
 from ....core.report.predictions import model_summary
 from ....core.report.results import Findings
 from ....core.report.table import decimal
-from ....core.store import Project, save_model
+from ....core.store import save_model
 from ... import tasks
 from ...dialogs import choose
 from ...dialogs.importing import read_data
@@ -121,8 +122,8 @@ class ClassifyTab(Page):
             self.session.update(test_source=source, test_data=loaded.data, protocol=SeparateFile(source.path))
 
         if path := choose.file_to_open(self, "Choose the test file"):
-            source = Source(str(path)).presuming(self.session.project.preparation.source.answers)
-            expected = before_edits(self.session.data.attributes, self.session.project.preparation.edits)
+            source = Source(str(path)).presuming(self.session.project.setup.source.answers)
+            expected = before_edits(self.session.data.attributes, self.session.project.setup.edits)
             read_data(self, self.services, source, take, expected=expected)
 
     def run(self) -> None:
@@ -143,7 +144,7 @@ class ClassifyTab(Page):
             call = partial(
                 run_evaluation,
                 self.session.data,
-                project.preparation,
+                project.setup,
                 project.recipe(),
                 project.protocol,
                 project.test_source,
@@ -165,7 +166,7 @@ class ClassifyTab(Page):
         """The selected result's model and threshold, trained on all rows. With no result yet, the form's."""
         project = self.session.project
         result = self._selected()
-        preparation = result.preparation if result else project.preparation
+        setup = result.setup if result else project.setup
         recipe = result.evaluation.recipe if result else project.recipe()
         threshold = result.threshold if result else None
 
@@ -181,5 +182,5 @@ class ClassifyTab(Page):
             if path := choose.file_to_save(
                 self, "Save model", self.session.stem, {"PareLab model": choose.MODEL_SUFFIX}
             ):
-                call = partial(tasks.model, project.original, preparation, recipe, threshold)
+                call = partial(tasks.model, project.original, setup, recipe, threshold)
                 self.services.jobs.submit(Job("Training the model", call, write))

@@ -94,9 +94,9 @@ class AttributesPage(Page):
         grid.selectionModel().setCurrentIndex(cells.index(min(self._current, cells.rows - 1), 0), flags)
 
     def refresh(self) -> None:
-        preparation = self.session.project.preparation
-        texts = [edit.in_words() for edit in preparation.edits]
-        texts += [f"{step.in_words()} (learned within each training fold)" for step in preparation.steps]
+        setup = self.session.project.setup
+        texts = [edit.in_words() for edit in setup.edits]
+        texts += [f"{step.in_words()} (learned within each training fold)" for step in setup.steps]
         self.steps.clear()
         self.steps.addItems([f"{number}. {text}" for number, text in enumerate(texts, 1)])
         self.steps.scrollToBottom()

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from ....core.advice.cost import Cost, cost_of
 from ....core.data import Dataset
 from ....core.evaluate import Recipe
-from ....core.evaluate.cost import Cost, cost_of
 from ....core.report.tolerances import Counted
 from ....core.tolerance import Profile
 from ...jobs import Job

@@ -45,7 +45,7 @@ class PreprocessTab(Page):
 
     def show_data(self) -> None:
         data = self.session.data
-        self.summary.setText(f"{self.session.project.preparation.source.name}: {overview(data)}")
+        self.summary.setText(f"{self.session.project.setup.source.name}: {overview(data)}")
         fill(self.outcome, list(data.positions))
         select(self.outcome, data.roles.outcome)
         try:

@@ -7,10 +7,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QWidget
 
+from ....core.advice.cost import Cost
+from ....core.advice.suggestion import Suggestion, suggest_and_check
 from ....core.data import Dataset
 from ....core.data.statistics import histogram
-from ....core.evaluate.cost import Cost
-from ....core.evaluate.suggestion import Suggestion, suggest_and_check
 from ....core.reduce import ToleranceReducer
 from ....core.report.documents import RULES, tolerance_sheet
 from ....core.report.figures.data import draw_histogram
@@ -228,7 +228,7 @@ class TolerancesPage(Page):
 
     def _print(self) -> None:
         if path := choose.file_to_save(self, "Sheet for sign-off", f"{self.session.stem}-tolerances", PAGE_FORMATS):
-            name, cost = self.session.project.preparation.source.name, str(self.consequences.cost or "")
+            name, cost = self.session.project.setup.source.name, str(self.consequences.cost or "")
             sheet = partial(
                 tolerance_sheet, self.session.data, self.profile, name, cost, self.session.project.suggested
             )

@@ -13,13 +13,13 @@ from ....core.data.outcomes import outcome_in_words
 from ....core.data.saving import export, write_csv
 from ....core.evaluate import Recipe
 from ....core.evaluate.cautions import unused_rows
-from ....core.evaluate.preparation import Preparation
 from ....core.reduce import REDUCERS
 from ....core.report.commands import recipe_comments, reduce_command
 from ....core.report.figures.data import draw_reduction
 from ....core.report.reductions import kept_table, row_map
 from ....core.report.table import duration, percent
 from ....core.report.views import ReductionView, reduction_view
+from ....core.training.data_setup import DataSetup
 from ...dialogs import choose
 from ...jobs import Job
 from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling, tabs
@@ -34,7 +34,7 @@ from .tree import TreeBrowser
 
 class _Request(NamedTuple):
     data: Dataset
-    preparation: Preparation
+    setup: DataSetup
     recipe: Recipe
 
 
@@ -80,7 +80,7 @@ class ReduceTab(Page):
         self.tree.node_selected.connect(self._select_node)
 
     def _current_request(self) -> _Request:
-        return _Request(self.session.data, self.session.project.preparation, self.session.project.recipe(reduced=True))
+        return _Request(self.session.data, self.session.project.setup, self.session.project.recipe(reduced=True))
 
     def refresh(self) -> None:
         project = self.session.project
@@ -139,7 +139,7 @@ class ReduceTab(Page):
     def _show_command(self) -> None:
         if request := self._request:
             keep = self.keep_identifiers.isChecked()
-            self.command.show_command(reduce_command(request.preparation, request.recipe, keep))
+            self.command.show_command(reduce_command(request.setup, request.recipe, keep))
 
     def _select_node(self, node: int) -> None:
         self._node = node
@@ -157,10 +157,10 @@ class ReduceTab(Page):
     def export(self) -> None:
         assert self.view is not None and self._request is not None
         if path := choose.file_to_save(self, "Export kept rows", f"{self.session.stem}-reduced", choose.DATA_FORMATS):
-            data, preparation, recipe = self._request
+            data, setup, recipe = self._request
             kept = self.view.reduction.data
             keep = self.keep_identifiers.isChecked()
-            comments = recipe_comments(preparation, recipe, data, len(kept), keep)
+            comments = recipe_comments(setup, recipe, data, len(kept), keep)
             notes = [] if keep else left_out(private_columns(kept))
             remark = "".join(f"{note} The row map leads back to the rows." for note in notes)
             self.services.write(path, partial(export, kept, path, comments, keep_identifiers=keep), remark=remark)

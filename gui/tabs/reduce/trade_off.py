@@ -6,11 +6,12 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from ....core.evaluate.trade_off import Point, TradeOff, trade_off
-from ....core.reduce import REDUCERS, RandomSample, SizedReducer
+from ....core.experiment.trade_off import Point, TradeOff, trade_off
+from ....core.project import SizeComparison
+from ....core.reduce import REDUCERS, SizedReducer
+from ....core.reduce.random_sample import RandomSample
 from ....core.report.figures.results import draw_trade_off
 from ....core.report.table import decimal
-from ....core.store import SizeComparison
 from ...jobs import Job
 from ...widgets.basic import Notice, button, column, combo, fill, label, panel, row, select
 from ...widgets.checklist import Checklist
@@ -53,7 +54,7 @@ class TradeOffPage(Page):
         recipe = project.trade_off_recipe()
 
         def keep(result: TradeOff) -> None:
-            self.session.update(trade_off=SizeComparison(result, project.preparation, recipe))
+            self.session.update(trade_off=SizeComparison(result, project.setup, recipe))
 
         methods = [project.reducer if type(project.reducer) is kind else kind() for kind in self.methods.ticked()]
         self.services.jobs.submit(Job("Comparing sizes", partial(trade_off, self.session.data, recipe, methods), keep))

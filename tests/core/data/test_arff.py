@@ -10,14 +10,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parelab.core import limits
 from parelab.core.data import Attribute, Dataset, Kind, Roles
 from parelab.core.data.arff import rows
 from parelab.core.data.arff.reader import read_arff
 from parelab.core.data.arff.writer import write_arff
 from parelab.core.data.loading import Source, load, preview
 from parelab.core.errors import InputError
-from parelab.core.files import atomic_write
+from parelab.core.io.files import atomic_write
+from parelab.core.runtime import limits
 
 AWKWARD = st.text(" ,'\"%{}?\\\t\n\r@aB1é漢\x01\x1c<>", max_size=6) | st.sampled_from(
     ["?", "a{3}", "<null>", "NaN", "@data"]

@@ -19,8 +19,8 @@ from parelab.core.evaluate import (
     prepare,
 )
 from parelab.core.evaluate.cautions import NOT_VALID
-from parelab.core.evaluate.trade_off import trade_off
-from parelab.core.reduce import Boundary
+from parelab.core.experiment.trade_off import trade_off
+from parelab.core.reduce.boundary import Boundary
 from parelab.core.report.results import Findings
 
 

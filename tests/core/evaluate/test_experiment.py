@@ -6,8 +6,8 @@ import pytest
 from distributed import LocalCluster
 
 from parelab.core.errors import InputError
-from parelab.core.evaluate import experiment
-from parelab.core.evaluate.plan import Plan
+from parelab.core.experiment import running
+from parelab.core.experiment.plan import Plan
 from parelab.core.report.experiments import experiment_table
 
 PLAN = """
@@ -27,7 +27,7 @@ def plan(tmp_path):
 
 
 def run(plan, folder, **options):
-    return experiment.run_experiment(plan, [each.load() for each in plan.data], folder, **options)
+    return running.run_experiment(plan, [each.load() for each in plan.data], folder, **options)
 
 
 def scores(result):
@@ -36,8 +36,8 @@ def scores(result):
 
 @pytest.fixture
 def cells_run(monkeypatch):
-    ran, original = [], experiment.run_cell
-    monkeypatch.setattr(experiment, "run_cell", lambda *job: (ran.append(job), original(*job))[1])
+    ran, original = [], running.run_cell
+    monkeypatch.setattr(running, "run_cell", lambda *job: (ran.append(job), original(*job))[1])
     return ran
 
 

@@ -91,7 +91,7 @@ def arm_facts(arm):
 def result_facts(result):
     evaluation = result.evaluation
     return {
-        "preparation": preparation_facts(result.preparation),
+        "preparation": preparation_facts(result.setup),
         "made": result.made,
         "test_source": optional(source_facts, result.test_source),
         "threshold": result.threshold,
@@ -144,7 +144,7 @@ def point_facts(point):
 
 def trade_off_facts(comparison):
     return {
-        "preparation": preparation_facts(comparison.preparation),
+        "preparation": preparation_facts(comparison.setup),
         "recipe": recipe_facts(comparison.recipe),
         "protocol": protocol_facts(comparison.result.protocol),
         "all_rows": point_facts(comparison.result.all_rows),
@@ -156,7 +156,7 @@ def project_facts(project):
     return {
         "original": data_facts(project.original),
         "import_notes": project.import_notes,
-        "preparation": preparation_facts(project.preparation),
+        "preparation": preparation_facts(project.setup),
         "profile": profile_facts(project.profile),
         "suggested": project.suggested,
         "tolerances_first": project.tolerances_first,

@@ -51,7 +51,7 @@ def test_a_project_of_format_1_opens_whole_and_saves_again(tmp_path):
     save_project(load_project(PROJECT), tmp_path / "again")
     for project in map(load_project, (PROJECT, tmp_path / "again")):
         assert project.original.fingerprint == EXPECTED["fingerprint"]
-        assert [entry.spec for entry in project.preparation.history] == EXPECTED["history"]
+        assert [entry.spec for entry in project.setup.history] == EXPECTED["history"]
         assert project.profile == Profile.parse(str(FIXTURES / "ward.toml"))
         assert [
             Findings(each.evaluation, each.threshold).json()["sensitivity"]["hits"] for each in project.results
@@ -65,7 +65,7 @@ def test_a_project_of_format_1_opens_whole_and_saves_again(tmp_path):
 
 def test_a_reopened_project_runs_to_the_same_numbers():
     project = load_project(PROJECT)
-    again = evaluate(project.preparation.edited(project.original), project.recipe(), project.protocol)
+    again = evaluate(project.setup.edited(project.original), project.recipe(), project.protocol)
     np.testing.assert_array_equal(again.arms[0].predicted, project.results[-1].evaluation.arms[0].predicted)
 
 

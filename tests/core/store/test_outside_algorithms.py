@@ -6,15 +6,16 @@ import pytest
 
 from parelab.core.algorithm import Registry, option
 from parelab.core.classify import Classifier
-from parelab.core.classify.base import Fitted
+from parelab.core.classify.base import FitResult
 from parelab.core.data import Encoder
 from parelab.core.data.loading import Source
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Model, Recipe
-from parelab.core.evaluate.preparation import Preparation
-from parelab.core.reduce import RandomSample
-from parelab.core.store import Project, load_model, load_project, record, save_model
+from parelab.core.project import Project
+from parelab.core.reduce.random_sample import RandomSample
+from parelab.core.store import load_model, load_project, record, save_model
 from parelab.core.store.catalogue import REGISTRIES
+from parelab.core.training.data_setup import DataSetup
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Nearest(Classifier):
     def _fit(self, data, population, seed):
         matrix = population.matrix(data)
         means = np.array([matrix[data.classes == label].mean(axis=0) for label in np.unique(data.classes)])
-        return Fitted(Centres(population.encoder, means))
+        return FitResult(Centres(population.encoder, means))
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def install(monkeypatch):
 @pytest.fixture
 def saved(install, mixed, files, tmp_path):
     install("reducer", Recent)
-    project = Project(mixed(30), (), Preparation(Source("ward.csv")), reducer=Recent(keep="9"))
+    project = Project(mixed(30), (), DataSetup(Source("ward.csv")), reducer=Recent(keep="9"))
     return files.save(project, tmp_path / "saved.parelab")
 
 

@@ -65,8 +65,6 @@ def test_no_declaration_forgets_a_field():
             spy = Spy()
             stored.to_fields(spy)
             names = {field.name for field in dataclasses.fields(stored.python_class) if field.init}
-            if stored.tag.startswith("reducer:"):
-                names -= {"classifier", "random_state"}  # These serve only `fit_resample`.
             forgotten |= {f"{stored.tag}.{name}" for name in names - spy.attributes_read}
     assert not forgotten, "Declare these in core/store/schema/ or, in an algorithm, with option()."
 

@@ -11,24 +11,25 @@ import numpy as np
 import pytest
 
 from parelab import __version__
-from parelab.core import limits
 from parelab.core.classify import Svm
 from parelab.core.data.loading import Source
 from parelab.core.data.samples import waveform
 from parelab.core.data.storage import DenseStorage
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Model, Recipe
-from parelab.core.evaluate.preparation import Preparation
-from parelab.core.store import Project, load_model, load_project, save_project
+from parelab.core.project import Project
+from parelab.core.runtime import limits
+from parelab.core.store import load_model, load_project, save_project
 from parelab.core.store.codec import encode
 from parelab.core.store.migrations import FORMAT
+from parelab.core.training.data_setup import DataSetup
 
 PROJECT = Path(__file__).parents[2] / "fixtures" / "format-1" / "ward.parelab"
 
 
 @pytest.fixture
 def project():
-    return Project(waveform(100), (), Preparation(Source("waves.csv")))
+    return Project(waveform(100), (), DataSetup(Source("waves.csv")))
 
 
 @pytest.fixture

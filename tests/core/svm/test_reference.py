@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from parelab.core.matrices import SparseMatrix
+from parelab.core.arrays.matrices import SparseMatrix
 from parelab.core.svm import Kernel, blocks, reference, smo
 from parelab.core.svm.dual import Dual, extreme_gradients
 from parelab.core.svm.frame import frame_for

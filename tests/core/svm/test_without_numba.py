@@ -51,7 +51,17 @@ def test_svc(tmp_path):
 
 
 def test_evaluating_the_boundary_reducer(tmp_path):
-    arguments = ["evaluate", "sample:waveform:150", "--reduce", "boundary keep=15", "--classifier", "svm C=1", "--cv", "2", "--json"]
+    arguments = [
+        "evaluate",
+        "sample:waveform:150",
+        "--reduce",
+        "boundary keep=15",
+        "--classifier",
+        "svm C=1",
+        "--cv",
+        "2",
+        "--json",
+    ]
     plain = json.loads(run_without_numba(tmp_path, "-m", "parelab.main", *arguments))
     quick = json.loads(CliRunner().invoke(cli, arguments).stdout)
     assert plain["accuracy"] > 0.6

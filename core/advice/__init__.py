@@ -1,0 +1,1 @@
+"""Advice on tolerances: what a profile costs, and what to propose."""

@@ -1,0 +1,88 @@
+"""What an experiment found: each cell's measures, and its verdict against all rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, get_args
+
+from ..evaluate.result import Evaluation, gains
+from ..scoring import Change, Statistic
+from .plan import Metric, Plan
+
+MEASURES = (*get_args(Metric), "mean_auc")
+
+CellVerdict = Literal["acceptable", "inconclusive", "worse", "no better than guessing"]
+
+
+@dataclass(frozen=True)
+class CellResult:
+    """Measures by name and an entry per split, or else why the cell failed."""
+
+    measures: Mapping[str, Statistic] = field(default_factory=dict)
+    seconds: Sequence[float] = ()
+    kept_rows: Sequence[int] = ()
+    beats_guessing: bool = True
+    outcome: str = ""
+    positive: str = ""
+    notes: Sequence[str] = ()
+    error: str = ""
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> CellResult:
+        arm = evaluation.arms[0]
+        return cls(
+            measures={name: getattr(evaluation.scorecard, name) for name in MEASURES},
+            seconds=(arm.reduce_seconds + arm.train_seconds).tolist(),
+            kept_rows=arm.kept_rows.tolist(),
+            beats_guessing=evaluation.scorecard.beats_guessing,
+            outcome=evaluation.outcome,
+            positive=evaluation.labels[evaluation.positive],
+            notes=[*evaluation.notes, *evaluation.choices],
+        )
+
+
+class Summary(NamedTuple):
+    """A finished cell beside its all-rows baseline. For the baseline itself, there are no changes."""
+
+    measures: Mapping[str, Statistic]
+    changes: Mapping[str, Change]
+    gains: tuple[float, float] | None
+    verdict: CellVerdict | None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    plan: Plan
+    results: tuple[CellResult | None, ...]
+    """One for each of the plan's cells; None while it is still to run."""
+
+    def summaries(self) -> list[Summary | None]:
+        summaries: list[Summary | None] = []
+        baseline = None
+        for cell, result in zip(self.plan.cells(), self.results, strict=True):
+            finished = result if result and not result.error else None
+            if cell.reducer is None:
+                baseline = finished
+            summaries.append(self._summary(finished, baseline if cell.reducer else None) if finished else None)
+        return summaries
+
+    def _summary(self, result: CellResult, baseline: CellResult | None) -> Summary:
+        guessing: CellVerdict | None = None if result.beats_guessing else "no better than guessing"
+        if baseline is None:
+            return Summary(result.measures, {}, None, guessing)
+        changes = {name: measure.change_from(baseline.measures[name]) for name, measure in result.measures.items()}
+        score = result.measures[self.plan.metric].value
+        full_score = baseline.measures[self.plan.metric].value
+        gained = gains(sum(result.seconds), score, sum(baseline.seconds), full_score)
+        return Summary(result.measures, changes, gained, guessing or self._verdict(changes))
+
+    def _verdict(self, changes: Mapping[str, Change]) -> CellVerdict:
+        """Any one measure can be kept up by giving up on a class, so AUC and balanced accuracy have a say too."""
+
+        def verdicts(*names: str) -> set[str]:
+            return {changes[name].verdict(self.plan.acceptable_loss / 100) for name in names if name in changes}
+
+        if "worse" in verdicts(self.plan.metric, "mean_auc", "balanced_accuracy"):
+            return "worse"
+        return "acceptable" if verdicts(self.plan.metric, "mean_auc") == {"acceptable"} else "inconclusive"

@@ -1,0 +1,49 @@
+"""The names under which each kind of output may be written, so that no file's name belies its content."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import InputError
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _suffix(path: Path) -> str:
+    """In lower case and without any .gz. The end of a name such as keep-0.5 is no suffix."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    return suffix if re.fullmatch(r"\.\d*[a-z][\w-]*", suffix) else ""
+
+
+@dataclass(frozen=True)
+class Formats:
+    """The suffixes that one writer can honour. A name with none gets the first."""
+
+    content: str
+    suffixes: tuple[str, ...]
+    gzip: bool = False
+    advice: str = ""
+
+    def check(self, path: Path) -> str:
+        """The suffix of the format to write, or an error if the name asks for one that cannot be written."""
+        suffix = _suffix(path) or self.suffixes[0]
+        if suffix not in self.suffixes or (is_gzipped(path) and not self.gzip):
+            choices = " or ".join(self.suffixes) + (", with or without .gz" if self.gzip else "")
+            message = f"Cannot write {self.content} in the format that {path.name} names. End the name in {choices}."
+            raise InputError(f"{message} {self.advice}".strip())
+        return suffix
+
+
+DELIMITERS = {".csv": ",", ".tsv": "\t"}
+
+DATA = Formats("data", (".arff", *DELIMITERS, ".txt"), gzip=True)
+ROWS = Formats("these rows", (*DELIMITERS, ".txt"), gzip=True)
+TABLE = Formats("a table", (*DELIMITERS, ".tex"))
+MODEL = Formats("a model", (".parelab-model", ".model", ".zip"))
+PROJECT = Formats("a project", (".parelab", ".zip"))
+PROFILE = Formats("a profile", (".toml",))
+PLAN = Formats("a plan", (".toml",))
+PAGE = Formats("a page", (".html", ".htm", ".pdf"))
+HTML = Formats("a report", (".html", ".htm"), advice="For a PDF, open the project and choose File > Write report.")

@@ -1,0 +1,1 @@
+"""How work gets done: compiling, threads, timing, size limits and the log."""

@@ -1,0 +1,1 @@
+"""Joining steps, reducers and a classifier into a model. It sees training rows only."""

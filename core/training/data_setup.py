@@ -1,0 +1,34 @@
+"""A source, and all that is done to it before reducing."""
+
+from dataclasses import dataclass
+
+from ..data import Dataset
+from ..data.loading import Source, load
+from ..preprocess import Edit, Step
+from ..preprocess.edits import with_outcome
+
+
+@dataclass(frozen=True)
+class DataSetup:
+    source: Source
+    history: tuple[Edit | Step, ...] = ()
+    outcome: str | None = None
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return tuple(entry for entry in self.history if isinstance(entry, Edit))
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(entry for entry in self.history if isinstance(entry, Step))
+
+    def after_edits(self, data: Dataset) -> Dataset:
+        for edit in self.edits:
+            data = edit.apply(data)
+        return data
+
+    def edited(self, data: Dataset) -> Dataset:
+        return with_outcome(self.after_edits(data), self.outcome)
+
+    def load(self) -> Dataset:
+        return self.edited(load(self.source).data)

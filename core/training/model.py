@@ -1,0 +1,122 @@
+"""A trained model that can be saved and applied to next quarter's file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..data import Attribute, Dataset
+from ..data.identifiers import left_out, private_columns
+from ..data.matching import Matched, match
+from ..data.outcomes import positive_class
+from ..errors import InputError
+from ..io.questions import Answers, lasting
+from ..preprocess import Edit
+from ..preprocess.edits import before_edits, replayed
+from ..scoring.scorecard import at_threshold
+from .data_setup import DataSetup
+from .input_checks import InputChecks, Ranges, training_ranges
+from .pipeline import Pipeline, train
+from .recipe import Recipe
+from .redaction import Redaction
+
+HOLDS_ROWS = (
+    "The model's file contains rows of the training data, such as an SVM's support vectors. If those are patient rows, "
+    "protect the file as you do the data."
+)
+
+
+class Predictions(NamedTuple):
+    """A row with no value of any predictor has the class -1, and NaN for its scores and probabilities."""
+
+    classes: Ints
+    scores: Floats
+    probabilities: Floats | None
+    threshold: float | None
+    """The positive class's probability from which a row is called positive, where one decides."""
+    matched: Matched
+    notes: list[str]
+    checks: InputChecks
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    recipe: Recipe
+    """With every automatic setting as it was decided."""
+    edits: tuple[Edit, ...]
+    predictors: tuple[Attribute, ...]
+    outcome: Attribute
+    positive: int
+    pipeline: Pipeline
+    training_rows: int
+    kept_rows: int
+    notes: tuple[str, ...]
+    threshold: float | None = None
+    """Overrules the classifier's own decision."""
+    answers: Answers = field(default_factory=dict)
+    """How the training file's import questions were answered."""
+    ranges: Ranges = field(default_factory=dict)
+    """The lowest and highest training value of each numeric predictor that varied."""
+
+    @classmethod
+    def train(
+        cls, data: Dataset, recipe: Recipe, setup: DataSetup | None = None, threshold: float | None = None
+    ) -> Model:
+        """`data` has been through the setup, which is kept to be repeated on later files."""
+        data = data.labelled()
+        history = setup.history if setup else ()
+        redaction = Redaction.of(data, history)
+        edits = redaction.setup(setup).edits if setup else ()
+        answers = lasting(setup.source.answers) if setup else {}
+        trained = train(data, recipe, calibrate=True)
+        notes = (*trained.notes, *recipe.classifier.choices_made([trained.used.classifier], data))
+        if recipe.classifier.holds_rows:
+            notes += (HOLDS_ROWS,)
+        if trained.pipeline.calibration is None:
+            reason = "the training rows are reduced or too few, so probabilities cannot be calibrated"
+            if threshold is not None:
+                raise InputError(f"A threshold cannot be set: {reason}.")
+            notes += (f"The model gives scores, not probabilities: {reason}.",)
+        notes += tuple(left_out(private_columns(data)))
+        return cls(
+            redaction.recipe(trained.used, history), edits, data.predictors, data.outcome, positive_class(data),
+            trained.pipeline, len(data), trained.kept_rows, notes, threshold, answers, training_ranges(data),
+        )  # fmt: skip
+
+    @property
+    def expected(self) -> list[Attribute]:
+        """The names and types with which to read a file to predict."""
+        return before_edits(self.predictors, self.edits)
+
+    def predict(self, data: Dataset) -> Predictions:
+        matched = match(replayed(self.edits, data), self.predictors)
+        checks = InputChecks.of(matched.data, self.predictors, self.ranges)
+        scores = self.pipeline.scores(matched.data)
+        classes, probabilities, threshold = self._decide(scores)
+        unanswered = checks.empty[:, None]
+        return Predictions(
+            np.where(checks.empty, -1, classes),
+            np.where(unanswered, np.nan, scores),
+            None if probabilities is None else np.where(unanswered, np.nan, probabilities),
+            threshold,
+            matched,
+            [*matched.notes(), *checks.notes()],
+            checks,
+        )
+
+    def _decide(self, scores: Floats) -> tuple[Ints, Floats | None, float | None]:
+        """The classes, any probabilities, and the threshold that relates the two."""
+        classes = scores.argmax(axis=1)
+        calibration = self.pipeline.calibration
+        if calibration is None:
+            return classes, None, None
+        log_probabilities = calibration.log_probabilities(scores)
+        threshold = self.threshold
+        if threshold is not None:
+            classes = at_threshold(log_probabilities, self.positive, threshold)
+        elif scores.shape[1] == 2:
+            threshold = calibration.own_threshold(self.positive)
+        return classes, np.exp(log_probabilities), threshold

@@ -1,0 +1,171 @@
+"""The one place where preprocessing, reduction and training are joined. It sees training rows only."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from ..classify import Classifier, Predictor
+from ..classify.base import check_learnable
+from ..data import Dataset
+from ..preprocess import Transform
+from ..progress import part, stage
+from ..reduce import Reducer, Reduction, Task
+from ..runtime.timing import stopwatch
+from ..scoring.calibration import Calibration
+from .probabilities import calibrated
+from .recipe import Recipe
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """A fitted recipe."""
+
+    transforms: tuple[Transform, ...]
+    predictor: Predictor
+    calibration: Calibration | None
+    """None if nobody asked for probabilities, or no patients could be spared to calibrate them."""
+
+    def scores(self, data: Dataset) -> Floats:
+        return self.predictor.scores(_transformed(data, self.transforms))
+
+
+class TrainingSet(NamedTuple):
+    """The rows that a classifier is given, and how they came about."""
+
+    reduction: Reduction
+    task: Task
+    """All the training rows after the steps."""
+    reducers: tuple[Reducer, ...]
+    """Those that really chose the rows, at the sizes that they really kept."""
+    seconds: float
+    """Spent on reducing."""
+    choices: tuple[str, ...] = ()
+    """What was decided automatically for the classifier that the rows were chosen to suit."""
+
+
+class TrainingRun(NamedTuple):
+    pipeline: Pipeline
+    used: Recipe
+    """With every automatic setting as it was decided."""
+    kept_rows: int
+    reduce_seconds: float
+    train_seconds: float
+    """Steps and tuning included."""
+    notes: tuple[str, ...]
+
+
+def prepare(data: Dataset, recipe: Recipe) -> TrainingSet:
+    """Run a recipe's steps and reducers, and stop short of training.
+
+    Parameters
+    ----------
+    data : Dataset
+        The training rows. Those with no outcome or no weight are left out.
+    recipe : Recipe
+
+    Returns
+    -------
+    TrainingSet
+        Its `reduction.data` holds exactly the rows that the classifier would be given, with `values`, `weights`
+        and `row_ids`.
+
+    Raises
+    ------
+    InputError
+        If nothing can be learned from the data, or a reducer's budget is below the number of classes.
+
+    Examples
+    --------
+    >>> from parelab.core.data.loading import Source, load
+    >>> from parelab.core.reduce import Boundary
+    >>> data = load(Source("sample:waveform:1000")).data
+    >>> len(prepare(data, Recipe(reducers=(Boundary(keep=100),))).reduction.data)
+    100
+    """
+    needs_classifier = any(reducer.consults_classifier for reducer in recipe.reducers)
+    trainer = Trainer(data, recipe, settle=needs_classifier)
+    rows = trainer.reduce(recipe.reducers)
+    if not needs_classifier:
+        return rows
+    return rows._replace(choices=tuple(recipe.classifier.choices_made([trainer.classifier], rows.task.data)))
+
+
+def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> TrainingRun:
+    with stage("Preparing", 0, 0.2):
+        trainer = Trainer(data, recipe)
+    with stage("Training", 0.2, 1):
+        return trainer.train(recipe.reducers, calibrate)
+
+
+class Trainer:
+    """Fits a recipe's steps and tunes its classifier once, and then trains with any reducers."""
+
+    def __init__(self, data: Dataset, recipe: Recipe, settle: bool = True) -> None:
+        lap = stopwatch()
+        self._recipe = recipe
+        self._raw = stepped = data.labelled()
+        check_learnable(stepped)
+        transforms = []
+        for step in recipe.steps:
+            transforms.append(step.fit(stepped))
+            stepped = transforms[-1].apply(stepped)
+        self._transforms = tuple(transforms)
+        task = Task.of(stepped, recipe.classifier_after_steps, recipe.seed)
+        self._task = task.settled() if settle else task
+        self._seconds = lap()
+
+    @property
+    def classifier(self) -> Classifier:
+        return self._task.classifier
+
+    def reduce(self, reducers: tuple[Reducer, ...]) -> TrainingSet:
+        lap = stopwatch()
+        raw = self._raw
+        reduction = Reduction(self._task.data, np.arange(len(raw)))
+        used = []
+        for number, reducer in enumerate(reducers):
+            with part(reducer.title, number, len(reducers)):
+                latest = reducer.reduce(replace(self._task, data=raw if reducer.reads_raw_values else reduction.data))
+            if reducer.reads_raw_values:
+                raw = latest.data
+                latest = replace(latest, data=_transformed(raw, self._transforms))
+            stand_ins = np.append(latest.stand_ins, -1)[reduction.stand_ins]
+            reduction = replace(latest, stand_ins=stand_ins, notes=reduction.notes + latest.notes)
+            used.append(latest.chosen_by or reducer)
+        if reducers and self.classifier.learns_distribution and not reducers[-1].keeps_distribution:
+            reduction = reduction.noting(
+                f"{reducers[-1].title} does not preserve the distribution that {self.classifier.title} "
+                "learns from. A random sample or DGSOT leaves suit it better."
+            )
+        return TrainingSet(reduction, self._task, tuple(used), lap() if reducers else 0.0)
+
+    def train(self, reducers: tuple[Reducer, ...], calibrate: bool = False) -> TrainingRun:
+        trained_at = 0.5 if calibrate else 1.0
+        reduced_at = 0.7 * trained_at if reducers else 0.0
+        with stage("Reducing", 0, reduced_at):
+            rows = self.reduce(reducers)
+        lap = stopwatch()
+        with stage("Fitting", reduced_at, trained_at):
+            predictor, notes = self.classifier.fit(rows.reduction.data, self._task.population, self._recipe.seed)
+        train_seconds = self._seconds + lap()
+
+        used = replace(self._recipe, classifier=self.classifier, reducers=rows.reducers)
+        pipeline = Pipeline(self._transforms, predictor, None)
+        if calibrate and not self._raw.reduced_by:
+            with stage("Calibrating probabilities", trained_at, 1):
+                calibration = calibrated(
+                    pipeline.scores, self._raw, lambda rows: train(rows, used).pipeline.scores, used.seed
+                )
+            pipeline = replace(pipeline, calibration=calibration)
+        kept_rows = len(rows.reduction.data)
+        return TrainingRun(pipeline, used, kept_rows, rows.seconds, train_seconds, rows.reduction.notes + notes)
+
+
+def _transformed(data: Dataset, transforms: tuple[Transform, ...]) -> Dataset:
+    for transform in transforms:
+        data = transform.apply(data)
+    return data
