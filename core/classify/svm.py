@@ -179,7 +179,7 @@ class Svm(Classifier):
             totals = data.class_weights()
             rarest = int(np.where(totals > 0, totals, np.inf).argmin())
             sentences.append(
-                f"The class {quoted(data.outcome.labels[rarest])} is rare ({totals[rarest] / totals.sum():.1%}), "
+                f"The class {quoted(data.outcome.labels[rarest])} is rare ({100 * totals[rarest] / totals.sum():.2g}%), "
                 "so the classes were balanced to count equally."
             )
         chosen = " and ".join(

@@ -13,6 +13,9 @@ from .confusion import Confusion
 from .held_out import HeldOut
 from .statistic import Statistic
 
+_ENOUGH_TO_COUNT_FULLY = 30.0
+"""Patients of one class, among many classes."""
+
 
 def at_threshold(log_probabilities: Floats, positive: int, threshold: float) -> Ints:
     """The positive class where its probability reaches the threshold; elsewhere the likeliest other."""
@@ -68,8 +71,12 @@ class Scorecard:
     @cached_property
     def balanced_accuracy(self) -> Statistic:
         """The mean sensitivity over the classes that were tested."""
+        return Statistic.mean(self._sensitivities)
+
+    @cached_property
+    def _sensitivities(self) -> list[Statistic]:
         truth = self.held_out.truth
-        return Statistic.mean([self._share_of(truth == own, self.predicted == own) for own in self.held_out.classes])
+        return [self._share_of(truth == own, self.predicted == own) for own in self.held_out.classes]
 
     @cached_property
     def sensitivity(self) -> Statistic:
@@ -137,10 +144,15 @@ class Scorecard:
 
         Accuracy alone favours a model that never finds a rare class, and AUC alone ignores where it draws the line.
         """
-        decisions = self.decision_measure(balanced)
-        if len(self.held_out.classes) == 1:
-            return decisions
-        return Statistic.mean([self.mean_auc, decisions])
+        classes = self.held_out.classes
+        if len(classes) == 1:
+            return self.accuracy
+        if len(classes) == 2:
+            return Statistic.mean([self.mean_auc, self.decision_measure(balanced)])
+        # The luck of a class of three rows must not drown what thousands of other rows tell.
+        weights = [min(each.patients, _ENOUGH_TO_COUNT_FULLY) for each in self._sensitivities]
+        auc = Statistic.mean([self.auc_of(own) for own in classes], weights)
+        return Statistic.mean([auc, Statistic.mean(self._sensitivities, weights) if balanced else self.accuracy])
 
     @property
     def beats_guessing(self) -> bool:

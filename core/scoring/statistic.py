@@ -108,18 +108,20 @@ class Statistic:
             object.__setattr__(self, name, np.asarray(getattr(self, name), np.float64))
 
     @classmethod
-    def mean(cls, parts: Sequence[Statistic]) -> Statistic:
+    def mean(cls, parts: Sequence[Statistic], weights: Sequence[float] | None = None) -> Statistic:
         """The mean of measures on the same rows."""
-        by_split = np.array([part.by_split for part in parts])
-        defined = np.count_nonzero(~np.isnan(by_split), axis=0)
-        rows = len(parts) ** 2 / sum(1 / part.rows for part in parts)
+        shares = np.ones(len(parts)) if weights is None else np.array(weights)
+        shares /= shares.sum()
+        by_split = np.array([part.by_split for part in parts]).T
+        defined = (~np.isnan(by_split) * shares).sum(axis=1)
+        rows = 1 / sum(share**2 / part.rows for share, part in zip(shares, parts, strict=True))
         return replace(
             parts[0],
-            value=float(np.mean([part.value for part in parts])),
-            influence=np.mean([part.influence for part in parts], axis=0),
-            by_split=np.nansum(by_split, axis=0) / np.where(defined, defined, np.nan),
-            patients=rows * min(part.patients / part.rows for part in parts),
-            rows=rows,
+            value=float(np.average([part.value for part in parts], weights=shares)),
+            influence=np.average([part.influence for part in parts], axis=0, weights=shares),
+            by_split=np.nansum(by_split * shares, axis=1) / np.where(defined, defined, np.nan),
+            patients=float(rows * min(part.patients / part.rows for part in parts)),
+            rows=float(rows),
         )
 
     @property

@@ -94,6 +94,16 @@ def test_guessing_is_told_from_skill(noisy):
     assert not card(truth, scores - 100).beats_guessing  # It ranks well, but calls nobody positive.
 
 
+def test_among_many_classes_the_luck_of_one_row_does_not_outweigh_hundreds():
+    truth = np.append(np.arange(2000) % 2, 2)
+    rows = np.arange(len(truth))
+    held_out = HeldOut(truth, np.ones(len(rows)), rows, rows, np.zeros(len(rows), int))
+    misses_the_one = Scorecard.of_scores(held_out, np.eye(3)[truth % 2])
+    misses_a_tenth = Scorecard.of_scores(held_out, np.eye(3)[np.where(rows < 200, 1 - truth, truth)])
+    assert misses_the_one.balanced_accuracy.value < misses_a_tenth.balanced_accuracy.value
+    assert misses_the_one.merit(balanced=True).value > misses_a_tenth.merit(balanced=True).value
+
+
 def test_the_calibration_slope_is_a_logistic_regressions(noisy):
     truth, scores = noisy
     theirs = LogisticRegression(C=1e9, tol=1e-9).fit(3 * scores[:, None], truth).coef_[0, 0]
