@@ -3,25 +3,34 @@
 import atexit
 import gc
 import sys
+from collections.abc import Container
 from pathlib import Path
+
+
+def _opens_window(arguments: list[str], commands: Container[str]) -> bool:
+    """Whether there is no argument, or a single one that looks like a file or a sample and not like a verb."""
+    if not arguments:
+        return True
+    first = arguments[0]
+    if len(arguments) > 1 or first in commands or first.startswith("-"):
+        return False
+    return any(mark in first for mark in ".:/\\") or Path(first).is_file()
 
 
 def main() -> None:
     from parelab.core.cli import cli
 
     arguments = sys.argv[1:]
-    first = arguments[0] if arguments else ""
-    names_a_file = any(mark in first for mark in ".:/\\") or Path(first).is_file()
-    if arguments and (first in cli.commands or first.startswith("-") or len(arguments) > 1 or not names_a_file):
+    if not _opens_window(arguments, cli.commands):
         # The libraries make many objects that all live to the end. Searching them for cycles, while they
         # are imported and again at exit, would add a fifth to a short command's time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        cli(prog_name="parelab")
+        cli(prog_name="parelab")  # Exits when it is done.
 
     from parelab.gui.application import run
 
-    sys.exit(run(first or None))
+    sys.exit(run(arguments[0] if arguments else None))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,11 @@
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
+_MOST_LISTED = 10
+# Fuzzy matching is slow, so it is bounded for tables with very many columns and for very long names.
+_MOST_NAMES_COMPARED = 5000
+_MOST_CHARACTERS_COMPARED = 200
+
 
 class InputError(ValueError):
     """Bad input, which is the user's to put right.
@@ -19,25 +24,33 @@ class LayoutError(InputError):
 def quoted(text: object, limit: int = 60) -> str:
     """A user's value, cut short enough to stand in a message."""
     shown = str(text)
-    return repr(shown if len(shown) <= limit else shown[: limit - 1] + "…")
+    if len(shown) > limit:
+        shown = shown[: limit - 1] + "…"
+    return repr(shown)
 
 
 def counted(count: int, one: str, many: str = "") -> str:
     """Such as "1 row" and "2,000 rows", or "1 row has" and "2 rows have"."""
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+    if count == 1:
+        return f"{count:,} {one}"
+    plural = many or f"{one}s"
+    return f"{count:,} {plural}"
 
 
 def listed(names: Sequence[str]) -> str:
     """The first few, quoted."""
-    return ", ".join(map(quoted, names[:10])) + (", …" if len(names) > 10 else "")
+    shown = [quoted(name) for name in names[:_MOST_LISTED]]
+    if len(names) > _MOST_LISTED:
+        shown.append("…")
+    return ", ".join(shown)
 
 
 def suggestion(wrong: str, known: Iterable[str]) -> str:
     """A sentence offering the nearest known name, or else the first few."""
     names = list(known)
-    by_case = {name.casefold(): name for name in names[:5000]}
-    if close := get_close_matches(wrong.casefold()[:200], by_case, n=1):
-        return f"Did you mean {quoted(by_case[close[0]])}?"
+    by_folded_case = {name.casefold(): name for name in names[:_MOST_NAMES_COMPARED]}
+    if close := get_close_matches(wrong.casefold()[:_MOST_CHARACTERS_COMPARED], by_folded_case, n=1):
+        return f"Did you mean {quoted(by_folded_case[close[0]])}?"
     if not names:
         return "There are none to choose from."
     return f"Choose from: {listed(names)}."

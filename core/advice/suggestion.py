@@ -23,6 +23,7 @@ _REMOVED_SHARES = (0.85, 0.78, 0.7, 0.62, 0.5, 0.35, 0.2)
 _ATTRIBUTE_COUNTS = (2, 3, 4, 6, 9, 14)
 _WIDEST = 1.5
 """In standard deviations. Any wider, and a tolerance says little."""
+_BISECTIONS = 7
 _SAMPLE_ROWS = 3000
 
 
@@ -31,6 +32,7 @@ class Suggestion(NamedTuple):
     loss: float
     """Points lost in cross-validation on the rows given: of accuracy, balanced if the classifier balances classes."""
     met: bool
+    """Whether that loss is acceptable."""
 
 
 def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profile | None = None) -> Suggestion:
@@ -39,12 +41,16 @@ def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profil
     The `fixed` tolerances are all kept as they are. For each share of rows to remove, from the largest
     down, a few sets of the most relevant attributes get tolerances just wide enough to remove it.
     """
-    data, fixed = data.labelled(), fixed or Profile()
+    data = data.labelled()
+    fixed = fixed or Profile()
     check_learnable(data)
     data = sample_of(data, _SAMPLE_ROWS, np.random.default_rng(recipe.seed))
-    settled = {tolerance.attribute for tolerance in fixed.tolerances}
-    ranked = sorted((a for a in data.predictors if a.name not in settled), key=lambda a: -relevance(data, a))
-    protocol = CrossValidation(min(5, len(data)), repeats=int(np.clip(2000 // len(data), 1, 4)))
+    fixed_names = {tolerance.attribute for tolerance in fixed.tolerances}
+    candidates = [attribute for attribute in data.predictors if attribute.name not in fixed_names]
+    ranked = sorted(candidates, key=lambda attribute: -relevance(data, attribute))
+    repeats = int(np.clip(2000 // len(data), 1, 4))  # Fewer rows need more repeats for a steady score.
+    protocol = CrossValidation(folds=min(5, len(data)), repeats=repeats)
+    # Decide the classifier's automatic settings once, not again for every profile tried.
     recipe = replace(recipe, classifier=Trainer(data, recipe).classifier)
 
     def accuracy(profile: Profile | None) -> float:
@@ -56,42 +62,62 @@ def suggest(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profil
     counts = sorted({min(count, len(ranked)) for count in _ATTRIBUTE_COUNTS})
     for number, share in enumerate(_REMOVED_SHARES):
         with part(f"Trying to remove {share:.0%}", number, len(_REMOVED_SHARES)):
-            profiles = [p for count in counts if (p := _narrowest(data, fixed, ranked[:count], share))]
+            attempts = [_narrowest(data, fixed, ranked[:count], share) for count in counts]
+            profiles = [profile for profile in attempts if profile is not None]
             losses = np.array([reference - accuracy(profile) for profile in profiles])
         if profiles and losses.min() <= acceptable_loss:
-            return Suggestion(profiles[losses.argmin()], float(losses.min()), True)
-    exact = _widened(data, fixed, ranked, 0)
+            return Suggestion(profiles[losses.argmin()], loss=float(losses.min()), met=True)
+    # As a last resort, merge only rows that are equal in all the other attributes.
+    exact = _with_tolerances(data, fixed, ranked, width=0)
     loss = reference - accuracy(exact)
-    return Suggestion(exact, loss, loss <= acceptable_loss)
+    return Suggestion(exact, loss=loss, met=loss <= acceptable_loss)
 
 
 def suggest_and_check(data: Dataset, recipe: Recipe, acceptable_loss: float, fixed: Profile) -> tuple[Suggestion, Cost]:
     """A suggestion from the training part of the standard split, and its cost on the part that it never saw."""
-    data, split = data.labelled(), PercentageSplit()
+    data = data.labelled()
     check_learnable(data)
-    suggestion = suggest(data.take(split.splits(data, recipe.seed)[0][0]), recipe, acceptable_loss, fixed)
+    split = PercentageSplit()
+    training_rows, _ = split.splits(data, recipe.seed)[0]
+    suggestion = suggest(data.take(training_rows), recipe, acceptable_loss, fixed)
     return suggestion, cost_of(data, recipe, suggestion.profile, split)
 
 
 def _narrowest(data: Dataset, fixed: Profile, attributes: list[Attribute], share: float) -> Profile | None:
-    def enough(width: float) -> bool:
-        return len(group_rows(data, _widened(data, fixed, attributes, width)).kept) <= (1 - share) * len(data)
+    """The narrowest tolerances on these attributes that remove this share of the rows; None if none do."""
 
-    low, high = 0.0, _WIDEST
-    if not enough(high):
+    def removes_enough(width: float) -> bool:
+        groups = group_rows(data, _with_tolerances(data, fixed, attributes, width))
+        return len(groups.kept) <= (1 - share) * len(data)
+
+    if not removes_enough(_WIDEST):
         return None
-    for _ in range(7):
-        low, high = (low, (low + high) / 2) if enough((low + high) / 2) else ((low + high) / 2, high)
-    return _widened(data, fixed, attributes, high)
+    too_narrow = 0.0
+    wide_enough = _WIDEST
+    for _ in range(_BISECTIONS):
+        middle = (too_narrow + wide_enough) / 2
+        if removes_enough(middle):
+            wide_enough = middle
+        else:
+            too_narrow = middle
+    return _with_tolerances(data, fixed, attributes, wide_enough)
 
 
-def _widened(data: Dataset, fixed: Profile, attributes: list[Attribute], width: float) -> Profile:
+def _with_tolerances(data: Dataset, fixed: Profile, attributes: list[Attribute], width: float) -> Profile:
+    """`fixed`, and for each of the attributes a tolerance of `width` standard deviations."""
     added = []
     for attribute in attributes:
-        values = data.column(attribute.name)
-        values = values[~np.isnan(values)]
-        spread = 0.0
-        if attribute.kind is not Kind.NOMINAL and len(values):
-            spread = np.clip(values, *np.percentile(values, [5, 95])).std() / unit_of(attribute)
-        added.append(Tolerance(attribute.name, float(f"{width * spread:.2g}")))
+        amount = width * _winsorised_deviation(data, attribute)
+        rounded = float(f"{amount:.2g}")  # An expert has to read it.
+        added.append(Tolerance(attribute.name, absolute=rounded))
     return replace(fixed, tolerances=(*fixed.tolerances, *added))
+
+
+def _winsorised_deviation(data: Dataset, attribute: Attribute) -> float:
+    """A standard deviation that outliers cannot inflate, in the unit of a tolerance. It is 0 for labels."""
+    values = data.column(attribute.name)
+    values = values[~np.isnan(values)]
+    if attribute.kind is Kind.NOMINAL or not len(values):
+        return 0.0
+    low, high = np.percentile(values, [5, 95])
+    return float(np.clip(values, low, high).std() / unit_of(attribute))

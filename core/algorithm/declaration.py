@@ -15,8 +15,8 @@ from typing import Any, ClassVar, Literal, Self, Union, cast, get_args, get_orig
 from ..errors import InputError
 from .parameter import Parameter, spelled
 
-_PLAIN = r"""[^\s'"]+"""
-"""A value that needs no quotes in a spec."""
+_NEEDS_NO_QUOTES = r"""[^\s'"]+"""
+"""Matches a value that can stand in a spec as it is."""
 
 
 def option(default: Any, label: str, help: str, **constraints: Any) -> Any:
@@ -32,21 +32,29 @@ def redefault(algorithm: type, name: str, default: Any) -> Any:
 
 @cache
 def _parameters(algorithm: Any) -> dict[str, Parameter]:
-    found = {}
+    """An algorithm's options by name, each completed with its field's name, default and type."""
+    parameters = {}
     hints = get_type_hints(algorithm)
     for field in dataclasses.fields(algorithm):
         if declared := field.metadata.get("parameter"):
-            hint = hints[field.name]
-            parts = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
-            words = [part for part in parts if get_origin(part) is Literal]
-            found[field.name] = dataclasses.replace(
-                declared,
-                name=field.name,
-                default=field.default,
-                kind=next((part for part in parts if part not in words), None),
-                choices=tuple(word for part in words for word in get_args(part)),
+            kind, choices = _kind_and_choices(hints[field.name])
+            parameters[field.name] = dataclasses.replace(
+                declared, name=field.name, default=field.default, kind=kind, choices=choices
             )
-    return found
+    return parameters
+
+
+def _kind_and_choices(hint: Any) -> tuple[Any, tuple[str, ...]]:
+    """Split a type such as `float | Literal["auto"]` into `float` and `("auto",)`."""
+    alternatives = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    kind = None
+    choices: list[str] = []
+    for alternative in alternatives:
+        if get_origin(alternative) is Literal:
+            choices.extend(get_args(alternative))
+        elif kind is None:
+            kind = alternative
+    return kind, tuple(choices)
 
 
 @dataclass(kw_only=True)
@@ -66,7 +74,7 @@ class Algorithm:
                 raise InputError(f"{self.name}: {error}") from None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        # Unlike frozen=True, this also binds a subclass whose author does not think of it.
+        # Each field may be set once, by __init__. With frozen=True instead, every subclass would have to repeat it.
         if name in vars(self) or name not in self.__dataclass_fields__:
             raise dataclasses.FrozenInstanceError(f"{type(self).__name__} is immutable: use replace({name}=...).")
         super().__setattr__(name, value)
@@ -76,19 +84,24 @@ class Algorithm:
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
+        """The options by name, in the order in which they were declared."""
         return _parameters(cast("type", cls))
 
     @classmethod
     def summary(cls) -> str:
-        return " ".join((inspect.getdoc(cls) or "").split("\n\n")[0].split())
+        """The first paragraph of the docstring, on one line. Forms and help show it to users."""
+        first_paragraph = (inspect.getdoc(cls) or "").split("\n\n")[0]
+        return " ".join(first_paragraph.split())
 
     @property
     def spec(self) -> str:
         """The name and whatever differs from the defaults, as the command line takes it."""
-        parameters = self.parameters()
-        return self._spec(
-            [name for name in parameters if getattr(self, name) != parameters[name].default or name == "keep"]
-        )
+        names = []
+        for name, parameter in self.parameters().items():
+            # A reducer's size is always shown, because a result cannot be read without it.
+            if getattr(self, name) != parameter.default or name == "keep":
+                names.append(name)
+        return self._spec(names)
 
     @property
     def full_spec(self) -> str:
@@ -99,7 +112,9 @@ class Algorithm:
         words = [self.name]
         for name in names:
             text = spelled(getattr(self, name))
-            words.append(f"{name}={text if re.fullmatch(_PLAIN, text) else shlex.quote(text)}")
+            if not re.fullmatch(_NEEDS_NO_QUOTES, text):
+                text = shlex.quote(text)
+            words.append(f"{name}={text}")
         return " ".join(words)
 
     def replace(self, **changes: Any) -> Self:

@@ -15,17 +15,25 @@ from ..errors import InputError, quoted
 Names = tuple[str, ...]
 """A list parameter, written with commas between its items."""
 
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_KIND_NOUNS = {int: "a whole number", float: "a number", bool: "true or false", Names: "a list", str: "text"}
+
 
 @dataclass(frozen=True)
 class Parameter:
+    """An option's wording and limits, as given to `option`. The fields from `name` on come from its declaration."""
+
     label: str
     help: str
     above: float | None = None
+    """An exclusive lower bound."""
     least: float | None = None
     most: float | None = None
+    """`least` and `most` are inclusive bounds."""
     when: tuple[str, tuple[object, ...]] | None = None
     """Another parameter, and the values of it for which this one matters."""
     advanced: bool = False
+    """Whether forms fold it under "More settings"."""
     name: str = ""
     default: Any = None
     kind: Any = None
@@ -33,7 +41,11 @@ class Parameter:
     choices: tuple[str, ...] = ()
 
     def applies(self, values: Mapping[str, object]) -> bool:
-        return self.when is None or values[self.when[0]] in self.when[1]
+        """Whether it matters, given the values of the algorithm's other parameters."""
+        if self.when is None:
+            return True
+        other_parameter, relevant_values = self.when
+        return values[other_parameter] in relevant_values
 
     def accept(self, value: Any) -> Any:
         """The value, or the one that this text spells, if it is allowed."""
@@ -41,7 +53,7 @@ class Parameter:
             return value
         try:
             accepted = self._read(value) if isinstance(value, str) else value
-        except InputError:
+        except InputError:  # It is a ValueError too, but already says what is wrong.
             raise
         except (ValueError, KeyError, csv.Error):
             accepted = None
@@ -50,30 +62,39 @@ class Parameter:
         return accepted
 
     def _read(self, text: str) -> Any:
+        if self.kind is None:
+            return None
         if self.kind is bool:
-            return {"true": True, "yes": True, "false": False, "no": False}[text.lower()]
+            return _BOOLEANS[text.lower()]
         if self.kind == Names:
             return tuple(next(csv.reader([text], skipinitialspace=True), ()))
-        return None if self.kind is None else getattr(self.kind, "parse", self.kind)(text)
+        parse = getattr(self.kind, "parse", self.kind)
+        return parse(text)
 
     def _allows(self, value: Any) -> bool:
-        if self.kind not in (int, float):
-            return self.kind is not None and isinstance(value, get_origin(self.kind) or self.kind)
-        is_number = isinstance(value, Integral if self.kind is int else Real)
+        if self.kind is None:
+            return False
+        if self.kind is int:
+            return isinstance(value, Integral) and self._is_within_bounds(value)
+        if self.kind is float:
+            return isinstance(value, Real) and self._is_within_bounds(value)
+        return isinstance(value, get_origin(self.kind) or self.kind)
+
+    def _is_within_bounds(self, value: Any) -> bool:
         return bool(
-            is_number
-            and -math.inf < value < math.inf
+            -math.inf < value < math.inf
             and (self.above is None or value > self.above)
             and (self.least is None or value >= self.least)
             and (self.most is None or value <= self.most)
         )
 
     def expectation(self) -> str:
-        bounds = (("above", self.above), ("at least", self.least), ("at most", self.most))
-        limits = " and ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
-        kinds = {int: "a whole number", float: "a number", bool: "true or false", Names: "a list", str: "text"}
-        noun = kinds.get(self.kind) or getattr(self.kind, "expectation", "")
-        return " or ".join(filter(None, [f"{noun} {limits}".strip(), *self.choices]))
+        """What it may hold, in words, such as "a number above 0 or auto"."""
+        bounds = {"above": self.above, "at least": self.least, "at most": self.most}
+        limits = " and ".join(f"{words} {bound:g}" for words, bound in bounds.items() if bound is not None)
+        noun = _KIND_NOUNS.get(self.kind) or getattr(self.kind, "expectation", "")
+        alternatives = [f"{noun} {limits}".strip(), *self.choices]
+        return " or ".join(text for text in alternatives if text)
 
 
 def spelled(value: object) -> str:
@@ -84,4 +105,6 @@ def spelled(value: object) -> str:
         return line.getvalue()
     if isinstance(value, bool):
         return str(value).lower()
-    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")  # float() drops numpy's type, whose name repr would show.
+    return str(value)

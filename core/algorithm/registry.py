@@ -40,6 +40,9 @@ class Registry(Generic[Family]):
     @cached_property
     def _outside(self) -> dict[str, type[Family] | str]:
         """By name: the class, or why it cannot be used. They load late, because they import PareLab themselves."""
+        if not self._group:
+            return {}
+
         from importlib.metadata import entry_points
 
         found: dict[str, type[Family] | str] = {}
@@ -60,11 +63,10 @@ class Registry(Generic[Family]):
 
     def __iter__(self) -> Iterator[type[Family]]:
         yield from self._own.values()
-        if self._group:
-            yield from (member for member in self._outside.values() if not isinstance(member, str))
+        yield from (member for member in self._outside.values() if not isinstance(member, str))
 
     def __getitem__(self, name: str) -> type[Family]:
-        member = self._own.get(name) or (self._outside.get(name) if self._group else None)
+        member = self._own.get(name) or self._outside.get(name)
         if member is None:
             names = [each.name for each in self]
             raise InputError(f"There is no {self.noun} {quoted(name)}. {suggestion(name, names)}")
@@ -85,12 +87,15 @@ class Registry(Generic[Family]):
             if not equals or key in values:
                 raise InputError(f"{name}: give {key} once, as {key}=VALUE.")
             is_file = getattr(parameters[key].kind, "is_file", False)
-            values[key] = str(folder / value) if folder and is_file else value
+            if folder and is_file:
+                value = str(folder / value)
+            values[key] = value
         return algorithm(**values)
 
 
 def _words(spec: str) -> list[str]:
-    # People type spaces round an equals sign. Those inside quotes stay.
+    """Split a spec at spaces, as a shell would."""
+    # Remove the spaces that people type round an equals sign. Quoted text matches first, and is put back unchanged.
     tight = re.sub(r"""('[^']*'|"[^"]*")|\s*=\s*""", lambda found: found[1] or "=", spec)
     lexer = shlex.shlex(tight, posix=True)
     lexer.whitespace_split = True

@@ -19,11 +19,15 @@ from ..errors import InputError, quoted
 
 
 class Predictor(Protocol):
+    """What a classifier has learned."""
+
     def scores(self, data: Dataset) -> Floats:
         """A score per row and class, highest for the predicted class."""
 
 
 class FitResult(NamedTuple):
+    """A predictor, and anything that the user should know about its training."""
+
     predictor: Predictor
     notes: tuple[str, ...] = ()
 
@@ -36,7 +40,8 @@ class Population:
     """
 
     def __init__(self, data: Dataset, scale: Scale) -> None:
-        self.data, self.scale = data, scale
+        self.data = data
+        self.scale = scale
 
     @cached_property
     def encoder(self) -> Encoder:
@@ -47,15 +52,19 @@ class Population:
         return self.encoder.transform(self.data)
 
     def matrix(self, data: Dataset) -> Matrix:
+        """Any rows, encoded with the population's means and spreads."""
         return self._matrix if data is self.data else self.encoder.transform(data)
 
     @cached_property
     def gamma(self) -> float:
+        """The kernel coefficient that gamma="scale" means for these rows."""
         return svm.scale_gamma(self._matrix, self.data.weights)
 
 
 @dataclass(kw_only=True)
 class Classifier(Algorithm, ABC):
+    """The settings of a learning method. A subclass implements `_fit`, and overrides what differs for it."""
+
     holds_rows: ClassVar[bool] = False
     """Whether its predictor contains training rows, so that a saved model is as sensitive as the data."""
     learns_distribution: ClassVar[bool] = True
@@ -77,6 +86,7 @@ class Classifier(Algorithm, ABC):
         return self._fit(data, population or self.population(data), seed)
 
     def population(self, data: Dataset) -> Population:
+        """These rows as a frame of reference, scaled as this classifier needs."""
         return Population(data, "standard")
 
     def after_scaling(self, into_components: bool) -> Classifier:
@@ -96,7 +106,8 @@ class Classifier(Algorithm, ABC):
         return []
 
     @abstractmethod
-    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult: ...
+    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
+        """Learn from rows that all have an outcome, among them at least two classes."""
 
 
 def check_learnable(data: Dataset) -> None:

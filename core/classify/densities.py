@@ -10,7 +10,7 @@ from ..data import Attribute
 
 @dataclass(frozen=True, eq=False)
 class LabelCounts:
-    """How likely each label of a nominal attribute is in each group, with counts starting at 1."""
+    """How likely each label of a nominal attribute is in each group, with Laplace smoothing."""
 
     name: str
     log_probabilities: Floats
@@ -18,20 +18,28 @@ class LabelCounts:
 
     @classmethod
     def fit(cls, attribute: Attribute, values: Floats, groups: Ints, weights: Floats, count: int) -> "LabelCounts":
-        known, labels = ~np.isnan(values), len(attribute.labels)
+        """`groups` gives each row's group, of which there are `count`. Missing values are skipped."""
+        known = ~np.isnan(values)
+        label_count = len(attribute.labels)
         cells = values[known].astype(np.intp) * count + groups[known]
-        counts = 1 + np.bincount(cells, weights[known], labels * count).reshape(labels, count)
-        return cls(attribute.name, np.log(counts / counts.sum(axis=0)))
+        totals = np.bincount(cells, weights[known], minlength=label_count * count).reshape(label_count, count)
+        smoothed = 1 + totals
+        return cls(attribute.name, np.log(smoothed / smoothed.sum(axis=0)))
 
     def log_likelihoods(self, values: Floats) -> Floats:
+        """A row per value and a column per group."""
         return self.log_probabilities[values.astype(np.intp)]
 
 
 def moments(values: Floats, groups: Ints, weights: Floats, count: int) -> tuple[Floats, Floats]:
     """Each group's weighted mean and standard deviation, skipping missing values; 0 where it has none."""
     known = ~np.isnan(values)
-    values, groups, weights = values[known], groups[known], weights[known]
-    totals = np.bincount(groups, weights, count).astype(np.float64)
-    totals[totals == 0] = 1
-    means = np.bincount(groups, weights * values, count) / totals
-    return means, np.sqrt(np.bincount(groups, weights * np.square(values - means[groups]), count) / totals)
+    values = values[known]
+    groups = groups[known]
+    weights = weights[known]
+    totals = np.bincount(groups, weights, minlength=count).astype(np.float64)
+    totals[totals == 0] = 1  # So that an empty group gives 0, not NaN.
+    means = np.bincount(groups, weights * values, minlength=count) / totals
+    squared_errors = np.square(values - means[groups])
+    variances = np.bincount(groups, weights * squared_errors, minlength=count) / totals
+    return means, np.sqrt(variances)

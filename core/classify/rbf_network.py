@@ -20,10 +20,13 @@ _NOT_CONVERGED = "The network's output layer stopped before it converged. Raise 
 
 @dataclass(frozen=True, eq=False)
 class Gaussians:
+    """One numeric attribute's normal distribution in each cluster."""
+
     means: Floats
     deviations: Floats
 
     def log_likelihoods(self, values: Floats) -> Floats:
+        """A row per value and a column per cluster, less a constant that all clusters share."""
         return -0.5 * np.square((values[:, None] - self.means) / self.deviations) - np.log(self.deviations)
 
 
@@ -38,25 +41,29 @@ class Basis:
     """The log-likelihood of a missing value, with a row per attribute and a column per cluster."""
 
     def memberships(self, data: Dataset) -> Floats:
+        """The probability that each row belongs to each cluster."""
         with one_off:
             from scipy.special import softmax
 
-        found = np.tile(self.log_priors, (len(data), 1))
+        # Holds joint log-probabilities until softmax replaces them, a batch of rows at a time.
+        memberships = np.tile(self.log_priors, (len(data), 1))
 
-        def fill(rows: slice) -> None:
-            for attribute, density, gap in zip(self.encoder.attributes, self.densities, self.gaps, strict=True):
+        def compute(rows: slice) -> None:
+            for attribute, density, if_missing in zip(self.encoder.attributes, self.densities, self.gaps, strict=True):
                 values = data.column(attribute.name)[rows]
-                logs = density.log_likelihoods(_standardised(attribute, values, attribute.fill))
-                logs[np.isnan(values)] = gap
-                found[rows] += logs
-            found[rows] = softmax(found[rows], axis=1)
+                log_likelihoods = density.log_likelihoods(_standardised(attribute, values, attribute.fill))
+                log_likelihoods[np.isnan(values)] = if_missing
+                memberships[rows] += log_likelihoods
+            memberships[rows] = softmax(memberships[rows], axis=1)
 
-        parallel_map(fill, cache_sized(*found.shape))
-        return found
+        parallel_map(compute, cache_sized(*memberships.shape))
+        return memberships
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkPredictor:
+    """The hidden layer, and a logistic regression on its memberships."""
+
     basis: Basis
     weights: Floats
     intercepts: Floats
@@ -77,12 +84,13 @@ def _k_means(matrix: Floats, weights: Floats, count: int, random: np.random.Gene
     starts: list[Floats] = []
     remaining = weights.copy()
     while len(starts) < count and remaining.any():
-        starts.append(matrix[random.choice(len(matrix), p=remaining / remaining.sum())])
-        remaining[(matrix == starts[-1]).all(axis=1)] = 0
+        start = matrix[random.choice(len(matrix), p=remaining / remaining.sum())]
+        starts.append(start)
+        is_copy = (matrix == start).all(axis=1)
+        remaining[is_copy] = 0
+    k_means = KMeans(n_clusters=len(starts), init=np.array(starts), max_iter=100, tol=0)
     with serial_openmp():
-        return np.asarray(
-            KMeans(len(starts), init=np.array(starts), max_iter=100, tol=0).fit_predict(matrix, None, weights)
-        )
+        return np.asarray(k_means.fit_predict(matrix, sample_weight=weights))
 
 
 @dataclass(kw_only=True)
@@ -105,44 +113,62 @@ class RbfNetwork(Classifier):
 
         present, classes = np.unique(data.classes, return_inverse=True)
         with serial_blas():
-            basis = self._basis(data, population.encoder, *self._cluster(data, np.random.default_rng(seed)))
+            cluster_of, class_fills = self._cluster(data, np.random.default_rng(seed))
+            basis = self._basis(data, population.encoder, cluster_of, class_fills)
             report("Fitting the output layer", 0.6)
             output = fit_logistic(basis.memberships(data), classes, data.weights, self.ridge)
-        count = len(data.outcome.labels)
-        weights, intercepts = np.zeros((len(output.weights), count)), np.full(count, -np.inf)
-        weights[:, present], intercepts[present] = output.weights, output.intercepts
-        return FitResult(NetworkPredictor(basis, weights, intercepts), () if output.converged else (_NOT_CONVERGED,))
+        # A class with no training rows scores minus infinity, so it is never predicted.
+        class_count = len(data.outcome.labels)
+        weights = np.zeros((len(output.weights), class_count))
+        weights[:, present] = output.weights
+        intercepts = np.full(class_count, -np.inf)
+        intercepts[present] = output.intercepts
+        notes = () if output.converged else (_NOT_CONVERGED,)
+        return FitResult(NetworkPredictor(basis, weights, intercepts), notes)
 
     def _cluster(self, data: Dataset, random: np.random.Generator) -> tuple[Ints, Floats]:
         """Each row's cluster, from k-means within its class; and by attribute, each class's mean or commonest label."""
+        class_count = len(data.outcome.labels)
         cluster_of = data.classes * self.clusters
-        typical = np.zeros((len(data.predictors), len(data.outcome.labels)))
-        for own in np.flatnonzero(data.class_counts()):
-            report("Clustering", 0.5 * own / len(data.outcome.labels))
-            members = data.take(rows := np.flatnonzero(data.classes == own))
+        class_fills = np.zeros((len(data.predictors), class_count))
+        for class_index in np.flatnonzero(data.class_counts()):
+            report("Clustering", 0.5 * class_index / class_count)
+            rows = np.flatnonzero(data.classes == class_index)
+            members = data.take(rows)
             encoder = Encoder.fit(members, "minmax")
             cluster_of[rows] += _k_means(dense(encoder.transform(members)), members.weights, self.clusters, random)
-            typical[:, own] = [attribute.fill for attribute in encoder.attributes]
-        return np.unique(cluster_of, return_inverse=True)[1], typical
+            class_fills[:, class_index] = [attribute.fill for attribute in encoder.attributes]
+        # A class may have had too few distinct rows for its clusters, so close the gaps in their numbers.
+        _, cluster_of = np.unique(cluster_of, return_inverse=True)
+        return cluster_of, class_fills
 
-    def _basis(self, data: Dataset, encoder: Encoder, cluster_of: Ints, typical: Floats) -> Basis:
+    def _basis(self, data: Dataset, encoder: Encoder, cluster_of: Ints, class_fills: Floats) -> Basis:
         """To a cluster, a missing value is the typical one of the cluster's own class."""
         sizes = np.bincount(cluster_of, data.weights)
         class_of = np.zeros(len(sizes), np.intp)
         class_of[cluster_of] = data.classes
-        densities: list[LabelCounts | Gaussians] = []
-        gaps, classes = np.empty((len(typical), len(sizes))), len(data.outcome.labels)
-        for attribute, encoded, fills, gap in zip(data.predictors, encoder.attributes, typical, gaps, strict=True):
-            measured = data.column(attribute.name)
-            fills[data.class_counts(np.flatnonzero(~np.isnan(measured))) == 0] = encoded.fill
-            values = _standardised(encoded, measured, fills[data.classes])
+        densities = []
+        gaps = []
+        for attribute, encoded, fills in zip(data.predictors, encoder.attributes, class_fills, strict=True):
+            raw_values = data.column(attribute.name)
+            known_counts = data.class_counts(np.flatnonzero(~np.isnan(raw_values)))
+            fills[known_counts == 0] = encoded.fill  # A class with no value of its own takes the population's.
+            values = _standardised(encoded, raw_values, fills[data.classes])
+            density: LabelCounts | Gaussians
             if attribute.kind is Kind.NOMINAL:
-                densities.append(LabelCounts.fit(attribute, values, cluster_of, data.weights, len(sizes)))
+                density = LabelCounts.fit(attribute, values, cluster_of, data.weights, len(sizes))
             else:
-                means, deviations = moments(values, cluster_of, data.weights, len(sizes))
-                fallback = np.maximum(
-                    moments(values, data.classes, data.weights, classes)[1][class_of], self.min_deviation
-                )
-                densities.append(Gaussians(means, np.where(deviations > self.min_deviation, deviations, fallback)))
-            gap[:] = densities[-1].log_likelihoods(_standardised(encoded, fills[class_of], 0.0)).diagonal()
-        return Basis(encoder, np.log(sizes / sizes.sum()), tuple(densities), gaps)
+                density = self._gaussians(data, values, cluster_of, class_of)
+            densities.append(density)
+            # The diagonal pairs each cluster with its own class's fill.
+            cluster_fills = _standardised(encoded, fills[class_of], 0.0)
+            gaps.append(density.log_likelihoods(cluster_fills).diagonal().copy())
+        log_priors = np.log(sizes / sizes.sum())
+        return Basis(encoder=encoder, log_priors=log_priors, densities=tuple(densities), gaps=np.array(gaps))
+
+    def _gaussians(self, data: Dataset, values: Floats, cluster_of: Ints, class_of: Ints) -> Gaussians:
+        """A cluster that is too narrow takes the deviation of its whole class, or else the least allowed."""
+        means, deviations = moments(values, cluster_of, data.weights, len(class_of))
+        _, class_deviations = moments(values, data.classes, data.weights, len(data.outcome.labels))
+        fallback = np.maximum(class_deviations[class_of], self.min_deviation)
+        return Gaussians(means, np.where(deviations > self.min_deviation, deviations, fallback))

@@ -9,26 +9,34 @@ from typing import Any
 import click
 
 from ..errors import explain
-from ..progress import listening
+from ..progress import announces_compiling, listening
 from ..runtime.log import log_fault
+
+_FIRST_DELAY = 0.5
+"""In seconds. A quicker command shows no progress at all."""
+_UPDATE_INTERVAL = 0.1
+_ERASE_TO_END_OF_LINE = "\x1b[K"
 
 
 class _Progress:
     """One line on a terminal, rewritten in place."""
 
     def __init__(self) -> None:
-        self._next = time.monotonic() + 0.5
+        self._next_update = time.monotonic() + _FIRST_DELAY
         self._shown = False
 
     def __call__(self, message: str, fraction: float) -> None:
-        if sys.stderr.isatty() and (time.monotonic() >= self._next or "first run" in message):
-            line = f"{fraction:4.0%} {message}"[: shutil.get_terminal_size().columns - 1]
-            click.echo(f"\r{line}\x1b[K", err=True, nl=False)
-            self._next, self._shown = time.monotonic() + 0.1, True
+        is_due = time.monotonic() >= self._next_update or announces_compiling(message)
+        if is_due and sys.stderr.isatty():
+            width = shutil.get_terminal_size().columns - 1
+            line = f"{fraction:4.0%} {message}"[:width]
+            click.echo(f"\r{line}{_ERASE_TO_END_OF_LINE}", err=True, nl=False)
+            self._next_update = time.monotonic() + _UPDATE_INTERVAL
+            self._shown = True
 
     def clear(self) -> None:
         if self._shown:
-            click.echo("\r\x1b[K", err=True, nl=False)
+            click.echo(f"\r{_ERASE_TO_END_OF_LINE}", err=True, nl=False)
             self._shown = False
 
 
@@ -36,6 +44,7 @@ _progress = _Progress()
 
 
 def say(text: str) -> None:
+    """Print a result on standard output."""
     _progress.clear()
     click.echo(text)
 
@@ -48,17 +57,21 @@ def note(notes: Iterable[str]) -> None:
 
 
 class Commands(click.Group):
+    """Runs each command with a progress line, and reports bad input as one line and exit status 2."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order in which they were added; click would sort them."""
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with listening(_progress):
                 return super().invoke(ctx)
+        except (BrokenPipeError, click.ClickException, click.exceptions.Exit, click.Abort):
+            raise  # click deals with these itself.
         except Exception as error:
-            if isinstance(error, BrokenPipeError | click.ClickException | click.exceptions.Exit | click.Abort):
-                raise
-            if (message := explain(error)) is None:
+            message = explain(error)
+            if message is None:
                 log_fault(error)
                 raise
             _progress.clear()

@@ -20,9 +20,14 @@ Scale = Literal["standard", "minmax", "none"]
 MOST_LABEL_COLUMNS = 128
 """A nominal attribute with more labels has columns for its commonest only; the rest are all zeros."""
 
+_NUMERIC = -1
+"""Takes the place of a label's code for a column that holds a number."""
+
 
 @dataclass(frozen=True)
 class EncodedAttribute:
+    """How one attribute is encoded. A number becomes `(value - offset) / spread`."""
+
     name: str
     fill: float
     """Stands in for a missing value: the mean, or the commonest label."""
@@ -33,6 +38,7 @@ class EncodedAttribute:
 
     @property
     def width(self) -> int:
+        """How many columns of the matrix it takes."""
         return 1 if self.codes is None else len(self.codes)
 
 
@@ -45,8 +51,11 @@ class Encoder:
     @classmethod
     def fit(cls, data: Dataset, scale: Scale = "standard") -> Encoder:
         data.require_predictors()
-        fitted = (_fitted(a, *data.weighted_column(a.name), scale) for a in data.predictors)
-        return cls(tuple(fitted))
+        attributes = []
+        for attribute in data.predictors:
+            values, weights = data.weighted_column(attribute.name)
+            attributes.append(_fit_attribute(attribute, values, weights, scale))
+        return cls(tuple(attributes))
 
     @property
     def width(self) -> int:
@@ -57,57 +66,86 @@ class Encoder:
         return [attribute.name for attribute in self.attributes for _ in range(attribute.width)]
 
     def transform(self, data: Dataset) -> Matrix:
-        plan = [
-            (data.index(a.name), a.fill, a.offset, a.spread, code) for a in self.attributes for code in a.codes or (-1,)
-        ]
-        sources, *settings = map(np.array, zip(*plan, strict=True))
+        """The encoded rows. They stay sparse if the data is both sparse and wide."""
+        sources, settings = self._column_plan(data)
         storage = data.storage
         if isinstance(storage, SparseStorage):
-            sparse = _sparsely_encoded(storage.matrix[:, sources], settings)
+            sparse = _encode_sparse(storage.matrix[:, sources], settings)
             return sparse if is_wide(self.width) else dense(sparse)
         limits.ENCODED_CELLS.check(len(data) * self.width)
         matrix = np.empty((len(data), self.width))
 
         def encode(rows: slice) -> None:
-            matrix[rows] = _encoded(storage.window(rows).T[sources], *settings).T
+            columns = storage.window(rows).T[sources]
+            matrix[rows] = _encode_in_place(columns, *settings).T
 
         parallel_map(encode, cache_sized(*matrix.shape))
         return matrix
 
+    def _column_plan(self, data: Dataset) -> tuple[Ints, list[Array]]:
+        """For each column of the matrix: the column of `data` that it reads, and its fill, offset, spread and code."""
+        plan = [
+            (data.index(attribute.name), attribute.fill, attribute.offset, attribute.spread, code)
+            for attribute in self.attributes
+            for code in attribute.codes or (_NUMERIC,)
+        ]
+        sources, *settings = map(np.array, zip(*plan, strict=True))
+        return sources, settings
 
-def _encoded(cells: Floats, fill: Floats, offset: Floats, spread: Floats, code: Ints) -> Floats:
-    """Encode each line of `cells` in place, by its entry in the settings. A number's code is -1."""
-    numeric = code < 0
+
+def _encode_in_place(cells: Floats, fill: Floats, offset: Floats, spread: Floats, code: Ints) -> Floats:
+    """Encode `cells[i]` by entry i of each setting: scale it if it is numeric, or else compare it with `code[i]`."""
+    numeric = code == _NUMERIC
     np.copyto(cells, fill[:, None], where=np.isnan(cells))
     scaled = (cells[numeric] - offset[numeric, None]) / spread[numeric, None]
+    # Comparing every cell needs no copy. The numeric ones are then overwritten.
     np.equal(cells, code[:, None], out=cells, casting="unsafe")
     cells[numeric] = scaled
     return cells
 
 
-def _sparsely_encoded(columns: Any, settings: list[Array]) -> SparseMatrix:
+def _encode_sparse(columns: Any, settings: list[Array]) -> SparseMatrix:
+    """Encode the stored cells, and once for each column the zero that all its other cells hold."""
     rows = columns.tocsr()
-    rows.data = _encoded(rows.data[:, None], *(each[rows.indices] for each in settings))[:, 0]
-    return SparseMatrix.of(rows, _encoded(np.zeros((rows.shape[1], 1)), *settings)[:, 0])
+    settings_by_cell = [setting[rows.indices] for setting in settings]
+    rows.data = _encode_in_place(rows.data[:, None], *settings_by_cell)[:, 0]
+    encoded_zeros = _encode_in_place(np.zeros((rows.shape[1], 1)), *settings)[:, 0]
+    return SparseMatrix.of(rows, encoded_zeros)
 
 
-def _fitted(attribute: Attribute, values: Floats, weights: Floats, scale: Scale) -> EncodedAttribute:
-    if (missing := np.isnan(values)).any():
-        values, weights = values[~missing], weights[~missing]
+def _fit_attribute(attribute: Attribute, values: Floats, weights: Floats, scale: Scale) -> EncodedAttribute:
+    missing = np.isnan(values)
+    if missing.any():
+        values = values[~missing]
+        weights = weights[~missing]
     if attribute.kind is Kind.NOMINAL:
-        totals = np.bincount(values.astype(np.intp), weights, max(1, len(attribute.labels)))
-        commonest = np.argsort(-totals, kind="stable")[:MOST_LABEL_COLUMNS]
-        codes = (1,) if len(totals) == 2 else tuple(sorted(commonest.tolist()))
-        return EncodedAttribute(attribute.name, float(commonest[0]), codes=codes)
-    low, high = (float(values.min()), float(values.max())) if weights.any() else (0.0, 0.0)
-    if low == high:  # Nothing was learned from it, so no later value of it may count.
-        return EncodedAttribute(attribute.name, low, low, np.inf)
-    # Working in units of the range keeps squares of huge values finite.
-    unit, share = high / 2 - low / 2, weights / weights.sum()
-    mean = float((values * share).sum())
+        return _fit_nominal(attribute, values, weights)
+    return _fit_numeric(attribute.name, values, weights, scale)
+
+
+def _fit_nominal(attribute: Attribute, values: Floats, weights: Floats) -> EncodedAttribute:
+    totals = np.bincount(values.astype(np.intp), weights, minlength=max(1, len(attribute.labels)))
+    commonest = np.argsort(-totals, kind="stable")[:MOST_LABEL_COLUMNS]
+    codes = (1,) if len(totals) == 2 else tuple(sorted(commonest.tolist()))
+    return EncodedAttribute(attribute.name, fill=float(commonest[0]), codes=codes)
+
+
+def _fit_numeric(name: str, values: Floats, weights: Floats, scale: Scale) -> EncodedAttribute:
+    low = high = 0.0
+    if weights.any():
+        low = float(values.min())
+        high = float(values.max())
+    if low == high:
+        # Nothing can be learned from a constant, so an infinite spread turns any later value into 0.
+        return EncodedAttribute(name, fill=low, offset=low, spread=np.inf)
+    shares = weights / weights.sum()
+    mean = float((values * shares).sum())
     if scale == "standard":
-        deviation = unit * float(np.sqrt((np.square((values - mean) / unit) * share).sum()))
-        return EncodedAttribute(attribute.name, mean, mean, deviation or unit)
+        # Working in units of the range keeps squares of huge values finite.
+        half_range = high / 2 - low / 2
+        relative_variance = (np.square((values - mean) / half_range) * shares).sum()
+        deviation = half_range * float(np.sqrt(relative_variance))
+        return EncodedAttribute(name, fill=mean, offset=mean, spread=deviation or half_range)
     if scale == "minmax":
-        return EncodedAttribute(attribute.name, mean, low, high - low)
-    return EncodedAttribute(attribute.name, mean)
+        return EncodedAttribute(name, fill=mean, offset=low, spread=high - low)
+    return EncodedAttribute(name, fill=mean)

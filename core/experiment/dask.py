@@ -15,7 +15,10 @@ def run_on_cluster(
     jobs: Mapping[int, tuple[Any, ...]],
     record: Callable[[int, Result], None],
 ) -> None:
-    """Each job's first argument is large and shared with other jobs, so it is sent once."""
+    """Call `function` with each job's arguments, and `record` with each job's key and result as it finishes.
+
+    Each job's first argument is large and shared with other jobs, so it is sent once.
+    """
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
@@ -27,14 +30,15 @@ def run_on_cluster(
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
     with client:
-        large = {id(job[0]): job[0] for job in jobs.values()}
-        sent = dict(zip(large, client.scatter(list(large.values()), hash=False), strict=True))
-        futures = {
-            client.submit(on_one_core, function, sent[id(first)], *rest, pure=False): index
-            for index, (first, *rest) in jobs.items()
-        }
-        for future in as_completed(futures, loop=client.loop):
+        shared_by_id = {id(arguments[0]): arguments[0] for arguments in jobs.values()}
+        handles = client.scatter(list(shared_by_id.values()), hash=False)
+        handle_by_id = dict(zip(shared_by_id, handles, strict=True))
+        key_of = {}
+        for key, (shared, *other_arguments) in jobs.items():
+            future = client.submit(on_one_core, function, handle_by_id[id(shared)], *other_arguments, pure=False)
+            key_of[future] = key
+        for future in as_completed(key_of, loop=client.loop):
             try:
-                record(futures[future], future.result())
+                record(key_of[future], future.result())
             except KilledWorker as error:
                 raise InputError("A worker of the cluster died. Finished cells are kept: run again.") from error

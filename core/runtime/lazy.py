@@ -10,10 +10,10 @@ from .timing import one_off
 
 def exports(package: str, file: str) -> tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]:
     """A package's `__getattr__`, `__dir__` and `__all__`, for the imports that its `__init__.pyi` lists."""
-    fetch, listing, names = lazy_loader.attach_stub(package, file)
+    get_attribute, list_attributes, names = lazy_loader.attach_stub(package, file)
 
-    def fetch_untimed(name: str) -> Any:
-        with one_off:
-            return fetch(name)
+    def get_attribute_untimed(name: str) -> Any:
+        with one_off:  # An import must not count towards the time reported for whichever job happens to cause it.
+            return get_attribute(name)
 
-    return fetch_untimed, listing, names
+    return get_attribute_untimed, list_attributes, names
