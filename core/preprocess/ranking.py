@@ -6,8 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
+from ..arrays import Ints
 from ..data import Attribute, Dataset
 from .pca import Components
+
+_DECILE_SAMPLE_ROWS = 20_000
 
 
 class Rank(NamedTuple):
@@ -22,32 +25,49 @@ def relevance(data: Dataset, attribute: Attribute) -> float:
 
     Numbers are cut at their deciles, and a missing value counts as a value.
     """
-    values, classes = data.column(attribute.name), len(data.outcome.labels)
+    bins = _bins(data, attribute)
+    class_count = len(data.outcome.labels)
+    cells = bins * class_count + data.classes
+    totals = np.bincount(cells, data.weights, minlength=(bins.max() + 1) * class_count).reshape(-1, class_count)
+    joint = totals / totals.sum()
+    by_bin = joint.sum(axis=1)
+    by_class = joint.sum(axis=0)
+    class_entropy = entr(by_class).sum()
+    if class_entropy == 0:
+        return 0.0
+    mutual_information = entr(by_bin).sum() + class_entropy - entr(joint).sum()
+    # Miller and Madow's estimate of the information that an unrelated attribute would seem to have.
+    degrees_of_freedom = (np.count_nonzero(by_bin) - 1) * (np.count_nonzero(by_class) - 1)
+    bias = degrees_of_freedom / (2 * len(data))
+    return float(max(0, mutual_information - bias) / class_entropy)
+
+
+def _bins(data: Dataset, attribute: Attribute) -> Ints:
+    """Each row's label or decile, counted from 1; 0 if its value is missing."""
+    values = data.column(attribute.name)
     missing = np.isnan(values)
     if not attribute.is_coded and not missing.all():
-        sample = values[~missing][:: 1 + len(values) // 20_000]
-        values = np.searchsorted(np.unique(np.percentile(sample, range(10, 100, 10))), values).astype(np.float64)
-    bins = np.where(missing, 0, values + 1).astype(np.intp)
-    joint = np.bincount(bins * classes + data.classes, data.weights, (bins.max() + 1) * classes).reshape(-1, classes)
-    joint = joint / joint.sum()
-    by_bin, by_class = joint.sum(axis=1), joint.sum(axis=0)
-    information = entr(by_bin).sum() + entr(by_class).sum() - entr(joint).sum()
-    chance = (np.count_nonzero(by_bin) - 1) * (np.count_nonzero(by_class) - 1) / (2 * len(data))  # Miller–Madow
-    return float(max(0, information - chance) / (entr(by_class).sum() or 1))
+        stride = 1 + len(values) // _DECILE_SAMPLE_ROWS
+        deciles = np.unique(np.percentile(values[~missing][::stride], range(10, 100, 10)))
+        values = np.searchsorted(deciles, values).astype(np.float64)
+    return np.where(missing, 0, values + 1).astype(np.intp)
 
 
 def rank_attributes(data: Dataset, components: Components) -> list[Rank]:
     """The predictors, highest loading first. Relevance is NaN without an outcome."""
     labelled = data.labelled() if data.has_classes else None
     edges = np.cumsum([attribute.width for attribute in components.encoder.attributes])[:-1]
-    ranks = [
-        Rank(attribute.name, float(np.linalg.norm(part)), relevance(labelled, attribute) if labelled else np.nan)
-        for attribute, part in zip(data.predictors, np.split(components.axes[0], edges), strict=True)
-    ]
+    loadings_by_attribute = np.split(components.axes[0], edges)
+    ranks = []
+    for attribute, loadings in zip(data.predictors, loadings_by_attribute, strict=True):
+        class_relevance = relevance(labelled, attribute) if labelled else np.nan
+        ranks.append(Rank(attribute.name, loading=float(np.linalg.norm(loadings)), relevance=class_relevance))
     return sorted(ranks, key=lambda rank: -rank.loading)
 
 
 def principal(ranks: Sequence[Rank], count: int = 4) -> set[str]:
     """The first in rank, passing over any with under a twentieth of the best one's relevance."""
     floor = max(rank.relevance for rank in ranks) / 20
-    return set([rank.name for rank in ranks if not rank.relevance < floor][:count])
+    # Unlike `>=`, this lets every attribute pass when there is no outcome and relevance is NaN.
+    relevant = [rank.name for rank in ranks if not rank.relevance < floor]
+    return set(relevant[:count])

@@ -1,4 +1,7 @@
-"""The principal axes of centred, weighted rows. scikit-learn's PCA would take no row weights."""
+"""The principal axes of centred, weighted rows. scikit-learn's PCA would take no row weights.
+
+Throughout, `shares` are the rows' weights, which sum to 1.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -28,12 +31,13 @@ def total_variance(centred: Matrix, shares: Floats) -> float:
 
 
 def whole_spectrum(centred: Matrix, shares: Floats) -> Spectrum:
-    """Exact, from the products of the columns or of the rows, whichever are fewer. Uses up `centred`."""
+    """Exact, from the products of the columns or of the rows, whichever are fewer. May overwrite `centred`."""
     if centred.shape[1] <= len(centred):
         variances, vectors = _eigenvectors(_covariance(centred, shares))
         return Spectrum(variances, lambda count: vectors[:count].copy())
-    roots = np.sqrt(shares)
-    variances, mixtures = _eigenvectors(_row_products(centred) * roots * roots[:, None])
+    # The rows' Gram matrix has the covariance's eigenvalues. Each of its eigenvectors mixes the rows into an axis.
+    root_shares = np.sqrt(shares)
+    variances, mixtures = _eigenvectors(_gram_matrix(centred) * root_shares * root_shares[:, None])
 
     def axes(count: int) -> Floats:
         limits.DENSE_CELLS.check(count * centred.shape[1])
@@ -41,7 +45,7 @@ def whole_spectrum(centred: Matrix, shares: Floats) -> Spectrum:
 
         def mix(start: int) -> None:
             piece = slice(start, min(start + _AXES_PER_PIECE, count))
-            found[piece] = (mixtures[piece] * roots / np.sqrt(variances[piece, None])) @ centred
+            found[piece] = (mixtures[piece] * root_shares / np.sqrt(variances[piece, None])) @ centred
 
         parallel_map(mix, range(0, count, _AXES_PER_PIECE))
         return found
@@ -50,31 +54,36 @@ def whole_spectrum(centred: Matrix, shares: Floats) -> Spectrum:
 
 
 def leading_spectrum(centred: Matrix, shares: Floats, count: int) -> Spectrum:
-    """Approximate, for a `count` well below both the rows and the columns. Uses up `centred`."""
-    roots = np.sqrt(shares)
+    """Approximate, for a `count` well below both the rows and the columns. May overwrite `centred`."""
+    root_shares = np.sqrt(shares)
     if isinstance(centred, SparseMatrix):
-        singular, axes = _sparse_svd(centred, roots, count)
+        singular_values, axes = _sparse_svd(centred, root_shares, count)
     else:
         with one_off:
             from sklearn.utils.extmath import randomized_svd
-        _, singular, axes = randomized_svd(np.multiply(centred, roots[:, None], out=centred), count, random_state=0)
-    order = np.argsort(-singular, kind="stable")
-    return Spectrum(singular[order] ** 2, lambda kept: axes[order[:kept]])
+        centred *= root_shares[:, None]
+        _, singular_values, axes = randomized_svd(centred, count, random_state=0)
+    order = np.argsort(-singular_values, kind="stable")
+    return Spectrum(singular_values[order] ** 2, lambda kept: axes[order[:kept]])
 
 
-def _sparse_svd(centred: SparseMatrix, roots: Floats, count: int) -> tuple[Floats, Floats]:
+def _sparse_svd(centred: SparseMatrix, root_shares: Floats, count: int) -> tuple[Floats, Floats]:
+    """The leading singular values and axes, from products alone, so that the rows are never made dense."""
     with one_off:
         from scipy.sparse.linalg import LinearOperator, svds
     weighted = LinearOperator(
-        centred.shape, lambda axis: roots * (centred @ axis.ravel()), lambda rows: (roots * rows.ravel()) @ centred
+        centred.shape,
+        matvec=lambda axis: root_shares * (centred @ axis.ravel()),
+        rmatvec=lambda rows: (root_shares * rows.ravel()) @ centred,
     )
     start = np.random.default_rng(0).standard_normal(min(centred.shape))
-    with serial_blas():  # Again, now that scipy's is loaded.
-        _, singular, axes = svds(weighted, count, tol=1e-4, v0=start)
-    return singular, axes
+    with serial_blas():  # The import may have loaded scipy's own BLAS, which the caller's limit does not cover.
+        _, singular_values, axes = svds(weighted, count, tol=1e-4, v0=start)
+    return singular_values, axes
 
 
 def _eigenvectors(products: Floats) -> tuple[Floats, Floats]:
+    """A symmetric matrix's eigenvalues, largest first, and its eigenvectors, a row each."""
     values, vectors = np.linalg.eigh(products)
     return values[::-1], vectors.T[::-1]
 
@@ -87,8 +96,9 @@ def _covariance(centred: Matrix, shares: Floats) -> Floats:
     return centred.T @ centred
 
 
-def _row_products(matrix: Matrix) -> Floats:
+def _gram_matrix(matrix: Matrix) -> Floats:
     if isinstance(matrix, SparseMatrix):
-        with_base = matrix.deviations @ matrix.base + matrix.base @ matrix.base / 2
-        return np.asarray((matrix.deviations @ matrix.deviations.T).toarray() + with_base + with_base[:, None])
+        # A row is base + d, so the product of rows i and j is dᵢ·dⱼ + tᵢ + tⱼ, where t = d·base + base·base / 2.
+        base_terms = matrix.deviations @ matrix.base + matrix.base @ matrix.base / 2
+        return np.asarray((matrix.deviations @ matrix.deviations.T).toarray() + base_terms + base_terms[:, None])
     return matrix @ matrix.T

@@ -7,38 +7,53 @@ from typing import ClassVar, Literal, Protocol
 import numpy as np
 
 from ..algorithm import Algorithm, option
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from ..data import Attribute, Dataset, Encoder, Kind
 from ..data.dataset import Column
 from ..data.encoding import EncodedAttribute
 
 
 class Transform(Protocol):
+    """What a step has learned, ready to apply to any rows."""
+
     def apply(self, data: Dataset) -> Dataset: ...
 
 
 @dataclass(kw_only=True)
 class Step(Algorithm, ABC):
+    """The settings of a preprocessing method that learns from the training rows."""
+
     scaling: ClassVar[Literal["attributes", "components"] | None] = None
     """What it leaves on a common scale, if anything."""
     fills_missing: ClassVar[bool] = False
 
     @abstractmethod
-    def fit(self, data: Dataset) -> Transform: ...
+    def fit(self, data: Dataset) -> Transform:
+        """Learn from these rows, without changing them."""
 
     @abstractmethod
-    def in_words(self) -> str: ...
+    def in_words(self) -> str:
+        """What it does, as a line in the list of steps."""
+
+
+def _missing(data: Dataset, name: str) -> Mask:
+    values, _ = data.weighted_column(name)
+    return np.isnan(values)
 
 
 @dataclass(frozen=True)
 class Filling:
+    """A fitted `Impute`."""
+
     attributes: tuple[EncodedAttribute, ...]
 
     def apply(self, data: Dataset) -> Dataset:
-        fills = {a.name: a.fill for a in self.attributes if np.isnan(data.weighted_column(a.name)[0]).any()}
+        fills = {encoded.name: encoded.fill for encoded in self.attributes if _missing(data, encoded.name).any()}
 
         def filled(attribute: Attribute, values: Floats) -> Column:
-            fill = round(fills[attribute.name]) if attribute.kind is Kind.DATE else fills[attribute.name]
+            fill = fills[attribute.name]
+            if attribute.kind is Kind.DATE:
+                fill = round(fill)
             return attribute, np.where(np.isnan(values), fill, values)
 
         return data.changed(fills, filled)
@@ -54,7 +69,8 @@ class Impute(Step):
 
     def fit(self, data: Dataset) -> Filling:
         fitted = Encoder.fit(data, "none").attributes
-        return Filling(tuple(a for a in fitted if not np.isnan(data.weighted_column(a.name)[0]).all()))
+        # An attribute with no value at all has no mean to fill with, so it stays missing.
+        return Filling(tuple(encoded for encoded in fitted if not _missing(data, encoded.name).all()))
 
     def in_words(self) -> str:
         return "Fill missing values with the mean or commonest label"
@@ -62,11 +78,18 @@ class Impute(Step):
 
 @dataclass(frozen=True)
 class Scaling:
+    """A fitted `Rescale`."""
+
     attributes: tuple[EncodedAttribute, ...]
 
     def apply(self, data: Dataset) -> Dataset:
         scales = {attribute.name: attribute for attribute in self.attributes}
-        return data.changed(scales, lambda a, values: (a, (values - scales[a.name].offset) / scales[a.name].spread))
+
+        def scaled(attribute: Attribute, values: Floats) -> Column:
+            scale = scales[attribute.name]
+            return attribute, (values - scale.offset) / scale.spread
+
+        return data.changed(scales, scaled)
 
 
 @dataclass(kw_only=True)
@@ -81,7 +104,7 @@ class Rescale(Step):
 
     def fit(self, data: Dataset) -> Scaling:
         fitted = Encoder.fit(data, self.to).attributes
-        return Scaling(tuple(a for a in fitted if data.attribute(a.name).kind is Kind.NUMERIC))
+        return Scaling(tuple(encoded for encoded in fitted if data.attribute(encoded.name).kind is Kind.NUMERIC))
 
     def in_words(self) -> str:
         return "Scale numbers to mean 0 and deviation 1" if self.to == "standard" else "Scale numbers from 0 to 1"

@@ -33,6 +33,7 @@ class Task:
 
     @classmethod
     def of(cls, data: Dataset, classifier: Classifier | None = None, seed: int = 1) -> Task:
+        """A task whose population is the rows themselves. The classifier is an SVM by default."""
         data = data.labelled()
         classifier = classifier or Svm()
         return cls(data, classifier, classifier.population(data), seed)
@@ -43,6 +44,7 @@ class Task:
 
     @cached_property
     def matrix(self) -> Matrix:
+        """The rows, encoded as the classifier will see them."""
         return self.population.matrix(self.data)
 
     @cached_property
@@ -56,6 +58,7 @@ class Task:
         return self.svm.kernel_for(self.population)
 
     def random(self) -> np.random.Generator:
+        """A new generator, which gives the same numbers at every call."""
         return np.random.default_rng(self.seed)
 
 
@@ -85,6 +88,8 @@ class Trace:
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
+    """The kept rows with their weights, and how they relate to the rows that came in."""
+
     data: Dataset
     stand_ins: Ints
     """For each row that came in, the kept row that stands for it, or -1."""
@@ -94,11 +99,14 @@ class Reduction:
     """What really chose the rows, where a reducer settled its own size or gave way to another."""
 
     def noting(self, *notes: str) -> Reduction:
+        """A copy with further notes for the user."""
         return replace(self, notes=(*self.notes, *notes))
 
 
 @dataclass(kw_only=True)
 class Reducer(Algorithm, ABC):
+    """The settings of a method that shrinks a training set. A subclass implements `_reduce`."""
+
     keeps_distribution: ClassVar[bool] = False
     """Whether the weighted rows still describe the population, as Naive Bayes and the RBF network need."""
     reads_raw_values: ClassVar[bool] = False
@@ -120,13 +128,18 @@ class Reducer(Algorithm, ABC):
         return self.spec
 
     def reduce(self, task: Task) -> Reduction:
+        """Shrink the task's rows. The result records what reduced it, and for which classifier."""
         check_learnable(task.data)
         if self.consults_classifier:
             task = task.settled()
         reduction = self._reduce(task)
-        marks = " then ".join(filter(None, [task.data.reduced_by, self.spec]))
-        meant_for = task.classifier.spec if self.consults_classifier else task.data.reduced_for
-        return replace(reduction, data=replace(reduction.data, reduced_by=marks, reduced_for=meant_for))
+        reduced_by = self.spec
+        if task.data.reduced_by:
+            reduced_by = f"{task.data.reduced_by} then {self.spec}"
+        reduced_for = task.classifier.spec if self.consults_classifier else task.data.reduced_for
+        kept = replace(reduction.data, reduced_by=reduced_by, reduced_for=reduced_for)
+        return replace(reduction, data=kept)
 
     @abstractmethod
-    def _reduce(self, task: Task) -> Reduction: ...
+    def _reduce(self, task: Task) -> Reduction:
+        """Choose the rows. The task has at least two classes."""

@@ -26,16 +26,26 @@ class Keep(str):
         raise ValueError(text)
 
     def rows(self, total: int) -> int:
-        return int(Fraction(self[:-1]) * total / 100) if self.endswith("%") else min(int(self), total)
+        """How many of `total` rows it allows. "auto" has to be decided first."""
+        if self.endswith("%"):
+            percentage = Fraction(self[:-1])  # Exact, where a float could round down by a whole row.
+            return int(percentage * total / 100)
+        return min(int(self), total)
 
 
 def share_out(budget: int, claims: Floats, sizes: Ints) -> Ints:
     """Whole shares in proportion to the claims: at least 1 for each class with rows, at most its size."""
     shares = np.minimum(sizes, 1)
-    while (left := budget - shares.sum()) > 0 and (open_ := shares < sizes).any():
-        owed = np.where(open_, np.maximum(claims / claims[open_].sum() * (left + shares[open_].sum()) - shares, 0), 0)
+    while True:
+        left = budget - shares.sum()
+        has_room = shares < sizes
+        if left <= 0 or not has_room.any():
+            return shares
+        # The classes that have room divide among themselves all that the full ones do not take.
+        available = left + shares[has_room].sum()
+        fair_shares = claims / claims[has_room].sum() * available
+        owed = np.where(has_room, np.maximum(fair_shares - shares, 0), 0)
         extra = np.minimum((owed / owed.sum() * left).astype(np.int64), sizes - shares)
-        if not extra.any():
+        if not extra.any():  # Every share was rounded down to nothing.
             extra[owed.argmax()] = 1
         shares += extra
-    return shares

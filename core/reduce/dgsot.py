@@ -13,6 +13,8 @@ from .representatives import GroupingReducer, numbered
 
 @dataclass(kw_only=True)
 class TreeReducer(GroupingReducer):
+    """A reducer whose groups are the leaves of a dynamically growing self-organising tree (DGSOT)."""
+
     max_depth: int = option(0, "Depth limit", "Stop at this level of the tree; 0 for no limit.", least=0, advanced=True)
     max_children: int = option(8, "Most children", "The cap on a node's children.", least=2, most=64, advanced=True)
     horizontal: float = option(
@@ -24,26 +26,44 @@ class TreeReducer(GroupingReducer):
         least=0, most=10, advanced=True,
     )  # fmt: skip
 
-    def _plant(self, task: Task, groups: Ints | None) -> Tree:
-        growth = Growth(int(self.max_children), float(self.horizontal), int(self.k_level))
+    def _new_tree(self, task: Task, groups: Ints | None) -> Tree:
+        """A tree with a root for each group of rows, or with one root for all."""
+        growth = Growth(
+            max_children=int(self.max_children), horizontal=float(self.horizontal), k_level=int(self.k_level)
+        )
         return Tree(task.matrix, task.data.weights, groups, growth, task.seed)
 
-    def _shallow(self, tree: Tree, leaves: Ints) -> Ints:
-        return leaves[tree.nodes.depth[leaves] < self.max_depth] if self.max_depth else leaves
+    def _below_depth_limit(self, tree: Tree, leaves: Ints) -> Ints:
+        """Those of the leaves that may still be divided."""
+        if not self.max_depth:
+            return leaves
+        return leaves[tree.nodes.depth[leaves] < self.max_depth]
 
-    def _harvest(self, task: Task, tree: Tree, epochs: list[Epoch], mark: str = "") -> Reduction:
-        """The last epoch's nodes as rows."""
-        reduction = self._represent(task, numbered(tree.leaf_of, epochs[-1].nodes), epochs[-1].classes)
+    def _last_epoch_as_rows(self, task: Task, tree: Tree, epochs: list[Epoch], mark: str = "") -> Reduction:
+        last = epochs[-1]
+        groups = numbered(tree.leaf_of, last.nodes)
+        reduction = self._represent(task, groups, last.classes)
         return replace(reduction, trace=trace_of(tree, epochs, mark))
 
 
 def trace_of(tree: Tree, epochs: list[Epoch], mark: str) -> Trace:
     nodes = tree.nodes
-    return Trace(nodes.parent, nodes.vector, tree.space.rows, nodes.weight, nodes.distortion, tuple(epochs), mark)
+    return Trace(
+        parent=nodes.parent,
+        vectors=nodes.vector,
+        as_rows=tree.space.rows,
+        weight=nodes.weight,
+        distortion=nodes.distortion,
+        epochs=tuple(epochs),
+        mark=mark,
+    )
 
 
 def stalled(kept: int, budget: int, reason: str) -> tuple[str, ...]:
-    return (f"Growth stopped at {kept:,} of the {budget:,} rows allowed: {reason}.",) if kept < budget else ()
+    """A note that gives the reason, if growth stopped short of the budget."""
+    if kept >= budget:
+        return ()
+    return (f"Growth stopped at {kept:,} of the {budget:,} rows allowed: {reason}.",)
 
 
 @dataclass(kw_only=True)
@@ -55,14 +75,19 @@ class Dgsot(TreeReducer):
     keeps_distribution = True
 
     def _shrink(self, task: Task, budget: int) -> Reduction:
-        tree, epochs = self._plant(task, task.data.classes), []
+        tree = self._new_tree(task, task.data.classes)
+        epochs = []
 
-        def eligible() -> Ints:
+        def record_epoch() -> None:
             classes = task.data.classes[tree.nodes.nearest[tree.leaves]]
-            epochs.append(Epoch(tree.leaves, classes, np.zeros(len(classes), bool)))
-            return self._shallow(tree, tree.leaves)
+            epochs.append(Epoch(tree.leaves, classes, marked=np.zeros(len(classes), bool)))
 
-        tree.grow_to(budget, eligible)
-        eligible()
+        def leaves_to_divide() -> Ints:
+            record_epoch()  # The tree asks once before each round of growth.
+            return self._below_depth_limit(tree, tree.leaves)
+
+        tree.grow_to(budget, leaves_to_divide)
+        record_epoch()
         reason = "the depth limit was reached" if self.max_depth else "the remaining rows are duplicates"
-        return self._harvest(task, tree, epochs).noting(*stalled(len(tree.leaves), budget, reason))
+        reduction = self._last_epoch_as_rows(task, tree, epochs)
+        return reduction.noting(*stalled(len(tree.leaves), budget, reason))

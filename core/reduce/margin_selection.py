@@ -1,4 +1,7 @@
-"""Choosing rows by their margins under the guide."""
+"""Choosing rows by their margins under the guide, a quick approximation of the SVM on all rows.
+
+A margin is negative for a row that the guide gets wrong, and about 1 or less for a support vector.
+"""
 
 import numpy as np
 
@@ -9,85 +12,121 @@ from ..svm.margins import CLEAR, estimated_margins, margins_under
 from .base import Reduction, Task
 from .representatives import real_rows
 
-_BAND = (0.4, 1.1)
-"""The margins of the rows to choose from."""
+# The band: the margins of the rows to choose from.
+_BAND_LOW = 0.4
+_BAND_HIGH = 1.1
 _CANDIDATES_PER_ROW = 4
+"""How many badly fitted rows are clustered for each correction that is kept."""
 _ROWS_EXAMINED_PER_ROW = 20
+"""Bounds the work by the budget, however large the data is."""
+_GROWTH = Growth(max_children=3, k_level=0, sample=32)
 
 
 class Selection:
-    """The distinct rows with their margins, and the groups of them chosen so far."""
+    """The distinct rows with their margins, and the groups of them chosen so far.
+
+    Rows are numbered among the distinct rows, unless a method says otherwise.
+
+    Attributes
+    ----------
+    originals, margins, classes, weights, costs : arrays with an entry per distinct row
+        `originals` is its position in the task's data. Weights and costs are summed over its copies.
+    merged_into : array with an entry per row of the task
+        Its distinct row.
+    groups : array with an entry per distinct row
+        Its group, or -1.
+    kept, sizes : arrays with an entry per group
+        The row that stands for the group, and the weight that it carries.
+    """
 
     def __init__(self, task: Task) -> None:
         self.task = task
         problem, _ = task.svm.problem(task.matrix, task.data.classes, task.data.weights, task.kernel)
         self.margins = estimated_margins(problem, task.seed)
-        self.originals, self.costs, self.merged_into, _ = problem.distinct
+        self.originals = problem.distinct.rows
+        self.costs = problem.distinct.costs
+        self.merged_into = problem.distinct.merged_into
         self.classes = problem.distinct_classes
         self.weights = np.bincount(self.merged_into, task.data.weights)
         self.clear()
 
     def clear(self) -> None:
+        """Forget the rows chosen so far."""
         self.groups = np.full(len(self.margins), -1)
         self.kept: Ints = np.empty(0, np.int64)
         self.sizes: Array = np.empty(0)
 
     def extreme_of_each_class(self) -> Ints:
         """The row of each class that is furthest on its own side."""
-        owned = (np.flatnonzero(self.classes == own) for own in range(self.classes.max() + 1))
-        return np.array([rows[self.margins[rows].argmax()] for rows in owned])
+        extremes = []
+        for class_index in range(self.classes.max() + 1):
+            rows = np.flatnonzero(self.classes == class_index)
+            extremes.append(rows[self.margins[rows].argmax()])
+        return np.array(extremes)
 
     def inside(self, surely: bool = False) -> int:
-        """How many rows are probably support vectors; or, to be sure, may be."""
-        return int(np.count_nonzero(self.margins < (_BAND[1] if surely else CLEAR)))
+        """How many rows are probably support vectors. With `surely`, the count allows for the guide's error."""
+        limit = _BAND_HIGH if surely else CLEAR
+        return int(np.count_nonzero(self.margins < limit))
 
     def cover_margin(self, budget: int) -> None:
         """Take the rows that may be support vectors, right or wrong, each with the weight that it has.
 
         If they all fit, that gives the very same SVM as all rows do; otherwise they are clustered.
         """
-        remote = self.extreme_of_each_class()
-        others, room = np.delete(np.arange(len(self.margins)), remote), budget - len(remote)
-        rows = others[np.argsort(self.margins[others])[: max(room, self.inside())]]
+        extremes = self.extreme_of_each_class()
+        room = budget - len(extremes)
+        others = np.delete(np.arange(len(self.margins)), extremes)
+        by_margin = others[np.argsort(self.margins[others])]
+        rows = by_margin[: max(room, self.inside())]
         if len(rows) > room:
             self._add_clusters(rows, room)
         else:
-            self.kept, self.groups[rows] = rows, np.arange(len(rows))
-        # The remote rows, which no solution leans on, carry the rest of their class's weight.
+            self.kept = rows
+            self.groups[rows] = np.arange(len(rows))
+        # The extremes are no support vectors, so they can carry the rest of their class's weight without effect.
         self.groups = np.where(self.groups < 0, len(self.kept) + self.classes, self.groups)
-        self.kept, self.sizes = np.append(self.kept, remote), np.bincount(self.groups, self.weights)
+        self.kept = np.append(self.kept, extremes)
+        self.sizes = np.bincount(self.groups, self.weights)
 
     def cover_band(self, count: int, budget: int) -> None:
-        """Cluster the rows of the band, widened outwards if it holds fewer than the budget."""
-        clear = np.flatnonzero(self.margins > _BAND[0])
-        if len(clear) > budget:
-            edge = max(_BAND[1], np.partition(self.margins[clear], budget)[budget])
-            clear = clear[self.margins[clear] <= edge][: _ROWS_EXAMINED_PER_ROW * budget]
-        absent = np.bincount(self.classes[clear], minlength=self.classes.max() + 1) == 0
-        self._add_clusters(np.append(clear, self.extreme_of_each_class()[absent]), count)
+        """Keep `count` clusters of the band's rows. The band is widened outwards if it holds fewer than the budget."""
+        rows = np.flatnonzero(self.margins > _BAND_LOW)
+        if len(rows) > budget:
+            margin_at_budget = np.partition(self.margins[rows], budget)[budget]
+            rows = rows[self.margins[rows] <= max(_BAND_HIGH, margin_at_budget)]
+            rows = rows[: _ROWS_EXAMINED_PER_ROW * budget]  # Distinct rows come shuffled, so this is a sample.
+        class_is_absent = np.bincount(self.classes[rows], minlength=self.classes.max() + 1) == 0
+        rows = np.append(rows, self.extreme_of_each_class()[class_is_absent])
+        self._add_clusters(rows, count)
 
     def correct(self, count: int, weighted: bool) -> None:
-        """Add rows where an SVM on the chosen rows falls furthest short of the guide."""
-        task, open_ = self.task, self.margins > _BAND[0]
-        open_[self.kept] = False
-        rows = np.flatnonzero(open_)[: 2 * _ROWS_EXAMINED_PER_ROW * len(self.kept)]
+        """Add `count` rows where an SVM on the chosen rows falls furthest short of the guide."""
+        eligible = self.margins > _BAND_LOW
+        eligible[self.kept] = False
+        rows = np.flatnonzero(eligible)[: 2 * _ROWS_EXAMINED_PER_ROW * len(self.kept)]
         if not count or not len(rows):
             return
-        weights = self._class_totalled() if weighted else np.ones(len(self.kept))
+        task = self.task
+        weights = self._kept_weights() if weighted else np.ones(len(self.kept))
         problem, _ = task.svm.problem(self._matrix(self.kept), self.classes[self.kept], weights, task.kernel)
-        reached = margins_under(problem.train().machine, self._matrix(rows), self.classes[rows])
-        worst = rows[np.argsort(reached - np.minimum(self.margins[rows], 1))[: _CANDIDATES_PER_ROW * count]]
-        self._add_clusters(worst if count > self.classes.max() else worst[:count], count)
+        achieved = margins_under(problem.train().machine, self._matrix(rows), self.classes[rows])
+        wanted = np.minimum(self.margins[rows], 1)
+        worst_first = rows[np.argsort(achieved - wanted)]
+        # Clustering keeps a row of every class that it is given, which could overrun a small count.
+        room_for_every_class = count > self.classes.max()
+        candidate_count = _CANDIDATES_PER_ROW * count if room_for_every_class else count
+        self._add_clusters(worst_first[:candidate_count], count)
 
     def _add_clusters(self, rows: Ints, count: int) -> None:
-        roots = np.unique(self.classes[rows], return_inverse=True)[1]
-        tree = Tree(
-            self._matrix(rows), self.costs[rows], roots, Growth(max_children=3, k_level=0, sample=32), self.task.seed
-        )
+        """Cluster these rows, class by class, into `count` new groups, and keep the row nearest each centre."""
+        _, roots = np.unique(self.classes[rows], return_inverse=True)
+        tree = Tree(self._matrix(rows), self.costs[rows], roots, _GROWTH, self.task.seed)
         tree.grow_to(count)
         cluster_of = np.searchsorted(tree.leaves, tree.leaf_of)
         sizes = np.bincount(cluster_of, self.weights[rows])
-        if len(self.kept):  # Corrections come from thin pools, yet must pull as hard as the first choice.
+        if len(self.kept):
+            # Corrections stand for few rows each. They need the earlier rows' mean weight to move the boundary.
             sizes *= self.sizes.mean() / sizes.mean()
         self.groups[rows] = len(self.kept) + cluster_of
         self.kept = np.append(self.kept, rows[tree.nodes.nearest[tree.leaves]])
@@ -96,13 +135,16 @@ class Selection:
     def _matrix(self, rows: Ints) -> Matrix:
         return self.task.matrix[self.originals[rows]]
 
-    def _class_totalled(self) -> Floats:
+    def _kept_weights(self) -> Floats:
         """Weights that sum to each class's total, so that class weights mean the same on the kept rows."""
         classes = self.classes[self.kept]
-        return self.sizes * (np.bincount(self.classes, self.weights) / np.bincount(classes, self.sizes))[classes]
+        class_totals = np.bincount(self.classes, self.weights)
+        kept_totals = np.bincount(classes, self.sizes)
+        return self.sizes * (class_totals / kept_totals)[classes]
 
     def reduction(self, weighted: bool) -> Reduction:
-        weights = self._class_totalled() if weighted else None
+        """The rows chosen so far, as rows of the task's data."""
+        weights = self._kept_weights() if weighted else None
         return real_rows(self.task.data, self.originals[self.kept], self.groups[self.merged_into], weights)
 
     def guide_scores(self, rows: Ints) -> Floats:

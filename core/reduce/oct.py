@@ -37,43 +37,60 @@ class Oct(SupervisedTreeReducer):
         return self.keep == AUTO or self.target_accuracy > 0
 
     def _shrink(self, task: Task, budget: int) -> Reduction:
-        tree, reason = self._plant(task, None), ""
-        epochs = [self._survey(task.data, tree)]
-        best, groups = 0, numbered(tree.leaf_of, epochs[0].nodes)
-        while not reason:
-            nodes, _, mixed = epochs[-1]
-            report(f"Epoch {len(epochs)}", len(nodes) / budget)
-            if len(epochs) - best > _PATIENCE or not tree.grow(self._shallow(tree, nodes[mixed]), budget - len(nodes)):
-                reason = self._exhausted(_MARK)
+        tree = self._new_tree(task, None)
+        epoch = self._label_leaves(task.data, tree)
+        epochs = [epoch]
+        # The best epoch is the one that met the target accuracy, or else the one with most nodes.
+        best = 0
+        groups = numbered(tree.leaf_of, epoch.nodes)
+        stop_reason = ""
+        while not stop_reason:
+            report(f"Epoch {len(epochs)}", len(epoch.nodes) / budget)
+            grew = False
+            if len(epochs) - best <= _PATIENCE:
+                mixed_nodes = self._below_depth_limit(tree, epoch.nodes[epoch.marked])
+                grew = bool(tree.grow(mixed_nodes, budget - len(epoch.nodes)))
+            if not grew:
+                stop_reason = self._exhausted(_MARK)
                 break
-            epochs.append(epoch := self._survey(task.data, tree))
+            epoch = self._label_leaves(task.data, tree)
+            epochs.append(epoch)
             if self.target_accuracy and len(set(epoch.classes)) > 1:
                 trainer = NodeTrainer(task, tree, self.weights)
                 trainer.train(epoch.nodes, epoch.classes)
-                reason = self._accurate_enough(trainer)
-            if reason or len(epoch.nodes) > len(epochs[best].nodes):
-                best, groups = len(epochs) - 1, numbered(tree.leaf_of, epoch.nodes)
-        reduction = self._represent(task, *_with_every_class(task.data, groups, epochs[best].classes, budget))
+                stop_reason = self._accurate_enough(trainer)
+            if stop_reason or len(epoch.nodes) > len(epochs[best].nodes):
+                best = len(epochs) - 1
+                groups = numbered(tree.leaf_of, epoch.nodes)
+        groups, classes = _with_every_class(task.data, groups, epochs[best].classes, budget)
+        reduction = self._represent(task, groups, classes)
         reduction = replace(reduction, trace=trace_of(tree, epochs[: best + 1], _MARK))
-        return reduction.noting(*stalled(len(reduction.data), budget, reason))
+        return reduction.noting(*stalled(len(reduction.data), budget, stop_reason))
 
-    def _survey(self, data: Dataset, tree: Tree) -> Epoch:
-        count = len(data.outcome.labels)
-        cells = numbered(tree.leaf_of, tree.leaves) * count + data.classes
-        totals = np.bincount(cells, data.weights, len(tree.leaves) * count).reshape(-1, count)
+    def _label_leaves(self, data: Dataset, tree: Tree) -> Epoch:
+        """The leaves, each with its majority class, and marked if it holds several classes."""
+        class_count = len(data.outcome.labels)
+        cells = numbered(tree.leaf_of, tree.leaves) * class_count + data.classes
+        totals = np.bincount(cells, data.weights, minlength=len(tree.leaves) * class_count).reshape(-1, class_count)
+        majority = totals.argmax(axis=1)
         mixed = np.count_nonzero(totals, axis=1) > 1
         kept = mixed if self.pure == "drop" else np.ones(len(mixed), bool)
-        return Epoch(tree.leaves[kept], totals.argmax(axis=1)[kept], mixed[kept])
+        return Epoch(nodes=tree.leaves[kept], classes=majority[kept], marked=mixed[kept])
 
 
 def _with_every_class(data: Dataset, groups: Ints, classes: Ints, budget: int) -> tuple[Ints, Ints]:
     """Give each class that won no node a group of all its rows, and drop the smallest groups to make room."""
-    groups, lost = groups.copy(), np.setdiff1d(data.classes, classes)
-    for number, own in enumerate(lost, len(classes)):
-        groups[data.classes == own] = number
-    classes = np.append(classes, lost)
-    order = np.argsort(-np.bincount(groups + 1)[1:], kind="stable")
-    spare = np.ones(len(order), bool)
-    spare[np.unique(classes[order], return_index=True)[1]] = False
-    kept = np.sort(order[np.argsort(spare, kind="stable")[:budget]])
+    groups = groups.copy()
+    absent_classes = np.setdiff1d(data.classes, classes)
+    for group, class_index in enumerate(absent_classes, start=len(classes)):
+        groups[data.classes == class_index] = group
+    classes = np.append(classes, absent_classes)
+
+    # Here and below, adding 1 turns the -1 of a dropped row into a valid index.
+    sizes = np.bincount(groups + 1)[1:]
+    largest_first = np.argsort(-sizes, kind="stable")
+    _, first_of_each_class = np.unique(classes[largest_first], return_index=True)
+    essential = largest_first[np.sort(first_of_each_class)]
+    optional = np.delete(largest_first, first_of_each_class)
+    kept = np.sort(np.append(essential, optional)[:budget])
     return numbered(groups + 1, kept + 1), classes[kept]

@@ -22,11 +22,13 @@ PAPER = "representative=centroid weights=false"
 def real_rows(data: Dataset, rows: Ints, groups: Ints, weights: Floats | None) -> Reduction:
     """Keep row `rows[g]` for each group g, in file order. `groups` is -1 for a row that is dropped."""
     order = np.argsort(rows)
-    place = np.append(np.argsort(order), -1)
-    return Reduction(data.take(rows[order], np.ones(len(rows)) if weights is None else weights[order]), place[groups])
+    kept_weights = np.ones(len(rows)) if weights is None else weights[order]
+    position_of_group = np.append(np.argsort(order), -1)  # Group -1 reads this last entry, and so stays -1.
+    return Reduction(data.take(rows[order], kept_weights), stand_ins=position_of_group[groups])
 
 
 def group_weights(data: Dataset, groups: Ints) -> Floats:
+    """Each group's total weight. Rows of group -1 count for none."""
     return np.bincount(groups + 1, data.weights)[1:].astype(np.float64)
 
 
@@ -49,16 +51,22 @@ class GroupingReducer(SizedReducer):
         """`groups` numbers each row's group, -1 to drop it; `classes` labels the groups."""
         data = task.data
         if self.representative == "nearest":
+            # A real row brings its own class, so only rows of the group's class may stand for it.
             groups = np.where(classes[groups] == data.classes, groups, -1)
             rows = np.flatnonzero(groups >= 0)
             matrix = task.matrix if len(rows) == len(data) else task.matrix[rows]
-            nearest = rows[Tree(matrix, data.weights[rows], groups[rows]).nodes.nearest]
-            return real_rows(data, nearest, groups, group_weights(data, groups) if self.weights else None)
+            # A new tree has one node per group, and knows the row nearest to each node's centre.
+            roots = Tree(matrix, data.weights[rows], groups[rows]).nodes
+            weights = group_weights(data, groups) if self.weights else None
+            return real_rows(data, rows[roots.nearest], groups, weights)
         kept = _centroids(data, groups, classes)
-        return Reduction(kept if self.weights else replace(kept, weights=np.ones(len(kept))), groups)
+        if not self.weights:
+            kept = replace(kept, weights=np.ones(len(kept)))
+        return Reduction(kept, stand_ins=groups)
 
 
 def _centroids(data: Dataset, groups: Ints, classes: Ints) -> Dataset:
+    """A made-up row for each group, with the row id 0."""
     count = len(classes)
     limits.DENSE_CELLS.check(count * len(data.attributes))
     values = np.full((count, len(data.attributes)), np.nan, order="F")
@@ -66,25 +74,37 @@ def _centroids(data: Dataset, groups: Ints, classes: Ints) -> Dataset:
         values[:, data.index(attribute.name)] = _typical(attribute, data, groups, count)
     values[:, data.index(data.outcome.name)] = classes
     # A group of one is that row itself, to the last digit.
-    alone = np.flatnonzero((np.bincount(groups + 1)[groups + 1] == 1) & (groups >= 0))
+    size_of_own_group = np.bincount(groups + 1)[groups + 1]
+    alone = np.flatnonzero((size_of_own_group == 1) & (groups >= 0))
+    values[groups[alone]] = data.take(alone).values
     row_ids = np.zeros(count, np.int64)
-    values[groups[alone]], row_ids[groups[alone]] = data.take(alone).values, data.row_ids[alone]
+    row_ids[groups[alone]] = data.row_ids[alone]
     return replace(data, storage=stored(values), weights=group_weights(data, groups), row_ids=row_ids)
 
 
 def _typical(attribute: Attribute, data: Dataset, groups: Ints, count: int) -> Floats:
     """Each group's mean or commonest label; missing if it has no value."""
-    values, weights = data.column(attribute.name), data.weights
-    if not (known := ~np.isnan(values) & (groups >= 0)).all():
-        values, groups, weights = values[known], groups[known], weights[known]
-    typical = np.full(count, np.nan)
+    values = data.column(attribute.name)
+    weights = data.weights
+    known = ~np.isnan(values) & (groups >= 0)
+    if not known.all():
+        values = values[known]
+        groups = groups[known]
+        weights = weights[known]
     if attribute.kind is Kind.NOMINAL:
-        labels = len(attribute.labels)
-        cells, cell_of = np.unique(groups * labels + values.astype(np.int64), return_inverse=True)
-        cells = cells[np.argsort(-np.bincount(cell_of, weights), kind="stable")]
-        owners, first = np.unique(cells // labels, return_index=True)
-        typical[owners] = cells[first] % labels
-        return typical
-    totals = np.bincount(groups, weights, count)
-    np.divide(np.bincount(groups, weights * values, count), totals, out=typical, where=totals > 0)
-    return typical.round() if attribute.kind is Kind.DATE else typical
+        return _commonest_labels(values.astype(np.int64), len(attribute.labels), groups, weights, count)
+    totals = np.bincount(groups, weights, minlength=count)
+    sums = np.bincount(groups, weights * values, minlength=count)
+    means = np.full(count, np.nan)
+    np.divide(sums, totals, out=means, where=totals > 0)
+    return means.round() if attribute.kind is Kind.DATE else means
+
+
+def _commonest_labels(codes: Ints, label_count: int, groups: Ints, weights: Floats, count: int) -> Floats:
+    # Only the (group, label) pairs that occur are counted, because a table of all pairs could be huge.
+    pairs, pair_of = np.unique(groups * label_count + codes, return_inverse=True)
+    heaviest_first = pairs[np.argsort(-np.bincount(pair_of, weights), kind="stable")]
+    present_groups, first_pairs = np.unique(heaviest_first // label_count, return_index=True)
+    commonest = np.full(count, np.nan)
+    commonest[present_groups] = heaviest_first[first_pairs] % label_count
+    return commonest

@@ -24,16 +24,22 @@ class Rocchio(GroupingReducer):
     representative: Representative = redefault(GroupingReducer, "representative", "nearest")
 
     def _shrink(self, task: Task, budget: int) -> Reduction:
-        data, counts, totals = task.data, task.data.class_counts(), task.data.class_weights()
-        shares = share_out(budget, totals, counts)
+        data = task.data
+        class_totals = data.class_weights()
+        bundle_counts = share_out(budget, class_totals, data.class_counts())
         groups = np.empty(len(data), np.intp)
         with serial_blas():
-            everything = data.weights @ task.matrix
-            for own in np.flatnonzero(shares):
-                rows = np.flatnonzero(data.classes == own)
+            sum_of_all = data.weights @ task.matrix
+            for class_index in np.flatnonzero(bundle_counts):
+                rows = np.flatnonzero(data.classes == class_index)
                 members = task.matrix[rows]
-                summed = data.weights[rows] @ members
-                direction = summed / totals[own] - (everything - summed) / np.delete(totals, own).sum()
-                ranked = rows[np.argsort(members @ direction, kind="stable")]
-                groups[ranked] = shares[:own].sum() + np.arange(len(rows)) * shares[own] // len(rows)
-        return self._represent(task, groups, np.repeat(np.arange(len(shares)), shares))
+                sum_of_class = data.weights[rows] @ members
+                class_mean = sum_of_class / class_totals[class_index]
+                mean_of_others = (sum_of_all - sum_of_class) / np.delete(class_totals, class_index).sum()
+                rocchio_scores = members @ (class_mean - mean_of_others)
+                ranked = rows[np.argsort(rocchio_scores, kind="stable")]
+                # Cut the ranking into bundles of equal size, numbered on from those of the earlier classes.
+                first_bundle = bundle_counts[:class_index].sum()
+                groups[ranked] = first_bundle + np.arange(len(rows)) * bundle_counts[class_index] // len(rows)
+        bundle_classes = np.repeat(np.arange(len(bundle_counts)), bundle_counts)
+        return self._represent(task, groups, bundle_classes)

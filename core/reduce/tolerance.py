@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..algorithm import option
 from ..errors import counted
 from ..tolerance import Profile, group_rows
@@ -26,18 +28,22 @@ class ToleranceReducer(Reducer):
 
     @property
     def description(self) -> str:
-        if self.profile.source != Profile().source:
+        has_own_file = self.profile.source != Profile().source
+        if has_own_file:
             return self.spec
-        return f"tolerances on {counted(len(self.profile.tolerances), 'attribute')}"  # The spec's file may not exist.
+        return f"tolerances on {counted(len(self.profile.tolerances), 'attribute')}"
 
     def _reduce(self, task: Task) -> Reduction:
-        data, found = task.data, group_rows(task.data, self.profile)
-        kept = found.kept
-        groups = numbered(found.stand_ins, kept)
+        data = task.data
+        grouping = group_rows(data, self.profile)
+        kept = grouping.kept
+        groups = numbered(grouping.stand_ins, kept)
         if self.profile.rule == "guaranteed":
             return real_rows(data, kept, groups, group_weights(data, groups))
+        # The paper's rule only deletes rows: a kept row gains no weight from them.
         reduction = real_rows(data, kept, groups, data.weights[kept])
-        if crossed := int((data.classes != data.classes[found.stand_ins]).sum()):
+        crossed = int(np.count_nonzero(data.classes != data.classes[grouping.stand_ins]))
+        if crossed:
             rows = counted(crossed, "row is", "rows are")
             return reduction.noting(f"Under the paper's rule, {rows} represented by a row of another class.")
         return reduction
