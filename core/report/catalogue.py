@@ -10,16 +10,23 @@ EVERYTHING = Registry[Algorithm]("method", *REDUCERS, *CLASSIFIERS, *STEPS)
 
 
 def catalogue_table() -> Table:
-    rows = [[each.name, kind.noun, each.summary()] for kind in (REDUCERS, CLASSIFIERS, STEPS) for each in kind]
-    return Table(
-        "Methods (`parelab methods NAME` gives the parameters)", ["Name", "Kind", "What it does"], rows, range(3)
-    )
+    """Every reducer, classifier and step, a line each."""
+    rows = [
+        [algorithm.name, registry.noun, algorithm.summary()]
+        for registry in (REDUCERS, CLASSIFIERS, STEPS)
+        for algorithm in registry
+    ]
+    title = "Methods (`parelab methods NAME` gives the parameters)"
+    return Table(title, ["Name", "Kind", "What it does"], rows, text_columns=range(3))
 
 
 def parameter_table(name: str) -> Table:
+    """The parameters of the algorithm of this name."""
     algorithm = EVERYTHING[name]
-    rows = [[key, spelled(each.default), each.expectation(), each.help] for key, each in algorithm.parameters().items()]
-    presets = "".join(f" {title}: {settings}." for title, settings in algorithm.presets.items())
-    return Table(
-        f"{name}: {algorithm.summary()}{presets}", ["Parameter", "Default", "Values", "Meaning"], rows, range(4)
-    )
+    rows = [
+        [parameter.name, spelled(parameter.default), parameter.expectation(), parameter.help]
+        for parameter in algorithm.parameters().values()
+    ]
+    presets = "".join(f" {preset}: {settings}." for preset, settings in algorithm.presets.items())
+    title = f"{name}: {algorithm.summary()}{presets}"
+    return Table(title, ["Parameter", "Default", "Values", "Meaning"], rows, text_columns=range(4))

@@ -7,6 +7,8 @@ from ..preprocess.pca import Components
 from ..preprocess.ranking import Rank
 from .table import Table, decimal, percent
 
+_MOST_COMPONENTS = 12
+
 
 def ranking_table(ranks: Sequence[Rank]) -> Table:
     rows = [
@@ -17,15 +19,22 @@ def ranking_table(ranks: Sequence[Rank]) -> Table:
 
 
 def column_names(data: Dataset, components: Components) -> list[str]:
-    return [
-        attribute.name if code is None else f"{attribute.name} = {(*data.attribute(attribute.name).labels, '')[code]}"
-        for attribute in components.encoder.attributes
-        for code in attribute.codes or (None,)
-    ]
+    """A name for each encoded column, such as "age" or "sex = female"."""
+    names = []
+    for attribute in components.encoder.attributes:
+        if not attribute.codes:
+            names.append(attribute.name)
+            continue
+        labels = data.attribute(attribute.name).labels or ("",)  # With no labels, it still has one column.
+        names.extend(f"{attribute.name} = {labels[code]}" for code in attribute.codes)
+    return names
 
 
 def loadings_table(data: Dataset, components: Components) -> Table:
-    axes = components.axes[:12]
-    rows = [["Variance explained", *(percent(share, 1) for share in components.shares[: len(axes)])]]
-    rows += [[name, *map(decimal, line)] for name, line in zip(column_names(data, components), axes.T, strict=True)]
-    return Table("Loadings", ["", *(f"PC{number + 1}" for number in range(len(axes)))], rows)
+    axes = components.axes[:_MOST_COMPONENTS]
+    header = ["", *(f"PC{number + 1}" for number in range(len(axes)))]
+    explained = [percent(share, 1) for share in components.shares[: len(axes)]]
+    rows = [["Variance explained", *explained]]
+    for name, loadings in zip(column_names(data, components), axes.T, strict=True):
+        rows.append([name, *map(decimal, loadings)])
+    return Table("Loadings", header, rows)

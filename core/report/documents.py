@@ -39,14 +39,17 @@ RULES = {
 
 
 def _render(template: str, **values: Any) -> str:
-    folder = files(f"{__package__.partition('.')[0]}.resources")
+    root_package = __package__.partition(".")[0]
+    folder = files(f"{root_package}.resources")
     loader = FunctionLoader(lambda name: (folder / name).read_text("utf-8"))
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.get_template(template).render(today=date.today(), version=__version__, **values)
 
 
 def _image(drawing: Drawing, height: float = 2.9) -> str:
-    return "data:image/png;base64," + base64.b64encode(rendered(drawing, size=(6.6, height))).decode()
+    """A plot as a data URL, so that the page needs no other file. The height is in inches."""
+    png = rendered(drawing, size=(6.6, height))
+    return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
 def _tolerances(data: Dataset, profile: Profile, suggested: Collection[str]) -> dict[str, Any]:
@@ -57,6 +60,7 @@ def _tolerances(data: Dataset, profile: Profile, suggested: Collection[str]) -> 
 def tolerance_sheet(
     data: Dataset, profile: Profile, source: str, cost: str = "", suggested: Collection[str] = ()
 ) -> str:
+    """The page on which an expert signs off the tolerances. Those `suggested` are marked as unreviewed."""
     return _render(
         "sheet.html",
         source=source,
@@ -68,10 +72,12 @@ def tolerance_sheet(
     )
 
 
-def _section(project: Project, stored: Result, present: Redaction) -> dict[str, Any]:
-    """A column's values are shown only if they were public when the result was made, and are so at `present`."""
+def _result_section(project: Project, stored: Result, present: Redaction) -> dict[str, Any]:
+    """The template's values for one result."""
     data = stored.setup.edited(project.original)
-    result = redacted(stored, Redaction(Redaction.of(data, stored.setup.history).public & present.public))
+    # A column's values are shown only if they were public when the result was made, and still are.
+    when_made = Redaction.of(data, stored.setup.history)
+    result = redacted(stored, Redaction(when_made.public & present.public))
     remark = f"  # {STEPS_LEFT_OUT}" if result.setup.history != stored.setup.history else ""
     findings = Findings(result.evaluation, result.threshold)
     drawings = [draw_curves, draw_calibration] if findings.own.calibrated else [draw_curves]
@@ -87,30 +93,38 @@ def _section(project: Project, stored: Result, present: Redaction) -> dict[str, 
     }
 
 
-def _experiment(experiment: Experiment, stale: str) -> dict[str, Any]:
+def _experiment_section(experiment: Experiment, stale: str) -> dict[str, Any]:
+    height = min(9, 1.4 + 0.2 * len(experiment.results))  # A line for each cell, but at most a page.
     return {
         "stale": stale,
         "table": experiment_table(experiment, compact=True),
         "notes": experiment_notes(experiment),
         "seed": experiment.plan.seed,
         "intervals": INTERVALS,
-        "image": _image(partial(draw_experiment, experiment=experiment), min(9, 1.4 + 0.2 * len(experiment.results))),
+        "image": _image(partial(draw_experiment, experiment=experiment), height),
     }
 
 
-def _trade_off(project: Project) -> dict[str, Any] | None:
-    if (sizes := project.trade_off) is None:
+def _trade_off_section(project: Project) -> dict[str, Any] | None:
+    sizes = project.trade_off
+    if sizes is None:
         return None
     image = _image(partial(draw_trade_off, result=sizes.result))
     return {"stale": project.trade_off_staleness(), "result": sizes.result, "image": image}
 
 
-def project_report(project: Project) -> str:
-    data = project.setup.edited(project.original)
+def _tolerance_section(project: Project, data: Dataset) -> dict[str, Any] | None:
+    if not project.profile_is_used:
+        return None
     try:
-        tolerances = _tolerances(data, project.profile, project.suggested) if project.profile_is_used else None
+        return _tolerances(data, project.profile, project.suggested)
     except InputError as error:
-        tolerances = {"rule": f"The tolerances do not fit the data as it now stands. {error}", "tables": []}
+        return {"rule": f"The tolerances do not fit the data as it now stands. {error}", "tables": []}
+
+
+def project_report(project: Project) -> str:
+    """The whole project as a page to pass on, without the values of private columns."""
+    data = project.setup.edited(project.original)
     history = project.setup.history
     redaction = Redaction.of(data, history)
     steps = redaction.setup(project.setup).history
@@ -126,9 +140,11 @@ def project_report(project: Project) -> str:
         notes=notes,
         steps=steps,
         attributes=attribute_table(data, private),
-        tolerances=tolerances,
-        sections=[_section(project, result, redaction) for result in project.results],
-        experiment=_experiment(project.experiment, project.experiment_staleness()) if project.experiment else None,
-        trade_off=_trade_off(project),
+        tolerances=_tolerance_section(project, data),
+        sections=[_result_section(project, result, redaction) for result in project.results],
+        experiment=_experiment_section(project.experiment, project.experiment_staleness())
+        if project.experiment
+        else None,
+        trade_off=_trade_off_section(project),
         software=f"Python {platform.python_version()}, {libraries}",
     )

@@ -1,5 +1,7 @@
 """A model's predictions, in words and as columns."""
 
+from itertools import compress
+
 import numpy as np
 
 from ..arrays import Mask
@@ -11,6 +13,7 @@ from ..training.model import Model, Predictions
 
 
 def model_summary(model: Model) -> str:
+    """What the model predicts, and how it decides."""
     outcome = outcome_named(model.outcome.name, model.outcome.labels[model.positive])
     if model.threshold is None:
         return f"{outcome}, by the classifier's own decision."
@@ -18,28 +21,30 @@ def model_summary(model: Model) -> str:
 
 
 def prediction_summary(model: Model, predictions: Predictions) -> str:
+    """The model's summary, and how many rows it gave each class."""
     classes = predictions.classes[predictions.classes >= 0]
     totals = zip(model.outcome.labels, np.bincount(classes).tolist(), strict=False)
-    shares = ", ".join(f"{total:,} as {quoted(label)}" for label, total in totals if total)
-    return f"{model_summary(model)} Predicted {counted(len(classes), 'row')}" + (f": {shares}." if shares else ".")
+    breakdown = ", ".join(f"{total:,} as {quoted(label)}" for label, total in totals if total)
+    summary = f"{model_summary(model)} Predicted {counted(len(classes), 'row')}"
+    return f"{summary}: {breakdown}." if breakdown else f"{summary}."
 
 
 def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> list[Column]:
     """The input's own columns, then the prediction. Of a sparse table, the thousands of predictors are left out."""
     left_out = {attribute.name for attribute in (*model.predictors, *model.expected)} if data.is_sparse else set()
-    measure, values = (
-        ("score", predictions.scores)
-        if predictions.probabilities is None
-        else ("probability", predictions.probabilities)
-    )
+    if predictions.probabilities is None:
+        measure = "score"
+        values = predictions.scores
+    else:
+        measure = "probability"
+        values = predictions.probabilities
     classes = np.where(predictions.classes < 0, np.nan, predictions.classes)
     columns = [
         *data.columns([attribute for attribute in data.attributes if attribute.name not in left_out]),
         (Attribute("predicted", Kind.NOMINAL, model.outcome.labels), classes),
     ]
-    columns += [
-        (Attribute(f"{measure}_{label}"), line) for label, line in zip(model.outcome.labels, values.T, strict=True)
-    ]
+    for label, class_values in zip(model.outcome.labels, values.T, strict=True):
+        columns.append((Attribute(f"{measure}_{label}"), class_values))
     if predictions.threshold is not None:
         name = f"threshold_{model.outcome.labels[model.positive]}"
         columns.append((Attribute(name), np.full(len(data), predictions.threshold)))
@@ -54,6 +59,8 @@ def _flags(title: str, flagged: dict[str, Mask], rows: int) -> Column:
     """A column that names, for each row, the attributes for which it is flagged."""
     if not flagged:
         return Attribute(title, Kind.STRING), np.full(rows, np.nan)
-    patterns, codes = np.unique(np.column_stack(list(flagged.values())), axis=0, return_inverse=True)
-    labels = tuple(", ".join(name for name, hit in zip(flagged, line, strict=True) if hit) for line in patterns)
+    # Rows that are flagged for the same attributes share one label.
+    flags = np.column_stack(list(flagged.values()))
+    patterns, codes = np.unique(flags, axis=0, return_inverse=True)
+    labels = tuple(", ".join(compress(flagged, pattern)) for pattern in patterns)
     return Attribute(title, Kind.STRING, labels), codes.ravel().astype(np.float64)

@@ -12,8 +12,10 @@ from .table import Table, count, percent
 
 
 def kept_table(labels: Sequence[str], before: Ints, after: Ints) -> Table:
-    lines = zip([*labels, "All classes"], [*before, before.sum()], [*after, after.sum()], strict=True)
-    rows = [[label, count(rows), count(kept), percent(kept / rows, 1)] for label, rows, kept in lines if rows]
+    """The rows of each class, and of all, before and after reducing."""
+    counts = list(zip(labels, before, after, strict=True))
+    counts.append(("All classes", before.sum(), after.sum()))
+    rows = [[label, count(total), count(kept), percent(kept / total, 1)] for label, total, kept in counts if total]
     return Table("Rows kept", ["Class", "Rows", "Kept", "Share"], rows)
 
 
@@ -22,7 +24,8 @@ def row_map(data: Dataset, kept: Dataset, stand_ins: Ints) -> list[Column]:
 
     It holds the columns that the export leaves out, and so is the way back to the patients.
     """
-    ids = np.append(np.where(kept.row_ids > 0, kept.row_ids, np.nan), np.nan)
+    ids = np.where(kept.row_ids > 0, kept.row_ids, np.nan)  # A centroid is no row of the input, and has the id 0.
+    ids = np.append(ids, np.nan)  # A dropped row's stand-in is -1, which reads this last entry.
     return [
         (Attribute("row"), data.row_ids.astype(np.float64)),
         *data.columns([data.attribute(name) for name in private_columns(data)]),

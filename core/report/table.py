@@ -12,7 +12,7 @@ from ..io.formats import DELIMITERS, TABLE
 
 UNDEFINED = "undefined"
 
-_LATEX = {
+_LATEX_ESCAPES = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " ",
     "–": "--", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$",
@@ -42,6 +42,11 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
+def _latex_row(cells: Sequence[str]) -> str:
+    escapes = str.maketrans(_LATEX_ESCAPES)
+    return " & ".join(cell.translate(escapes) for cell in cells) + r" \\"
+
+
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -51,36 +56,41 @@ class Table:
     """Aligned left; the others hold numbers."""
 
     def lines(self) -> list[Sequence[str]]:
+        """The header, then the rows."""
         return [self.header, *self.rows]
 
     def text(self) -> str:
+        """For a terminal: the title, then aligned columns."""
         lines = [list(map(printable, line)) for line in self.lines()]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        aligned = (
-            "  ".join(
-                cell.ljust(width) if at in self.text_columns else cell.rjust(width)
-                for at, (cell, width) in enumerate(zip(line, widths, strict=True))
-            )
-            for line in lines
-        )
-        return "\n".join([printable(self.title), *(f"  {line}".rstrip() for line in aligned)])
+        output = [printable(self.title)]
+        for line in lines:
+            cells = [self._padded(cell, column, widths[column]) for column, cell in enumerate(line)]
+            indented = "  " + "  ".join(cells)
+            output.append(indented.rstrip())
+        return "\n".join(output)
+
+    def _padded(self, cell: str, column: int, width: int) -> str:
+        return cell.ljust(width) if column in self.text_columns else cell.rjust(width)
 
     def csv(self, delimiter: str = ",") -> str:
         return "".join(delimiter.join(csv_cell(cell, delimiter) for cell in line) + "\n" for line in self.lines())
 
     def latex(self) -> str:
-        header, *rows = (
-            " & ".join(cell.translate(str.maketrans(_LATEX)) for cell in line) + r" \\" for line in self.lines()
-        )
-        columns = "".join("l" if at in self.text_columns else "r" for at in range(len(self.header)))
-        return "\n".join(
-            [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""]
-        )
+        """A `tabular` environment that needs no package."""
+        header = _latex_row(self.header)
+        rows = [_latex_row(row) for row in self.rows]
+        alignments = "".join("l" if column in self.text_columns else "r" for column in range(len(self.header)))
+        begin = r"\begin{tabular}{" + alignments + "}"
+        return "\n".join([begin, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
 
     def save(self, path: Path) -> None:
         """As CSV, TSV or LaTeX, by the name."""
-        if (suffix := TABLE.check(path)) == ".tex":
+        suffix = TABLE.check(path)
+        if suffix == ".tex":
             write_text(path, self.latex())
         else:
             text = self.csv(DELIMITERS[suffix])
-            write_text(path, text, "utf-8" if text.isascii() else "utf-8-sig")
+            # Excel reads UTF-8 as such only after a byte order mark.
+            encoding = "utf-8" if text.isascii() else "utf-8-sig"
+            write_text(path, text, encoding)

@@ -15,6 +15,8 @@ _UNREVIEWED = "Not set by the expert"
 
 
 class Counted(NamedTuple):
+    """The groups that a profile forms, with counts of what it keeps."""
+
     data: Dataset
     """The rows that were grouped: those with an outcome."""
     groups: Groups
@@ -24,25 +26,26 @@ class Counted(NamedTuple):
 
     @classmethod
     def of(cls, data: Dataset, profile: Profile) -> "Counted":
-        data, deviations = data.labelled(), {}
+        data = data.labelled()
         groups = group_rows(data, profile)
-        for each in profile.tolerances:
-            if each.absolute or each.percent:
-                rounded = float(f"{groups.deviation(data, each.attribute):.4g}")
-                deviations[each.attribute] = f"{number_text(rounded)} {each.unit}".strip()
+        deviations = {}
+        for tolerance in profile.tolerances:
+            if tolerance.absolute or tolerance.percent:
+                largest = groups.deviation(data, tolerance.attribute)
+                rounded = float(f"{largest:.4g}")
+                deviations[tolerance.attribute] = f"{number_text(rounded)} {tolerance.unit}".strip()
         kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept))
         return cls(data, groups, kept, deviations)
 
 
 def tolerance_table(profile: Profile, counted: Counted, suggested: Collection[str]) -> Table:
-    data, largest = counted.data, counted.deviations
-    rows = [
-        [
-            each.attribute,
-            "" if each.note == WITHHELD else each.in_words(data.attribute(each.attribute)),
-            largest.get(each.attribute, ""),
-            _UNREVIEWED if each.attribute in suggested else each.note,
-        ]
-        for each in profile.withholding(private_columns(data)).tolerances
-    ]
-    return Table("Tolerances", ["Attribute", "What counts as the same", "Largest deviation", "Why"], rows, (0, 1, 3))
+    """The tolerances in words, without the labels or cut-offs of private columns."""
+    data = counted.data
+    rows = []
+    for tolerance in profile.withholding(private_columns(data)).tolerances:
+        wording = "" if tolerance.note == WITHHELD else tolerance.in_words(data.attribute(tolerance.attribute))
+        deviation = counted.deviations.get(tolerance.attribute, "")
+        reason = _UNREVIEWED if tolerance.attribute in suggested else tolerance.note
+        rows.append([tolerance.attribute, wording, deviation, reason])
+    header = ["Attribute", "What counts as the same", "Largest deviation", "Why"]
+    return Table("Tolerances", header, rows, text_columns=(0, 1, 3))

@@ -36,16 +36,20 @@ class Cloud:
 def _sample(data: Dataset) -> Dataset:
     if len(data) <= _MOST_POINTS:
         return data
-    return data.take(np.sort(np.random.default_rng(0).choice(len(data), _MOST_POINTS, replace=False)))
+    rows = np.random.default_rng(0).choice(len(data), _MOST_POINTS, replace=False)
+    return data.take(np.sort(rows))
 
 
 def _in_plane(components: Components, matrix: Matrix) -> Floats:
+    """Scores on the first two components. If there is only one, the second is 0."""
     points = replace(components, axes=components.axes[:2]).project(matrix)
     return np.pad(points, [(0, 0), (0, 2 - points.shape[1])])
 
 
 @dataclass(frozen=True, eq=False)
 class PcaView:
+    """What the PCA page shows."""
+
     components: Components
     ranks: list[Rank]
     cloud: Cloud
@@ -58,6 +62,8 @@ def pca_view(data: Dataset) -> PcaView:
 
 @dataclass(frozen=True, eq=False)
 class ReductionView:
+    """What the Reduce tab shows."""
+
     reduction: Reduction
     seconds: float
     before: Cloud
@@ -67,19 +73,25 @@ class ReductionView:
     """With its vectors in the clouds' plane."""
 
 
-def _flattened(trace: Trace, plane: Components) -> Trace:
+def _trace_in_plane(trace: Trace, plane: Components) -> Trace:
     assert trace.as_rows is not None
-    pieces = cache_sized(len(trace.vectors), len(plane.centre))
-    return replace(
-        trace, vectors=np.vstack([_in_plane(plane, trace.as_rows(trace.vectors[p])) for p in pieces]), as_rows=None
-    )
+    # In batches, because all the nodes of a tree on wide data may not fit in memory as encoded rows.
+    batches = cache_sized(len(trace.vectors), len(plane.centre))
+    points = [_in_plane(plane, trace.as_rows(trace.vectors[batch])) for batch in batches]
+    return replace(trace, vectors=np.vstack(points), as_rows=None)
 
 
 def reduction_view(data: Dataset, recipe: Recipe) -> ReductionView:
     with stage("Reducing", 0, 0.9):
         prepared = prepare(data, recipe)
-    reduction, task = prepared.reduction, prepared.task
-    plane = Components.fit(_sample(task.data), 2, task.population.encoder)
-    trace = reduction.trace and _flattened(reduction.trace, plane)
-    clouds = Cloud.of(task.data, plane), Cloud.of(reduction.data, plane)
-    return ReductionView(replace(reduction, trace=None), prepared.seconds, *clouds, prepared.choices, trace)
+    reduction = prepared.reduction
+    task = prepared.task
+    plane = Components.fit(_sample(task.data), most=2, encoder=task.population.encoder)
+    return ReductionView(
+        reduction=replace(reduction, trace=None),
+        seconds=prepared.seconds,
+        before=Cloud.of(task.data, plane),
+        after=Cloud.of(reduction.data, plane),
+        choices=prepared.choices,
+        trace=_trace_in_plane(reduction.trace, plane) if reduction.trace else None,
+    )

@@ -1,6 +1,7 @@
 """Plots of data: histograms, components and kept rows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -21,58 +22,88 @@ from .style import NEUTRAL, colour, ink, legend, marker, short
 
 _LABEL_SIZE = (0.25, 0.055)
 """Roughly, as shares of the plot's width and height."""
+_MOST_ARROWS = 8
+_MOST_CLASSES_IN_LEGEND = 10
+_DATE_RANGE = (-6e13, 2.5e14)
+"""In milliseconds from 1970. A tick beyond these could lie outside the years that a date can have."""
+
+_LegendEntry = tuple[Artist, str]
 
 
 def draw_histogram(
     figure: Figure, attribute: Attribute, histogram: Histogram, tolerance: Tolerance | None = None
 ) -> None:
-    axes, edges = figure.add_subplot(), histogram.edges
-    tops = np.cumsum(histogram.counts, axis=0)
-    handles: list[Artist] = []
-    if tops.size:
-        if histogram.labels:  # Every other step is a gap between bars.
-            edges = np.column_stack([edges[:-1] + 0.1, edges[1:] - 0.1]).ravel()
-            tops = np.stack([tops, np.zeros_like(tops)], axis=2).reshape(len(tops), -1)[:, :-1]
-        handles = [
-            axes.stairs(top, edges, fill=True, color=colour(k), zorder=1 - k / len(tops)) for k, top in enumerate(tops)
-        ]
-    names = list(histogram.series[: len(handles)])
-    if histogram.labels:
-        slanted = sum(map(len, histogram.labels)) > 45
-        labels = [short(label, 16) for label in histogram.labels]
-        axes.set_xticks(range(len(labels)), labels, rotation=40 * slanted, ha="right" if slanted else "center")
-    elif attribute.kind is Kind.DATE:
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-        axes.xaxis.set_major_formatter(
-            FuncFormatter(lambda value, _: attribute.text(np.clip(value, -6e13, 2.5e14))[:10])
-        )
-    if tolerance and not attribute.is_coded and tops.size:
-        for handle, name in _mark_tolerance(axes, attribute, histogram, tolerance):
-            handles.append(handle)
-            names.append(name)
+    """An attribute's values, stacked by class, with what its tolerance would merge."""
+    axes = figure.add_subplot()
+    entries = _draw_stacked_bars(axes, histogram)
+    _set_value_ticks(axes, attribute, histogram)
+    if tolerance and not attribute.is_coded and entries:
+        entries += _mark_tolerance(axes, attribute, histogram, tolerance)
     unit = f" ({short(tolerance.unit)})" if tolerance and tolerance.unit else ""
     outside = f"   [{counted(histogram.outside, 'row')} not shown]" if histogram.outside else ""
     axes.set(xlabel=short(attribute.name, 50) + unit + outside, ylabel="Rows")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-    legend(axes, handles, names)
+    _add_legend(axes, entries)
 
 
-def _mark_tolerance(
-    axes: Axes, attribute: Attribute, histogram: Histogram, tolerance: Tolerance
-) -> list[tuple[Artist, str]]:
-    """The reach of the tolerance round the commonest value, stopping at any cut-off."""
+def _add_legend(axes: Axes, entries: Sequence[_LegendEntry]) -> None:
+    legend(axes, [handle for handle, _ in entries], [name for _, name in entries])
+
+
+def _draw_stacked_bars(axes: Axes, histogram: Histogram) -> list[_LegendEntry]:
+    """Each series is one filled outline up to its cumulative count, drawn behind the series before it."""
+    tops = np.cumsum(histogram.counts, axis=0)
+    if not tops.size:
+        return []
+    edges = histogram.edges
+    if histogram.labels:  # Labels get separate bars, so put a step of height 0 between each two.
+        edges = np.column_stack([edges[:-1] + 0.1, edges[1:] - 0.1]).ravel()
+        tops_and_gaps = np.stack([tops, np.zeros_like(tops)], axis=2)
+        tops = tops_and_gaps.reshape(len(tops), -1)[:, :-1]
+    outlines = [
+        axes.stairs(top, edges, fill=True, color=colour(series), zorder=1 - series / len(tops))
+        for series, top in enumerate(tops)
+    ]
+    return list(zip(outlines, histogram.series, strict=False))
+
+
+def _set_value_ticks(axes: Axes, attribute: Attribute, histogram: Histogram) -> None:
+    def date_text(value: float, position: int) -> str:
+        return attribute.text(np.clip(value, *_DATE_RANGE))[: len("YYYY-MM-DD")]
+
+    if histogram.labels:
+        labels = [short(label, 16) for label in histogram.labels]
+        crowded = sum(map(len, histogram.labels)) > 45
+        if crowded:
+            axes.set_xticks(range(len(labels)), labels, rotation=40, ha="right")
+        else:
+            axes.set_xticks(range(len(labels)), labels, rotation=0, ha="center")
+    elif attribute.kind is Kind.DATE:
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        axes.xaxis.set_major_formatter(FuncFormatter(date_text))
+
+
+def _mark_tolerance(axes: Axes, attribute: Attribute, histogram: Histogram, tolerance: Tolerance) -> list[_LegendEntry]:
+    """Shade the values that count as the same as the commonest one, and draw the cut-offs."""
+    entries: list[_LegendEntry] = []
     peak = int(histogram.counts.sum(axis=0).argmax())
-    centre, marks = float(histogram.edges[peak : peak + 2].mean()), list[tuple[Artist, str]]()
-    if reach := max(tolerance.absolute * unit_of(attribute), tolerance.percent / 100 * abs(centre)):
-        low = max([centre - reach, *(cutoff for cutoff in tolerance.cutoffs if cutoff <= centre)])
-        high = min([centre + reach, *(cutoff for cutoff in tolerance.cutoffs if cutoff > centre)])
-        marks.append((axes.axvspan(low, high, color=ink(), alpha=0.22, linewidth=0, zorder=2), "counts as the same"))
+    centre = float(histogram.edges[peak : peak + 2].mean())
+    half_width = max(tolerance.absolute * unit_of(attribute), tolerance.percent / 100 * abs(centre))
+    if half_width:
+        low = max([centre - half_width, *(cutoff for cutoff in tolerance.cutoffs if cutoff <= centre)])
+        high = min([centre + half_width, *(cutoff for cutoff in tolerance.cutoffs if cutoff > centre)])
+        band = axes.axvspan(low, high, color=ink(), alpha=0.22, linewidth=0, zorder=2)
+        entries.append((band, "counts as the same"))
     lines = [axes.axvline(cutoff, color=ink(), linestyle="--", linewidth=1.3) for cutoff in tolerance.cutoffs]
-    return marks + [(line, "cut-off") for line in lines[:1]]
+    if lines:
+        entries.append((lines[0], "cut-off"))
+    return entries
 
 
 def draw_scree(figure: Figure, components: Components) -> None:
-    axes, shares = figure.add_subplot(), 100 * components.shares
+    """The variance that each component explains, and the running total."""
+    axes = figure.add_subplot()
+    shares = 100 * components.shares
     numbers = np.arange(1, len(shares) + 1)
     bars = axes.bar(numbers, shares, color=colour(0))
     (line,) = axes.plot(numbers, np.cumsum(shares), color=colour(1), marker="o", markersize=3)
@@ -81,23 +112,36 @@ def draw_scree(figure: Figure, components: Components) -> None:
     legend(axes, [bars[0], line], ["each", "cumulative"])
 
 
-def _scatter(axes: Axes, cloud: Cloud, count: int, size: float, alpha: float = 1.0) -> None:
+def _scatter(axes: Axes, cloud: Cloud, class_count: int, size: float, alpha: float = 1.0) -> None:
     # A line artist per class draws many times faster than a coloured scatter. The commonest goes below.
-    for own in np.argsort(-np.bincount(cloud.classes + 1, minlength=count + 1), kind="stable") - 1:
-        if len(points := cloud.points[cloud.classes == own]):
-            look = {"color": colour(own) if own >= 0 else NEUTRAL, "marker": marker(own), "alpha": alpha}
-            axes.plot(*points.T, linestyle="", markersize=size, markeredgewidth=0, **look)  # type: ignore[arg-type]
+    counts = np.bincount(cloud.classes + 1, minlength=class_count + 1)  # Rows with no outcome have the class -1.
+    for class_index in np.argsort(-counts, kind="stable") - 1:
+        points = cloud.points[cloud.classes == class_index]
+        if len(points):
+            axes.plot(
+                *points.T,
+                linestyle="",
+                marker=marker(class_index),
+                markersize=size,
+                markeredgewidth=0,
+                color=colour(class_index) if class_index >= 0 else NEUTRAL,
+                alpha=alpha,
+            )
 
 
-def _plane(figure: Figure, cloud: Cloud, labels: Sequence[str], extra: Sequence[tuple[Artist, str]] = ()) -> Axes:
+def _component_axes(figure: Figure, cloud: Cloud, labels: Sequence[str], extra: Sequence[_LegendEntry] = ()) -> Axes:
+    """Empty axes that fit the cloud, with a legend of the classes and any extra entries."""
     axes = figure.add_subplot(xlabel="Component 1", ylabel="Component 2")
     # A few outliers must not shrink all the rest to a dot.
     low, high = np.percentile(cloud.points, [0.3, 99.7], axis=0)
-    margin = 0.15 * (high - low) + 1e-9 + (high == low)
+    margin = np.where(high == low, 1.0, 0.15 * (high - low)) + 1e-9
     axes.set(xlim=(low[0] - margin[0], high[0] + margin[0]), ylim=(low[1] - margin[1], high[1] + margin[1]))
-    keys = [(Line2D([], [], linestyle="", color=colour(k), marker=marker(k)), label) for k, label in enumerate(labels)]
-    entries = [*(keys if len(keys) <= 10 else []), *extra]
-    legend(axes, [handle for handle, _ in entries], [name for _, name in entries])
+    entries: list[_LegendEntry] = []
+    if len(labels) <= _MOST_CLASSES_IN_LEGEND:
+        for class_index, label in enumerate(labels):
+            symbol = Line2D([], [], linestyle="", color=colour(class_index), marker=marker(class_index))
+            entries.append((symbol, label))
+    _add_legend(axes, [*entries, *extra])
     return axes
 
 
@@ -108,49 +152,64 @@ def _dot_size(points: int) -> float:
 def draw_biplot(
     figure: Figure, cloud: Cloud, labels: Sequence[str], components: Components, names: Sequence[str]
 ) -> None:
-    axes = _plane(figure, cloud, labels)
-    _scatter(axes, cloud, len(labels), _dot_size(len(cloud.points)), 0.45)
-    arrows = np.pad(components.axes[:2], [(0, 2 - len(components.axes[:2])), (0, 0)]).T
+    """The rows on the first two components, with arrows for the columns that load most on them."""
+    axes = _component_axes(figure, cloud, labels)
+    _scatter(axes, cloud, len(labels), _dot_size(len(cloud.points)), alpha=0.45)
+    loadings = components.axes[:2]
+    arrows = np.pad(loadings, [(0, 2 - len(loadings)), (0, 0)]).T  # There may be only one component.
     lengths = np.hypot(*arrows.T)
-    scale = 0.85 * min(np.abs([*axes.get_xlim(), *axes.get_ylim()])) / lengths.max()
-    longest = np.argsort(-lengths)[:8]
+    limits = np.array([axes.get_xlim(), axes.get_ylim()])
+    nearest_edge = np.abs(limits).min()
+    scale = 0.85 * nearest_edge / lengths.max()
+    longest = np.argsort(-lengths)[:_MOST_ARROWS]
     tips = arrows[longest] * scale
-    places = _apart(tips, np.ptp([axes.get_xlim(), axes.get_ylim()], axis=1) * _LABEL_SIZE)
+    places = _label_places(tips, np.ptp(limits, axis=1) * _LABEL_SIZE)
     for column, tip, (x, y) in zip(longest, tips, places, strict=True):
         axes.annotate("", tuple(tip), (0, 0), arrowprops={"arrowstyle": "->", "color": ink()})
         axes.plot([tip[0], x], [tip[1], y], color=ink(), linewidth=0.6, linestyle=":")
         axes.text(x, y, short(names[column], 18), ha="left" if x > 0 else "right", va="center", clip_on=True)
 
 
-def _apart(points: Floats, size: Floats) -> Floats:
+def _label_places(points: Floats, size: Floats) -> Floats:
     """The points, moved towards the middle height until labels of this width and height do not overlap."""
-    places, order = points.copy(), np.argsort(-np.abs(points[:, 1]))
-    for rank, at in enumerate(order):
-        while (np.abs(places[order[:rank]] - places[at]) < size).all(axis=1).any():
-            places[at, 1] -= np.copysign(size[1] / 4, points[at, 1])
+    places = points.copy()
+    outermost_first = np.argsort(-np.abs(points[:, 1]))
+    for rank, point in enumerate(outermost_first):
+        placed = places[outermost_first[:rank]]
+        while (np.abs(placed - places[point]) < size).all(axis=1).any():
+            places[point, 1] -= np.copysign(size[1] / 4, points[point, 1])
     return places
 
 
 def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None, node: int | None = None) -> None:
     """The kept rows over the original; or one epoch's nodes; with one node of the tree singled out."""
-    labels, trace = view.reduction.data.outcome.labels, view.trace
-    ring = {"linestyle": "", "marker": "o", "markerfacecolor": "none", "markeredgecolor": ink(), "markeredgewidth": 0.7}
-    kept, marked = view.after, view.after.points[:0]
+    labels = view.reduction.data.outcome.labels
+    trace = view.trace
+    ring: dict[str, Any] = {
+        "linestyle": "",
+        "marker": "o",
+        "markerfacecolor": "none",
+        "markeredgecolor": ink(),
+        "markeredgewidth": 0.7,
+    }
+    kept = view.after
+    marked: Floats = np.empty((0, 2))
+    ring_entries = []
     if trace and epoch is not None:
-        nodes, classes, mask = trace.epochs[epoch]
-        kept, marked = Cloud(trace.vectors[nodes], classes), trace.vectors[nodes[mask]]
-    extra = [(Line2D([], [], **ring), trace.mark)] if trace and len(marked) else []  # type: ignore[arg-type]
-    axes, size = _plane(figure, view.before, labels, extra), _dot_size(len(kept.points)) + 1.2
-    _scatter(
-        axes,
-        view.before,
-        len(labels),
-        _dot_size(len(view.before.points)),
-        0.3 if len(view.before.points) < 3000 else 0.1,
-    )
-    _scatter(axes, kept, len(labels), size)
-    axes.plot(*marked.T, markersize=size + 3, **ring)  # type: ignore[arg-type]
+        nodes, classes, is_marked = trace.epochs[epoch]
+        kept = Cloud(trace.vectors[nodes], classes)
+        marked = trace.vectors[nodes[is_marked]]
+        if len(marked):
+            ring_entries.append((Line2D([], [], **ring), trace.mark))
+
+    axes = _component_axes(figure, view.before, labels, ring_entries)
+    row_count = len(view.before.points)
+    _scatter(axes, view.before, len(labels), _dot_size(row_count), alpha=0.3 if row_count < 3000 else 0.1)
+    kept_size = _dot_size(len(kept.points)) + 1.2
+    _scatter(axes, kept, len(labels), kept_size)
+    axes.plot(*marked.T, markersize=kept_size + 3, **ring)
     if trace and node is not None:
         for child in np.flatnonzero(trace.parent == node):
-            axes.plot(*trace.vectors[np.array([node, child])].T, color=ink(), linewidth=1.2)
+            branch = trace.vectors[np.array([node, child])]
+            axes.plot(*branch.T, color=ink(), linewidth=1.2)
         axes.plot(*trace.vectors[node], marker="*", markersize=15, color=ink())

@@ -13,31 +13,39 @@ from ..experiments import METRICS, cell_names
 from ..results import Findings
 from .style import NEUTRAL, colour, ink, legend, marker, short
 
-_LINES = ("-", "--", ":")
-_VERDICT_LOOKS = {"acceptable": 0, "inconclusive": 7, "worse": 5, "no better than guessing": 1}
-_UNIT = {"xlim": (-0.01, 1.01), "ylim": (-0.01, 1.01)}
+_LINE_STYLES = ("-", "--", ":")
+_VERDICT_STYLES = {"acceptable": 0, "inconclusive": 7, "worse": 5, "no better than guessing": 1}
+"""The index of each verdict's colour and marker."""
+_MOST_CURVE_POINTS = 1500
+_UNIT_SQUARE = {"xlim": (-0.01, 1.01), "ylim": (-0.01, 1.01)}
 
 
 def _positive(findings: Findings) -> str:
+    """The positive class with its outcome, such as "died = yes"."""
     return " = ".join(short(text, 16) for text in (findings.evaluation.outcome, findings.positive_label) if text)
 
 
 def draw_curves(figure: Figure, findings: Findings) -> None:
+    """The ROC and precision-recall curves of each arm."""
     roc, precision = figure.subplots(1, 2)
-    arms, handles = findings.evaluation.arms, list[Artist]()
-    for k, arm in enumerate(arms):
+    arms = findings.evaluation.arms
+    handles: list[Artist] = []
+    for number, arm in enumerate(arms):
         curve = Curve.of(findings.cards[arm.name])
-        shown = np.unique(np.linspace(0, len(curve.sensitivity) - 1, 1500).astype(int))
-        handles += roc.plot(curve.false_positive_rate[shown], curve.sensitivity[shown], _LINES[k], color=colour(k))
-        precision.plot(curve.sensitivity[shown], curve.precision[shown], _LINES[k], color=colour(k))
+        shown = np.unique(np.linspace(0, len(curve.sensitivity) - 1, _MOST_CURVE_POINTS).astype(int))
+        line_style = _LINE_STYLES[number]
+        sensitivity = curve.sensitivity[shown]
+        handles += roc.plot(curve.false_positive_rate[shown], sensitivity, line_style, color=colour(number))
+        precision.plot(sensitivity, curve.precision[shown], line_style, color=colour(number))
     roc.plot([0, 1], [0, 1], color=NEUTRAL, linewidth=0.7)
     label = _positive(findings)
-    roc.set(xlabel="1 − specificity", ylabel=f"Sensitivity for {label}", **_UNIT)
-    precision.set(xlabel=f"Recall of {label}", ylabel="Precision", **_UNIT)
+    roc.set(xlabel="1 − specificity", ylabel=f"Sensitivity for {label}", **_UNIT_SQUARE)
+    precision.set(xlabel=f"Recall of {label}", ylabel="Precision", **_UNIT_SQUARE)
     figure.legend(handles, [arm.name for arm in arms], loc="outside upper left", ncols=3)
 
 
 def draw_calibration(figure: Figure, findings: Findings) -> None:
+    """The observed share of positives against the predicted probability, by tenths of the rows."""
     axes = figure.add_subplot()
     if not findings.own.calibrated:
         axes.set_axis_off()
@@ -45,23 +53,26 @@ def draw_calibration(figure: Figure, findings: Findings) -> None:
         return
     tenths = reliability(findings.card)
     observed = np.array([share.value for _, share in tenths])
-    half_widths = np.abs(np.array([share.interval for _, share in tenths]).T - observed)
+    predicted = [mean for mean, _ in tenths]
+    interval_ends = np.array([share.interval for _, share in tenths]).T
+    half_widths = np.abs(interval_ends - observed)
     axes.plot([0, 1], [0, 1], color=NEUTRAL, linewidth=0.7)
-    axes.errorbar([mean for mean, _ in tenths], observed, half_widths, marker="o", markersize=4, color=colour(0))
-    axes.set(xlabel=f"Predicted probability of {_positive(findings)}", ylabel="Observed share", **_UNIT)
+    axes.errorbar(predicted, observed, yerr=half_widths, marker="o", markersize=4, color=colour(0))
+    axes.set(xlabel=f"Predicted probability of {_positive(findings)}", ylabel="Observed share", **_UNIT_SQUARE)
 
 
 def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]]:
-    """Returns the points of each line, for picking."""
+    """AUC, accuracy and time against rows kept. Returns the points of each line, for a click to pick from."""
     panels = dict(zip(("auc", "accuracy", "seconds"), figure.subplots(1, 3), strict=True))
     picks: dict[Artist, list[Point]] = {}
     handles: dict[str, Artist] = {}
-    for look, kind in enumerate(REDUCERS):  # A method keeps its look from run to run.
-        if points := [point for point in result.points if type(point.reducer) is kind]:
+    for style, kind in enumerate(REDUCERS):  # Numbered among all methods, each keeps its colour from run to run.
+        points = [point for point in result.points if type(point.reducer) is kind]
+        if points:
             rows = [point.kept_rows for point in points]
             for measure, axes in panels.items():
                 values = [getattr(point, measure) for point in points]
-                (line,) = axes.plot(rows, values, color=colour(look), marker=marker(look), picker=True, pickradius=7)
+                (line,) = axes.plot(rows, values, color=colour(style), marker=marker(style), picker=True, pickradius=7)
                 picks[line] = points
                 handles[kind.title] = line
     plain_number = FuncFormatter(lambda value, _: f"{value:,g}")
@@ -82,18 +93,19 @@ def draw_experiment(figure: Figure, experiment: Experiment) -> None:
     """Each cell's change from all rows, with its interval, against the acceptable loss."""
     plan = experiment.plan
     axes = figure.add_subplot()
-    varies = (len(plan.data) > 1, len(plan.classifiers) > 1, True)
+    # A cell is named by its data, classifier and reducer. The first two are left out if all cells share them.
+    name_is_shown = (len(plan.data) > 1, len(plan.classifiers) > 1, True)
     names: list[str] = []
     handles: dict[str, Artist] = {}
     for cell, summary in zip(plan.cells(), experiment.summaries(), strict=True):
         if summary and summary.changes and summary.verdict:
             change = summary.changes[plan.metric]
-            look = _VERDICT_LOOKS[summary.verdict]
-            axes.plot(100 * np.array(change.interval), [len(names)] * 2, color=colour(look))
-            (handles[summary.verdict],) = axes.plot(
-                100 * change.value, len(names), linestyle="", marker=marker(look), color=colour(look)
-            )
-            parts = zip(cell_names(plan, cell), varies, strict=True)
+            style = _VERDICT_STYLES[summary.verdict]
+            y = len(names)
+            axes.plot(100 * np.array(change.interval), [y, y], color=colour(style))
+            (dot,) = axes.plot(100 * change.value, y, linestyle="", marker=marker(style), color=colour(style))
+            handles[summary.verdict] = dot
+            parts = zip(cell_names(plan, cell), name_is_shown, strict=True)
             names.append(" · ".join(short(name, 28) for name, shown in parts if shown))
     axes.axvline(0, color=NEUTRAL, linewidth=0.7)
     handles["acceptable loss"] = axes.axvline(-plan.acceptable_loss, color=ink(), linestyle="--", linewidth=1)

@@ -28,6 +28,7 @@ _COLOURS = (
 )
 _MARKERS = "os^DvP<X>"
 _MOST_IN_LEGEND = 12
+_CHARACTERS_PER_INCH = 12.5
 
 NEUTRAL = "#8a919c"
 
@@ -41,14 +42,17 @@ def marker(index: int) -> str:
 
 
 def ink() -> str:
+    """The colour of text in the current theme."""
     return str(mpl.rcParams["text.color"])
 
 
 def short(text: str, most: int = 24) -> str:
+    """Printable text of at most this many characters."""
     return printable(text if len(text) <= most else text[: most - 1] + "…")
 
 
 def settings(background: str = "white", text: str = "#1f2430") -> dict[Any, Any]:
+    """matplotlib's `rcParams` for a theme with these two colours."""
     return {
         "text.parse_math": False,  # A label such as "$5 to $10" is text, not a formula.
         "font.size": 9,
@@ -66,9 +70,9 @@ def legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None
     """Above the plot, where it hides nothing and needs no search for a free place."""
     if 0 < len(handles) <= _MOST_IN_LEGEND:
         names = [short(label, 34) for label in labels]
-        columns = max(
-            1, min(len(names), int(axes.figure.bbox.width / axes.figure.dpi * 12.5) // (max(map(len, names)) + 5))
-        )
+        width_in_characters = int(axes.figure.bbox.width / axes.figure.dpi * _CHARACTERS_PER_INCH)
+        entry_width = max(map(len, names)) + 5  # With room for its symbol.
+        columns = max(1, min(len(names), width_in_characters // entry_width))
         axes.legend(
             handles,
             names,
