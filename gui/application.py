@@ -24,16 +24,20 @@ def create_application() -> QApplication:
 
 
 def run(path: str | None) -> int:
-    application, window = create_application(), MainWindow()
+    """Show the window, open the file if one is given, and return the exit status once it closes."""
+    application = create_application()
+    window = MainWindow()
     sys.excepthook = lambda kind, error, trace: window.say(failure_message(error), "bad")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler for Ctrl+C cannot run while Qt waits.
 
     def begin() -> None:
         from .tasks import warm_up
 
         window.services.previews.submit(Job("Warming up", warm_up, failed=lambda message: None))
-        if window.documents and not window.documents.offer_recovery() and path:
-            window.open(path)
+        if window.documents:
+            recovered = window.documents.offer_recovery()
+            if path and not recovered:
+                window.open(path)
 
     window.show()
     QTimer.singleShot(0, lambda: window.load_the_rest(begin))

@@ -22,21 +22,29 @@ def _ignore(value: Any) -> None:
 
 @dataclass(eq=False)
 class Job:
+    """Work to do elsewhere, and the callbacks that take its outcome on the window's thread."""
+
     title: str
     call: Callable[[], Any]
     """For a worker process, it must be picklable: a `partial` of a function that needs no Qt."""
     done: Callable[[Any], None] = _ignore
     partial: Callable[[Any], None] = _ignore
+    """Takes each result that the job publishes before it ends."""
     failed: Callable[[str], None] | None = None
     """By default, the runner's `failed` signal takes the message."""
 
 
 class Runner(QObject):
+    """What both kinds of runner tell the window."""
+
     failed = Signal(str)
     busy_changed = Signal()
 
     def _fail(self, job: Job, message: str) -> None:
-        (job.failed or self.failed.emit)(message)
+        if job.failed:
+            job.failed(message)
+        else:
+            self.failed.emit(message)
 
 
 class ProcessRunner(Runner):
@@ -50,37 +58,43 @@ class ProcessRunner(Runner):
         self.current: Job | None = None
         self.process: Any = None
         self._waiting: deque[Job] = deque()
-        self._since = 0.0
+        self._started_at = 0.0
         self._received.connect(self._handle, Qt.ConnectionType.QueuedConnection)
 
     @property
     def seconds_invested(self) -> float:
         """How long the current job has run."""
-        return time.monotonic() - self._since if self.current else 0.0
+        return time.monotonic() - self._started_at if self.current else 0.0
 
     def start(self) -> None:
+        """Start the worker process, unless it is running."""
         if self.process is None or not self.process.is_alive():
             context = multiprocessing.get_context("spawn")
-            self._connection, theirs = context.Pipe()
-            self.process = context.Process(target=worker.serve, args=(theirs,), daemon=True)
+            self._connection, worker_end = context.Pipe()
+            self.process = context.Process(target=worker.serve, args=(worker_end,), daemon=True)
             self.process.start()
-            theirs.close()
+            worker_end.close()
 
     def submit(self, job: Job) -> None:
         self._waiting.append(job)
-        self._advance()
+        self._start_next()
 
     def supersede(self, title: str, patience: float = 1.5) -> None:
-        """Drop jobs of this title. One that has only just begun may finish unheard, which spares a restart."""
+        """Drop the jobs of this title.
+
+        One that has run for less than `patience` seconds is left to finish, with its result ignored. That spares
+        restarting the process.
+        """
         self._waiting = deque(each for each in self._waiting if each.title != title)
         if self.current and self.current.title == title:
             self.current.done = self.current.failed = _ignore
             if self.seconds_invested > patience:
                 self._kill()
                 self.start()
-                self._advance()
+                self._start_next()
 
     def cancel(self) -> None:
+        """Drop all jobs, and have a fresh worker ready for the next."""
         self._waiting.clear()
         if self.current:
             self._kill()
@@ -88,6 +102,7 @@ class ProcessRunner(Runner):
             self.busy_changed.emit()
 
     def stop(self) -> None:
+        """Drop all jobs, and end the worker for good."""
         self._waiting.clear()
         if process := self.process:
             self._kill()
@@ -97,24 +112,33 @@ class ProcessRunner(Runner):
         self.process.kill()
         self.process = self.current = None
 
-    def _advance(self) -> None:
+    def _start_next(self) -> None:
         if self.current is None and self._waiting:
             self.start()
-            self.current, self._since = self._waiting.popleft(), time.monotonic()
-            threading.Thread(target=self._converse, args=(self.current, self._connection), daemon=True).start()
+            self.current = self._waiting.popleft()
+            self._started_at = time.monotonic()
+            threading.Thread(target=self._send_and_listen, args=(self.current, self._connection), daemon=True).start()
         self.busy_changed.emit()
 
-    def _converse(self, job: Job, connection: Any) -> None:
+    def _send_and_listen(self, job: Job, connection: Any) -> None:
+        """Runs in a thread of its own, and passes the worker's messages to `_handle` on the window's thread.
+
+        It adds one kind of message to the worker's: "lost", when the connection can no longer be used.
+        """
         try:
             worker.send(connection, job.call)
-            while (message := worker.receive(connection))[0] in ("progress", "partial"):
-                self._received.emit(job, *message)
+            kind, value = worker.receive(connection)
+            while kind in ("progress", "partial"):
+                self._received.emit(job, kind, value)
+                kind, value = worker.receive(connection)
         except (EOFError, OSError):
-            message = ("lost", _DIED)
+            kind = "lost"
+            value = _DIED
         except Exception as error:
-            message = ("lost", worker.failure_message(error))
+            kind = "lost"
+            value = worker.failure_message(error)
         if job is self.current:
-            self._received.emit(job, *message)
+            self._received.emit(job, kind, value)
 
     def _handle(self, job: Job, kind: str, value: Any) -> None:
         if job is not self.current:  # From a job that was cancelled.
@@ -124,17 +148,20 @@ class ProcessRunner(Runner):
         elif kind == "partial":
             job.partial(value)
         else:
-            if kind == "lost":
-                self._kill()
-            self.current = None
-            self.busy_changed.emit()  # Now, because `done` may open a dialog.
-            try:
-                if kind == "done":
-                    job.done(value)
-                else:
-                    self._fail(job, value)
-            finally:
-                self._advance()
+            self._finish(job, kind, value)
+
+    def _finish(self, job: Job, kind: str, value: Any) -> None:
+        if kind == "lost":
+            self._kill()
+        self.current = None
+        self.busy_changed.emit()  # Before `done`, which may open a dialog and not return for long.
+        try:
+            if kind == "done":
+                job.done(value)
+            else:
+                self._fail(job, value)
+        finally:
+            self._start_next()
 
 
 class ThreadRunner(Runner):
@@ -149,7 +176,8 @@ class ThreadRunner(Runner):
         self._finished.connect(self._handle, Qt.ConnectionType.QueuedConnection)
 
     def submit(self, job: Job) -> None:
-        self.jobs[job] = future = self._pool.submit(job.call)
+        future = self._pool.submit(job.call)
+        self.jobs[job] = future
         future.add_done_callback(lambda future: self._finished.emit(job, future))
         self.busy_changed.emit()
 
@@ -161,15 +189,17 @@ class ThreadRunner(Runner):
         self.busy_changed.emit()
 
     def stop(self) -> None:
-        """Let the jobs finish, unheard."""
+        """Wait for the jobs to finish, and ignore their results."""
         self._pool.shutdown()
         self.jobs.clear()
 
     def _handle(self, job: Job, future: Future[Any]) -> None:
-        if self.jobs.pop(job, None):
-            self.busy_changed.emit()
-            error = future.exception()
-            if error:
-                self._fail(job, worker.failure_message(error))
-            else:
-                job.done(future.result())
+        if job not in self.jobs:  # It was discarded.
+            return
+        del self.jobs[job]
+        self.busy_changed.emit()
+        error = future.exception()
+        if error:
+            self._fail(job, worker.failure_message(error))
+        else:
+            job.done(future.result())

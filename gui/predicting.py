@@ -17,20 +17,25 @@ from .services import Services
 
 
 def apply_model(window: QWidget, services: Services) -> None:
-    model = choose.file_to_open(window, "Choose the model", f"PareLab model (*.{choose.MODEL_SUFFIX})")
-    if not model or not (file := choose.file_to_open(window, "Choose the file to predict")):
+    """Ask for a model and a data file, predict, and ask where to save. Each stage calls the next when it ends."""
+    model_path = choose.file_to_open(window, "Choose the model", f"PareLab model (*.{choose.MODEL_SUFFIX})")
+    if not model_path:
+        return
+    data_path = choose.file_to_open(window, "Choose the file to predict")
+    if not data_path:
         return
 
-    def read(loaded: Model) -> None:
-        source = Source(str(file)).presuming(loaded.answers)
-        read_data(window, services, source, partial(predict, loaded), expected=loaded.expected)
+    def read(model: Model) -> None:
+        source = Source(str(data_path)).presuming(model.answers)
+        read_data(window, services, source, partial(predict, model), expected=model.expected)
 
     def predict(model: Model, source: Source, loaded: Loaded, outcome: str | None) -> None:
-        services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), save))
+        services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), done=save))
 
     def save(result: tuple[list[Column], list[str]]) -> None:
-        if path := choose.file_to_save(window, "Save predictions", f"{file.stem}-predictions", choose.ROW_FORMATS):
-            services.write(path, partial(write_csv, result[0], path), remark=" ".join(result[1]))
+        columns, notes = result
+        if path := choose.file_to_save(window, "Save predictions", f"{data_path.stem}-predictions", choose.ROW_FORMATS):
+            services.write(path, partial(write_csv, columns, path), remark=" ".join(notes))
 
-    services.inputs.add(model)
-    services.jobs.submit(Job("Opening the model", partial(load_model, model), read))
+    services.inputs.add(model_path)
+    services.jobs.submit(Job("Opening the model", partial(load_model, model_path), done=read))

@@ -17,42 +17,54 @@ from ..core.io.files import write_bytes, write_text
 from ..core.io.formats import PAGE
 
 PAGE_FORMATS = {"PDF": "pdf", "HTML": "html"}
-_FOOTER = 24
-"""Its height, in the screen's pixels."""
+_FOOTER_HEIGHT = 24
+"""In the screen's pixels."""
+_SCREEN_DPI = 96
+_MOST_SHRINKAGE = 2.5
+"""How many times smaller the type may become to fit one page."""
 
 
 def save_page(html: str, path: Path, one_page: bool = False) -> None:
-    if PAGE.check(path) != ".pdf":
+    """As PDF or HTML, by the name. With `one_page`, a PDF's type is shrunk until it fits."""
+    if PAGE.check(path) == ".pdf":
+        write_bytes(path, _as_pdf(html, one_page))
+    else:
         write_text(path, html)
-        return
+
+
+def _as_pdf(html: str, one_page: bool) -> bytes:
     QEventLoop()  # Layout starts timers, and this gives the writer's thread a dispatcher for them.
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer, document = QPdfWriter(content), QTextDocument()
+    writer = QPdfWriter(content)
     writer.setPageLayout(
         QPageLayout(QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(45, 45, 45, 45))
     )
+    document = QTextDocument()
     document.setHtml(html)
-    page = QSizeF(writer.pageLayout().paintRectPixels(96).size()).shrunkBy(QMarginsF(0, 0, 0, _FOOTER))
+    printable_area = QSizeF(writer.pageLayout().paintRectPixels(_SCREEN_DPI).size())
+    page = printable_area.shrunkBy(QMarginsF(0, 0, 0, _FOOTER_HEIGHT))
     document.setPageSize(page)
     # A page is scaled to the paper, so a larger page means smaller type.
-    while one_page and document.pageCount() > 1 and document.pageSize().width() < 2.5 * page.width():
+    while one_page and document.pageCount() > 1 and document.pageSize().width() < _MOST_SHRINKAGE * page.width():
         document.setPageSize(document.pageSize() * 1.08)
     _print_numbered(document, writer)
-    write_bytes(path, bytes(content.data().data()))
+    return bytes(content.data().data())
 
 
 def _print_numbered(document: QTextDocument, writer: QPdfWriter) -> None:
     """Qt's own printing numbers only pages whose size it has chosen itself."""
-    page, count = document.pageSize(), document.pageCount()
+    page = document.pageSize()
+    count = document.pageCount()
     context = QAbstractTextDocumentLayout.PaintContext()
     context.palette = QPalette(Qt.GlobalColor.white)  # Whatever the window's theme.
     font = document.defaultFont()
     font.setPixelSize(11)
     with QPainter(writer) as painter:
-        painter.scale(*[writer.width() / page.width()] * 2)
+        scale = writer.width() / page.width()
+        painter.scale(scale, scale)
         for number in range(count):
-            if number:
+            if number > 0:
                 writer.newPage()
             context.clip = QRectF(0, number * page.height(), page.width(), page.height())
             painter.save()
@@ -62,5 +74,5 @@ def _print_numbered(document: QTextDocument, writer: QPdfWriter) -> None:
             painter.restore()
             if count > 1:
                 painter.setFont(font)
-                footer = QRectF(0, page.height(), page.width(), _FOOTER)
+                footer = QRectF(0, page.height(), page.width(), _FOOTER_HEIGHT)
                 painter.drawText(footer, Qt.AlignmentFlag.AlignCenter, f"Page {number + 1} of {count}")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QLockFile, QStandardPaths
 
 
 def private_folder(name: str) -> Path:
+    """A folder among the application's data that only this user can read. It is made if need be."""
     folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)) / name
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
@@ -23,8 +24,13 @@ class RecoveryFile:
 
     @classmethod
     def left_by_a_crash(cls) -> "RecoveryFile | None":
-        copies = sorted(private_folder("recovery").glob("*.parelab"), key=lambda path: -path.stat().st_mtime)
-        return next((copy for copy in map(cls, copies) if copy.is_ours), None)
+        """The newest copy that no open window holds, now locked for this one."""
+        newest_first = sorted(private_folder("recovery").glob("*.parelab"), key=lambda path: -path.stat().st_mtime)
+        for path in newest_first:
+            copy = cls(path)
+            if copy.is_ours:
+                return copy
+        return None
 
     def clear(self) -> None:
         for path in self.path.parent.glob(f"*{self.path.name}*"):  # With any draft of an interrupted write.

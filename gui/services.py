@@ -10,19 +10,26 @@ from ..core.errors import InputError, explain
 from ..core.io.files import check_writable, made_from
 from .jobs import Job, ProcessRunner, ThreadRunner
 
+COST = "Measuring the cost"
+"""The title of the preview job that tests a profile of tolerances."""
+
 
 class Services(QObject):
+    """One for each window. Each kind of work has its own runner, so that none waits for another."""
+
     said = Signal(str, str)
     """A message, and its tone as `Notice` knows them."""
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs = ProcessRunner(self)
+        """For what the user asked for. The status bar shows it, and can cancel it."""
         self.previews = ProcessRunner(self)
         """For estimates that nobody asked for, which must not hold up a job that somebody did."""
         self.quick = ThreadRunner(self)
         self.scoring = ThreadRunner(self)
         self.writer = ThreadRunner(self)
+        """For saving, which is never cancelled."""
         self.inputs: set[Path] = set()
         """Every data file and model that has been read. None may be written over."""
         self.documents: set[Path] = set()
@@ -31,6 +38,7 @@ class Services(QObject):
             runner.failed.connect(self.complain)
 
     def complain(self, message: str) -> None:
+        """Show an error message."""
         self.said.emit(message, "bad")
 
     @contextmanager
@@ -49,12 +57,18 @@ class Services(QObject):
         remark: str = "",
         revises: bool = False,
     ) -> None:
-        """With `revises`, `path` may be one of the `documents`."""
-        others = (each for each in self.documents if not (revises and each.resolve() == path.resolve()))
-        inputs = [*self.inputs, *others]
+        """Call `write` in the background, unless `path` is a file that was read, and tell the user the outcome.
+
+        After success, `then` is called and `remark` is shown as a caution. With `revises`, `path` may be one of the
+        `documents`.
+        """
+        documents = list(self.documents)
+        if revises:
+            documents = [document for document in documents if document.resolve() != path.resolve()]
+        protected = [*self.inputs, *documents]
 
         def guarded() -> None:
-            with made_from(*inputs):
+            with made_from(*protected):
                 check_writable(path)
                 write()
 
@@ -66,6 +80,7 @@ class Services(QObject):
         self.writer.submit(Job(f"Saving {path.name}", guarded, done))
 
     def abandon_work(self) -> None:
+        """Drop every computation on the current data. Saves go on."""
         self.jobs.cancel()
         self.quick.discard()
         self.scoring.discard()
@@ -73,10 +88,8 @@ class Services(QObject):
             self.previews.supersede(COST)
 
     def stop(self) -> None:
+        """End every runner, after waiting for any save."""
         self.quick.discard()
         self.scoring.discard()
         for runner in (self.jobs, self.previews, self.quick, self.scoring, self.writer):
             runner.stop()
-
-
-COST = "Measuring the cost"

@@ -3,8 +3,11 @@
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 
+from ..core.progress import announces_compiling
 from .services import Services
 from .widgets.basic import button, configured, label, restyle
+
+_PROGRESS_STEPS = 1000
 
 
 class JobStatus(QStatusBar):
@@ -34,17 +37,26 @@ class JobStatus(QStatusBar):
 
     def _show_state(self) -> None:
         running = self._services.jobs.current
-        job = running or next((job for job in self._services.writer.jobs if job.title), None)
-        self.text.setText(f"{job.title}…" if job else f"✓ {self._news}" if self._news else "Ready")
-        restyle(self.text, "look", "heading" if self._news and not job else "muted")
-        self.progress.setRange(0, 0)
+        saving = next((job for job in self._services.writer.jobs if job.title), None)
+        job = running or saving
+        look = "muted"
+        if job:
+            self.text.setText(f"{job.title}…")
+        elif self._news:
+            self.text.setText(f"✓ {self._news}")
+            look = "heading"
+        else:
+            self.text.setText("Ready")
+        restyle(self.text, "look", look)
+        self.progress.setRange(0, 0)  # To Qt, an empty range means busy for an unknown time.
         self.progress.setVisible(job is not None)
         self.cancel.setVisible(running is not None)
 
     def _show_progress(self, message: str, fraction: float) -> None:
         self.text.setText(message)
-        self.progress.setRange(0, 1000 if fraction and "first run" not in message else 0)
-        self.progress.setValue(round(1000 * fraction))
+        is_measurable = fraction > 0 and not announces_compiling(message)
+        self.progress.setRange(0, _PROGRESS_STEPS if is_measurable else 0)
+        self.progress.setValue(round(_PROGRESS_STEPS * fraction))
 
     def _cancel(self) -> None:
         self._services.jobs.cancel()

@@ -27,6 +27,7 @@ _COLOURS = {
     "caution": ("#fdf0d2", "#4a3b17"),
     "bad": ("#b3261e", "#a8281f"),
 }
+# The colour that each of Qt's palette roles takes.
 _ROLES = {
     "Window": "window", "Base": "surface", "AlternateBase": "stripe", "Button": "button", "ToolTipBase": "surface",
     "WindowText": "text", "Text": "text", "ButtonText": "text", "ToolTipText": "text", "PlaceholderText": "faint",
@@ -35,7 +36,9 @@ _ROLES = {
 
 
 def resource(name: str) -> str:
-    return str(files(f"{__package__.partition('.')[0]}.resources") / name)
+    """The path of a file that is installed with the package."""
+    root_package = __package__.partition(".")[0]
+    return str(files(f"{root_package}.resources") / name)
 
 
 def chosen_theme() -> str:
@@ -43,18 +46,30 @@ def chosen_theme() -> str:
 
 
 def apply_theme(choice: str | None = None) -> None:
+    """Colour the whole application. A choice is remembered; without one, the last is applied again."""
     if choice:
         QSettings().setValue("theme", choice)
-    system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    dark = {"light": False, "dark": True}.get(chosen_theme(), system_is_dark)
-    colours = {name: pair[dark] for name, pair in _COLOURS.items()}
+    colours = _current_colours()
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    application.setPalette(_palette(colours))
+    sheet = Template(Path(resource("style.qss")).read_text("utf-8"))
+    application.setStyleSheet(sheet.substitute(colours, tick=Path(resource("tick.svg")).as_posix()))
+
+
+def _current_colours() -> dict[str, str]:
+    theme = chosen_theme()
+    if theme in ("light", "dark"):
+        is_dark = theme == "dark"
+    else:
+        is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    return {name: dark if is_dark else light for name, (light, dark) in _COLOURS.items()}
+
+
+def _palette(colours: dict[str, str]) -> QPalette:
     palette = QPalette(QColor(colours["button"]), QColor(colours["window"]))
     for role, name in _ROLES.items():
         palette.setColor(QPalette.ColorRole[role], QColor(colours[name]))
         if name == "text":
             palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole[role], QColor(colours["faint"]))
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    application.setPalette(palette)
-    sheet = Template(Path(resource("style.qss")).read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(colours, tick=Path(resource("tick.svg")).as_posix()))
+    return palette

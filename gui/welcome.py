@@ -9,9 +9,10 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QLabel, QWidget
 
 from .theme import resource
-from .widgets.basic import button, column, label, panel, row
+from .widgets.basic import button, column, label, panel, row, without_mnemonic
 
 _MOST_RECENT = 8
+_MOST_RECENT_BUTTONS = 4
 
 
 def recent_files() -> list[Path]:
@@ -20,6 +21,7 @@ def recent_files() -> list[Path]:
 
 
 def remember_file(path: Path) -> None:
+    """Put it first among the recent files."""
     paths = dict.fromkeys([path.resolve(), *recent_files()])
     QSettings().setValue("recent", list(map(str, paths))[:_MOST_RECENT])
 
@@ -36,9 +38,13 @@ class Welcome(QWidget):
         icon.setPixmap(QIcon(resource("icon.svg")).pixmap(56))
         self.open_button = button("Open a file…", choose_file, "primary")
         self.samples = {title: button(title, action) for title, action in samples.items()}
-        recent = [button(path.name.replace("&", "&&"), partial(open_path, str(path))) for path in recent_files()[:4]]
+        recent = [
+            button(without_mnemonic(path.name), partial(open_path, str(path)))
+            for path in recent_files()[:_MOST_RECENT_BUTTONS]
+        ]
         lists = [column(label("Or try a sample", "heading"), *self.samples.values(), None)]
-        lists += [column(label("Recent", "heading"), *recent, None)] if recent else []
+        if recent:
+            lists.append(column(label("Recent", "heading"), *recent, None))
         content = column(
             row(icon, label("PareLab", "title"), None),
             label(
@@ -50,4 +56,4 @@ class Welcome(QWidget):
             label(),
             row(*((each, 1) for each in lists)),
         )
-        self.setLayout(column(None, row(None, panel(content, 85), None), None))
+        self.setLayout(column(None, row(None, panel(content, width=85), None), None))

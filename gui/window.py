@@ -20,14 +20,23 @@ from .jobs import Job
 from .services import Services
 from .status import JobStatus
 from .welcome import Welcome, recent_files
-from .widgets.basic import Notice, button, column, configured, panel, row
+from .widgets.basic import Notice, button, column, configured, panel, row, without_mnemonic
 
 if TYPE_CHECKING:
     from .documents import Documents
     from .workspace import Workspace
 
 
+def _add_action(menu: QMenu, title: str, action: Callable[[], object], *shortcuts: str) -> QAction:
+    entry = menu.addAction(title)
+    entry.setShortcuts([QKeySequence(keys) for keys in shortcuts])
+    entry.triggered.connect(lambda: action())  # Without Qt's `checked` argument.
+    return entry
+
+
 class MainWindow(QMainWindow):
+    """`documents` is None until the libraries have loaded, and `workspace` until a file is open."""
+
     def __init__(self) -> None:
         super().__init__()
         configured(self, windowTitle="PareLab", acceptDrops=True)
@@ -42,9 +51,11 @@ class MainWindow(QMainWindow):
             "Waveform, at any size…": self._open_waveform,
             "Li and Yang's eight rows": partial(self.open, "sample:network-traffic"),
         }
-        self.welcome, self.pages = Welcome(self.choose_file, self.open, self._samples), QStackedWidget()
+        self.welcome = Welcome(self.choose_file, self.open, self._samples)
+        self.pages = QStackedWidget()
         self.pages.addWidget(self.welcome)
-        self.notice, self.status = Notice(), JobStatus(self.services)
+        self.notice = Notice()
+        self.status = JobStatus(self.services)
         self._banner = panel(row((self.notice, 1), button("Dismiss", lambda: self.say(""), "quiet"), margin=4))
         self.setCentralWidget(panel(column((self.pages, 1), self._banner)))
         self.setStatusBar(self.status)
@@ -55,11 +66,10 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 760)))
 
     def load_the_rest(self, then: Callable[[], None] = lambda: None) -> None:
-        """Call once the window is visible."""
+        """Start the worker and import the heavy modules in the background. Call once the window is visible."""
         self.services.jobs.start()
-        self.services.writer.submit(
-            Job("Starting", partial(import_module, ".documents", __package__), lambda _: self._loaded(then))
-        )
+        import_documents = partial(import_module, ".documents", __package__)
+        self.services.writer.submit(Job("Starting", import_documents, done=lambda _: self._loaded(then)))
 
     def _loaded(self, then: Callable[[], None]) -> None:
         from .documents import Documents
@@ -71,6 +81,7 @@ class MainWindow(QMainWindow):
             self.open(self._pending_path)
 
     def say(self, message: str, tone: str = "info") -> None:
+        """Show a message in one of `Notice`'s tones. An empty one clears the last."""
         self.notice.say(message, tone)
         # Good news goes in the status bar, because the banner moves the buttons above it.
         self._banner.setVisible(bool(message) and tone != "good")
@@ -81,6 +92,7 @@ class MainWindow(QMainWindow):
             self.say("")
 
     def open(self, path: str) -> None:
+        """Open a file or sample, now or as soon as the libraries have loaded."""
         if self.documents:
             self.documents.open(path)
         else:
@@ -115,72 +127,83 @@ class MainWindow(QMainWindow):
             self.setWindowModified(session.unsaved)
 
     def _build_menus(self) -> None:
-        def add(menu: QMenu, title: str, action: Callable[[], object], shortcut: str = "") -> QAction:
-            entry = menu.addAction(title)
-            entry.setShortcuts([QKeySequence(keys) for keys in shortcut.split()])
-            entry.triggered.connect(lambda: action())
-            return entry
-
-        def once_loaded(action: Callable[[Documents], object]) -> Callable[[], object]:
-            return lambda: self.documents and action(self.documents)
-
-        file, edit, view = (self.menuBar().addMenu(title) for title in ("&File", "&Edit", "Vie&w"))
-        add(file, "&Open…", self.choose_file, "Ctrl+O")
-        self._recent = file.addMenu("Open &recent")
-        self._recent.aboutToShow.connect(self._list_recent)
-        samples = file.addMenu("Open sa&mple")
-        for title, action in self._samples.items():
-            add(samples, title, action)
-        file.addSeparator()
-        self._need_data = [
-            add(file, "&Save project", once_loaded(lambda documents: documents.save()), "Ctrl+S"),
-            add(file, "Save project &as…", once_loaded(lambda documents: documents.save_as()), "Ctrl+Shift+S"),
-            add(
-                file,
-                "Save a &copy without removed columns…",
-                once_loaded(lambda documents: documents.save_without_removed()),
-            ),
-            add(file, "Export edited &data…", once_loaded(lambda documents: documents.export_data())),
-            add(file, "Write re&port…", once_loaded(lambda documents: documents.write_report()), "Ctrl+P"),
-        ]
-        add(file, "Appl&y a saved model…", once_loaded(lambda _: self._apply_model()))
-        file.addSeparator()
-        add(file, "&Quit", self.close, "Ctrl+Q")
-        self.undo = add(edit, "&Undo", lambda: self.workspace.session.undo() if self.workspace else None, "Ctrl+Z")
-        self.redo = add(
-            edit, "&Redo", lambda: self.workspace.session.redo() if self.workspace else None, "Ctrl+Shift+Z Ctrl+Y"
-        )
-        for at, title in enumerate(("Preprocess", "Reduce", "Classify", "Experiment")):
-            self._need_data.append(add(view, title, partial(self._show_tab, at), f"Ctrl+{at + 1}"))
-        view.addSeparator()
-        themes = QActionGroup(self)
-        for choice in theme.CHOICES:
-            entry = themes.addAction(add(view, f"&{choice.title()} theme", partial(theme.apply_theme, choice)))
-            entry.setCheckable(True)
-            entry.setChecked(choice == theme.chosen_theme())
-        help_menu = self.menuBar().addMenu("&Help")
-        add(help_menu, "&Log of faults…", lambda: LogDialog(self).open())
-        add(
-            help_menu, "&About", lambda: self.say(f"PareLab {__version__}. Nothing that you open leaves this computer.")
-        )
+        self._need_data: list[QAction] = []
+        """The actions that are disabled while no file is open."""
+        self._build_file_menu(self.menuBar().addMenu("&File"))
+        self._build_edit_menu(self.menuBar().addMenu("&Edit"))
+        self._build_view_menu(self.menuBar().addMenu("Vie&w"))
+        self._build_help_menu(self.menuBar().addMenu("&Help"))
         self._show_state()
 
+    def _build_file_menu(self, menu: QMenu) -> None:
+        def add_for_open_file(title: str, action: Callable[[Documents], object], *shortcuts: str) -> None:
+            def run() -> None:
+                if self.documents:
+                    action(self.documents)
+
+            self._need_data.append(_add_action(menu, title, run, *shortcuts))
+
+        _add_action(menu, "&Open…", self.choose_file, "Ctrl+O")
+        self._recent = menu.addMenu("Open &recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        samples = menu.addMenu("Open sa&mple")
+        for title, open_sample in self._samples.items():
+            _add_action(samples, title, open_sample)
+        menu.addSeparator()
+        add_for_open_file("&Save project", lambda documents: documents.save(), "Ctrl+S")
+        add_for_open_file("Save project &as…", lambda documents: documents.save_as(), "Ctrl+Shift+S")
+        add_for_open_file("Save a &copy without removed columns…", lambda documents: documents.save_without_removed())
+        add_for_open_file("Export edited &data…", lambda documents: documents.export_data())
+        add_for_open_file("Write re&port…", lambda documents: documents.write_report(), "Ctrl+P")
+        _add_action(menu, "Appl&y a saved model…", self._apply_model)
+        menu.addSeparator()
+        _add_action(menu, "&Quit", self.close, "Ctrl+Q")
+
+    def _build_edit_menu(self, menu: QMenu) -> None:
+        def undo() -> None:
+            if self.workspace:
+                self.workspace.session.undo()
+
+        def redo() -> None:
+            if self.workspace:
+                self.workspace.session.redo()
+
+        self.undo = _add_action(menu, "&Undo", undo, "Ctrl+Z")
+        self.redo = _add_action(menu, "&Redo", redo, "Ctrl+Shift+Z", "Ctrl+Y")
+
+    def _build_view_menu(self, menu: QMenu) -> None:
+        for index, title in enumerate(("Preprocess", "Reduce", "Classify", "Experiment")):
+            self._need_data.append(_add_action(menu, title, partial(self._show_tab, index), f"Ctrl+{index + 1}"))
+        menu.addSeparator()
+        themes = QActionGroup(self)
+        for choice in theme.CHOICES:
+            entry = _add_action(menu, f"&{choice.title()} theme", partial(theme.apply_theme, choice))
+            themes.addAction(entry)
+            entry.setCheckable(True)
+            entry.setChecked(choice == theme.chosen_theme())
+
+    def _build_help_menu(self, menu: QMenu) -> None:
+        about = f"PareLab {__version__}. Nothing that you open leaves this computer."
+        _add_action(menu, "&Log of faults…", lambda: LogDialog(self).open())
+        _add_action(menu, "&About", partial(self.say, about))
+
     def _apply_model(self) -> None:
+        if not self.documents:  # The libraries are still loading.
+            return
+
         from .predicting import apply_model
 
         apply_model(self, self.services)
 
-    def _show_tab(self, at: int) -> None:
+    def _show_tab(self, index: int) -> None:
         if self.workspace:
-            self.workspace.setCurrentIndex(at)
+            self.workspace.setCurrentIndex(index)
             self.workspace.tabBar().setFocus()
 
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in recent_files():
-            self._recent.addAction(str(path).replace("&", "&&")).triggered.connect(
-                lambda _=False, path=path: self.open(str(path))
-            )
+            _add_action(self._recent, without_mnemonic(str(path)), partial(self.open, str(path)))
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -1,4 +1,8 @@
-"""The process that jobs run in, and the messages that it exchanges with the window. It never imports Qt."""
+"""The process that jobs run in, and the messages that it exchanges with the window. It never imports Qt.
+
+The window sends a callable. The worker answers with (kind, value) pairs: any number of "progress" and "partial",
+and then one "done" or "failed".
+"""
 
 import multiprocessing
 import os
@@ -12,9 +16,12 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from ..core.errors import explain
-from ..core.progress import listening
+from ..core.progress import announces_compiling, listening
 from ..core.runtime.log import log_fault
 from .partial_results import publisher
+
+_REPORT_INTERVAL = 0.08
+"""In seconds. More frequent progress would only keep the window busy."""
 
 
 def send(connection: Connection, message: object) -> None:
@@ -32,17 +39,20 @@ def receive(connection: Connection) -> Any:
 
 
 def failure_message(error: BaseException) -> str:
-    if (message := explain(error)) is not None:
+    """What to tell the user. A fault in the program is also logged."""
+    message = explain(error)
+    if message is not None:
         return message
     log_fault(error)
-    place = traceback.extract_tb(error.__traceback__)[-1:]
-    where = "".join(f" in {frame.name}" for frame in place)
+    frames = traceback.extract_tb(error.__traceback__)
+    where = f" in {frames[-1].name}" if frames else ""
     fault = f"{type(error).__name__}{where}: {error}"
     return f"PareLab hit a fault of its own ({fault}). Your work is unchanged, and Help ▸ Log has the details."
 
 
 def serve(connection: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    """The worker's main function: run jobs until the window goes away."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to deal with.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     # scipy's BLAS tries for ever if it is denied memory while it loads, so it is loaded before any data arrives.
     import scipy.optimize  # noqa: F401
@@ -62,7 +72,8 @@ def _exit_with_parent() -> None:
 
 
 def _run_next(connection: Connection) -> None:
-    lock, last_report = threading.Lock(), 0.0
+    lock = threading.Lock()  # A job's threads may report at once, and a message is sent in several parts.
+    last_report = 0.0
 
     def tell(kind: str, value: object) -> None:
         with lock:
@@ -70,7 +81,7 @@ def _run_next(connection: Connection) -> None:
 
     def on_progress(message: str, fraction: float) -> None:
         nonlocal last_report
-        if time.monotonic() - last_report > 0.08 or "first run" in message:
+        if time.monotonic() - last_report > _REPORT_INTERVAL or announces_compiling(message):
             last_report = time.monotonic()
             tell("progress", (message, fraction))
 

@@ -6,6 +6,8 @@ from ..widgets.basic import button, column, configured, label, row
 
 
 class SameLabelsDialog(QDialog):
+    """Lists sets of labels, to join or separate. Every label is in one set, perhaps on its own."""
+
     def __init__(self, parent: QWidget, labels: tuple[str, ...], same: tuple[tuple[str, ...], ...]) -> None:
         super().__init__(parent)
         configured(self, windowTitle="Labels that count as the same")
@@ -16,20 +18,28 @@ class SameLabelsDialog(QDialog):
         )
         self.join_button = button("Count as the same", self._join)
         tools = row(self.join_button, button("Separate", self._separate), None)
-        ends = row(None, button("Cancel", self.reject), button("OK", self.accept, "primary"))
+        closing_buttons = row(None, button("Cancel", self.reject), button("OK", self.accept, "primary"))
         self.setLayout(
-            column(label("Select the labels that you would treat alike."), (self.list, 1), tools, ends, margin=12)
+            column(
+                label("Select the labels that you would treat alike."),
+                (self.list, 1),
+                tools,
+                closing_buttons,
+                margin=12,
+            )
         )
         self._show()
 
     @property
     def same(self) -> tuple[tuple[str, ...], ...]:
+        """The sets of more than one label, as `Tolerance.same` takes them."""
         return tuple(names for names in self._sets if len(names) > 1)
 
     def _take_selected(self) -> tuple[str, ...]:
+        """Remove the selected sets, and return their labels."""
         rows = {index.row() for index in self.list.selectedIndexes()}
-        taken = tuple(name for at in sorted(rows) for name in self._sets[at])
-        self._sets = [names for at, names in enumerate(self._sets) if at not in rows]
+        taken = tuple(name for position in sorted(rows) for name in self._sets[position])
+        self._sets = [names for position, names in enumerate(self._sets) if position not in rows]
         return taken
 
     def _join(self) -> None:

@@ -16,7 +16,7 @@ class LogDialog(QDialog):
         self.text = configured(QPlainTextEdit(content, readOnly=True, tabChangesFocus=True), accessibleName="Log")
         self.text.moveCursor(self.text.textCursor().MoveOperation.End)
         about = label(
-            f"It holds no patient data, so it can go with a report of a fault. It is kept in {path}", "muted", True
+            f"It holds no patient data, so it can go with a report of a fault. It is kept in {path}", "muted", wrap=True
         )
         copy = button("Copy", lambda: QGuiApplication.clipboard().setText(content))
         self.setLayout(column(about, (self.text, 1), row(copy, None, button("Close", self.reject)), margin=12))

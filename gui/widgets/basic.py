@@ -1,4 +1,8 @@
-"""Small builders. Every label shows plain text, so nothing in a user's file is ever taken for markup."""
+"""Small builders. Every label shows plain text, so nothing in a user's file is ever taken for markup.
+
+Layouts are written as nested calls. In `row(title, (table, 1), None, close)`, the table has a stretch factor of 1,
+and None is a gap that stretches.
+"""
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
@@ -29,6 +33,8 @@ Item = Part | tuple[Part, int] | None
 Configured = TypeVar("Configured", bound=QObject)
 Field = TypeVar("Field", bound=QWidget)
 
+_LONGEST_NOTICE = 900
+
 
 def configured(target: Configured, **properties: object) -> Configured:
     """Set Qt properties. Constructors take inherited ones too, but their type stubs do not."""
@@ -39,11 +45,17 @@ def configured(target: Configured, **properties: object) -> Configured:
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """`look` names a rule of the style sheet, such as "heading" or "muted"."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("look", look)
     if wrap:  # A long unbroken name must not widen the window.
         widget.setMinimumWidth(40)
     return widget
+
+
+def without_mnemonic(text: str) -> str:
+    """For a button or menu, where Qt would take "&" as marking a shortcut key."""
+    return text.replace("&", "&&")
 
 
 def restyle(widget: QWidget, name: str, value: object) -> None:
@@ -64,7 +76,9 @@ class Notice(QLabel):
         self.hide()
 
     def say(self, text: str, tone: str = "info") -> None:
-        self.setText(text if len(text) < 900 else text[:900] + "…")
+        if len(text) >= _LONGEST_NOTICE:
+            text = text[:_LONGEST_NOTICE] + "…"
+        self.setText(text)
         restyle(self, "tone", tone)
         self.setVisible(bool(text))
 
@@ -100,10 +114,11 @@ def set_tab_order(*widgets: QWidget) -> None:
 
 
 def button(text: str, action: Callable[[], object], look: str = "") -> QPushButton:
+    """`look` names a rule of the style sheet: "primary" or "quiet"."""
     widget = _Button(text, autoDefault=False)
     if look:
         widget.setProperty(look, True)
-    widget.clicked.connect(lambda: action())
+    widget.clicked.connect(lambda: action())  # Without Qt's `checked` argument.
     return widget
 
 
@@ -126,13 +141,16 @@ def combo(name: str, choices: Mapping[Any, str] | Iterable[str] = ()) -> QComboB
 
 
 def fill(widget: QComboBox, choices: Mapping[Any, str] | Iterable[str]) -> None:
+    """Replace the items, without a signal. `choices` is as for `combo`."""
+    items = choices.items() if isinstance(choices, Mapping) else [(text, text) for text in choices]
     with QSignalBlocker(widget):
         widget.clear()
-        for data, text in choices.items() if isinstance(choices, Mapping) else ((each, each) for each in choices):
+        for data, text in items:
             widget.addItem(text, data)
 
 
 def select(widget: QComboBox, data: object) -> None:
+    """Show the item that has this data, without a signal."""
     with QSignalBlocker(widget):
         widget.setCurrentIndex(widget.findData(data))
 
@@ -160,6 +178,7 @@ def column(*items: Item, margin: int = 0) -> QBoxLayout:
 
 
 def form(*rows: tuple[str, Part]) -> QFormLayout:
+    """Fields, each with its caption beside it."""
     layout = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     layout.setContentsMargins(0, 0, 0, 0)
     for name, part in rows:
@@ -168,6 +187,7 @@ def form(*rows: tuple[str, Part]) -> QFormLayout:
 
 
 def panel(layout: QLayout, width: int | None = None) -> QWidget:
+    """A layout as a widget. A fixed width is given in characters, so that it follows the font."""
     widget = QWidget()
     widget.setLayout(layout)
     if width:
@@ -176,7 +196,9 @@ def panel(layout: QLayout, width: int | None = None) -> QWidget:
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    area, inside = configured(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus), panel(layout)
+    """A layout that scrolls up and down, but takes whatever width there is."""
+    area = configured(QScrollArea(widgetResizable=True), focusPolicy=Qt.FocusPolicy.NoFocus)
+    inside = panel(layout)
     inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(inside)
@@ -186,5 +208,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
 def tabs(pages: Mapping[str, Part]) -> QTabWidget:
     widget = QTabWidget()
     for title, page in pages.items():
-        widget.addTab(page if isinstance(page, QWidget) else panel(column(page, margin=4)), title)
+        if isinstance(page, QLayout):
+            page = panel(column(page, margin=4))
+        widget.addTab(page, title)
     return widget

@@ -32,12 +32,15 @@ class Checklist(QListWidget, Generic[Value]):
         self.addItem(item)
 
     def ticked(self) -> list[Value]:
-        return [value for at, value in enumerate(self.values) if self.item(at).checkState() == Qt.CheckState.Checked]
+        return [
+            value for index, value in enumerate(self.values) if self.item(index).checkState() == Qt.CheckState.Checked
+        ]
 
     def tick_only(self, chosen: list[Value]) -> None:
+        """Tick these and no others, without a signal."""
         with QSignalBlocker(self):
-            for at, value in enumerate(self.values):
-                self.item(at).setCheckState(_state(value in chosen))
+            for index, value in enumerate(self.values):
+                self.item(index).setCheckState(_state(value in chosen))
 
 
 def _state(ticked: bool) -> Qt.CheckState:

@@ -15,11 +15,15 @@ def localised(value: float) -> str:
 
 def read_number(text: str) -> float:
     """Either decimal mark will do, unless it could be a thousands mark here."""
-    text, own = text.strip(), QLocale().decimalPoint()
-    if own not in text and re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", text):
-        raise InputError(f"{quoted(text)} is unclear. Leave out thousands marks, and use “{own}” for decimals.")
+    text = text.strip()
+    decimal_mark = QLocale().decimalPoint()
+    could_be_thousands = re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", text)  # Such as 1,500 or 1.500.
+    if could_be_thousands and decimal_mark not in text:
+        raise InputError(
+            f"{quoted(text)} is unclear. Leave out thousands marks, and use “{decimal_mark}” for decimals."
+        )
     try:
-        value = float(text.replace(own, ".").replace(",", ".").replace("−", "-"))
+        value = float(text.replace(decimal_mark, ".").replace(",", ".").replace("−", "-"))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):

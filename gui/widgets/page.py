@@ -12,16 +12,19 @@ class Page(QWidget):
 
     def __init__(self, session: Session, services: Services) -> None:
         super().__init__()
-        self.session, self.services = session, services
-        self._built, self._outdated = False, True
+        self.session = session
+        self.services = services
+        self._built = False
+        self._outdated = True
         self._shown_data: object = None
         session.changed.connect(self._catch_up)
 
     def build(self) -> None:
+        """Create the widgets. Called once, when the page is first shown."""
         raise NotImplementedError
 
     def show_data(self) -> None:
-        """Called before `refresh` when the table itself is another."""
+        """Called before `refresh` when the session has a different table from the one last shown."""
 
     def refresh(self) -> None:
         """Called when anything in the project has changed."""
@@ -34,9 +37,11 @@ class Page(QWidget):
             self._catch_up()
 
     def _catch_up(self) -> None:
-        self._outdated = not self.isVisible()
-        if not self._outdated:
-            if self._shown_data is not self.session.data:
-                self._shown_data = self.session.data
-                self.show_data()
-            self.refresh()
+        if not self.isVisible():
+            self._outdated = True
+            return
+        self._outdated = False
+        if self._shown_data is not self.session.data:
+            self._shown_data = self.session.data
+            self.show_data()
+        self.refresh()

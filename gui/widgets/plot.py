@@ -17,7 +17,8 @@ from .basic import button, column, label, row
 class PlotView(QWidget):
     def __init__(self, services: Services, title: str, placeholder: str = "") -> None:
         super().__init__()
-        self._services, self._placeholder = services, placeholder
+        self._services = services
+        self._placeholder = placeholder
         self._drawing: Drawing | None = None
         self._outdated = True
         self.figure = Figure(layout="constrained")
@@ -32,7 +33,8 @@ class PlotView(QWidget):
 
     def show_drawing(self, drawing: Drawing | None, delay: int = 0) -> None:
         """Draw once the plot is in view and `delay` milliseconds have passed without another call."""
-        self._drawing, self._outdated = drawing, True
+        self._drawing = drawing
+        self._outdated = True
         self._timer.start(delay)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -45,11 +47,13 @@ class PlotView(QWidget):
     def _draw(self) -> None:
         if not (self._outdated and self.isVisible()):
             return
-        self._outdated, palette = False, QApplication.palette()
+        self._outdated = False
+        palette = QApplication.palette()
+        background = palette.base().color().name()
         # Set for good, not in a context: matplotlib makes tick labels later, whenever it paints.
-        mpl.rcParams.update(settings(palette.base().color().name(), palette.text().color().name()))
+        mpl.rcParams.update(settings(background, text=palette.text().color().name()))
         self.figure.clear()
-        self.figure.set_facecolor(palette.base().color().name())
+        self.figure.set_facecolor(background)
         if self._drawing:
             self._drawing(self.figure)
         else:
@@ -58,15 +62,15 @@ class PlotView(QWidget):
             tool.setEnabled(self._drawing is not None)
         self.canvas.draw_idle()  # type: ignore[no-untyped-call]
 
-    def _rendered(self, form: str) -> bytes:
+    def _rendered(self, file_format: str) -> bytes:
         assert self._drawing is not None
         width, height = self.figure.get_size_inches()
-        return rendered(self._drawing, form, (width, height))
+        return rendered(self._drawing, file_format, (width, height))
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setImage(QImage.fromData(self._rendered("png")))
 
     def export(self) -> None:
         if path := choose.file_to_save(self, "Export figure", "figure", {"PNG": "png", "SVG": "svg", "PDF": "pdf"}):
-            content = self._rendered(path.suffix.lower()[1:])
+            content = self._rendered(path.suffix.lower().removeprefix("."))
             self._services.write(path, lambda: write_bytes(path, content))

@@ -5,7 +5,7 @@ from functools import partial
 from heapq import nlargest
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
@@ -19,15 +19,19 @@ Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 
 # Plain numbers, because views ask for many roles of each cell and enums compare slowly.
-_DISPLAY, _ALIGNMENT = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.TextAlignmentRole.value
-_LEFT, _RIGHT = (
-    (side | Qt.AlignmentFlag.AlignVCenter).value for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
-_MOST_COPIED = 200_000
-_MOST_FITTED = 60
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
+_LEFT = (Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter).value
+_RIGHT = (Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter).value
+
+_LONGEST_CELL = 200
+_MOST_CELLS_COPIED = 200_000
+_MOST_COLUMNS_FITTED = 60
 
 
 class Cells(QAbstractTableModel):
+    """A read-only model that calls `cell(row, column)` for each text when it is needed."""
+
     def __init__(
         self,
         header: Sequence[str],
@@ -37,23 +41,30 @@ class Cells(QAbstractTableModel):
         row_name: Callable[[int], str] | None = None,
     ) -> None:
         super().__init__()
-        self.header, self.rows, self.cell, self.row_name = header, rows, cell, row_name
+        self.header = header
+        self.rows = rows
+        self.cell = cell
+        self.row_name = row_name
         self.text_columns = set(text_columns)
 
     @classmethod
     def of_data(cls, data: Dataset) -> "Cells":
-        attributes, weighted = data.attributes, data.is_weighted
+        """Every attribute, and then the weights if there are any."""
+        attributes = data.attributes
 
-        def cell(row: int, at: int) -> str:
-            return (
-                attributes[at].text(data.storage.column(at)[row])[:200]
-                if at < len(attributes)
-                else f"{data.weights[row]:g}"
-            )
+        def cell(row: int, column_index: int) -> str:
+            if column_index == len(attributes):
+                return f"{data.weights[row]:g}"
+            value = data.storage.column(column_index)[row]
+            return attributes[column_index].text(value)[:_LONGEST_CELL]
 
-        header = [attribute.name for attribute in attributes] + (["(weight)"] if weighted else [])
-        text_columns = [at for at, attribute in enumerate(attributes) if attribute.kind is not Kind.NUMERIC]
-        return cls(header, len(data), cell, text_columns, lambda row: str(data.row_ids[row]))
+        header = [attribute.name for attribute in attributes]
+        if data.is_weighted:
+            header.append("(weight)")
+        text_columns = [
+            column_index for column_index, attribute in enumerate(attributes) if attribute.kind is not Kind.NUMERIC
+        ]
+        return cls(header, len(data), cell, text_columns, row_name=lambda row: str(data.row_ids[row]))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.rows
@@ -68,18 +79,20 @@ class Cells(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return (
-                self.header[section]
-                if orientation == Qt.Orientation.Horizontal
-                else self.row_name and self.row_name(section)
-            )
-        return self._alignment(section) if role == _ALIGNMENT and orientation == Qt.Orientation.Horizontal else None
+            if orientation == Qt.Orientation.Horizontal:
+                return self.header[section]
+            return self.row_name(section) if self.row_name else None
+        if role == _ALIGNMENT and orientation == Qt.Orientation.Horizontal:
+            return self._alignment(section)
+        return None
 
-    def _alignment(self, at: int) -> int:
-        return _LEFT if at in self.text_columns else _RIGHT
+    def _alignment(self, column_index: int) -> int:
+        return _LEFT if column_index in self.text_columns else _RIGHT
 
 
 class Grid(QTableView):
+    """A view of `Cells`, whose selection can be copied."""
+
     def __init__(self, name: str) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         configured(self, accessibleName=name, alternatingRowColors=True, tabKeyNavigation=False)
@@ -87,28 +100,37 @@ class Grid(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setHighlightSections(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.cells = Cells((), 0, lambda row, at: "")
+        self.cells = Cells((), 0, lambda row, column_index: "")
 
     def show_cells(self, cells: Cells, sample_rows: int = 30) -> None:
         self.setModel(cells)
         self.cells = cells
         self.verticalHeader().setVisible(cells.row_name is not None)
-        # Measured here, because Qt's own fitting asks a Python model for every role of every cell.
+        self._fit_columns(sample_rows)
+
+    def _fit_columns(self, sample_rows: int) -> None:
+        """Fit the widths to the first rows. Qt's own fitting would ask a Python model for every role of every cell."""
+        cells = self.cells
         measure = self.fontMetrics().horizontalAdvance
-        for at, name in enumerate(cells.header[:_MOST_FITTED]):
-            texts = (cells.cell(line, at) for line in range(min(cells.rows, sample_rows)))
-            widest = max(map(measure, [name, *nlargest(10, set(texts), key=len)]))
-            self.setColumnWidth(at, min(widest, 46 * measure("n")) + 18)
+        for column_index, name in enumerate(cells.header[:_MOST_COLUMNS_FITTED]):
+            texts = (cells.cell(line, column_index) for line in range(min(cells.rows, sample_rows)))
+            longest_texts = nlargest(10, set(texts), key=len)
+            widest = max(map(measure, [name, *longest_texts]))
+            self.setColumnWidth(column_index, min(widest, 46 * measure("n")) + 18)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy) and (selection := self.selectionModel().selection()):
-            block = selection.first()
-            columns = range(block.left(), block.right() + 1)
-            lines = range(block.top(), block.bottom() + 1)[: _MOST_COPIED // len(columns)]
-            rows = [[self.cells.cell(line, at) for at in columns] for line in lines]
-            QGuiApplication.clipboard().setText(Table("", [self.cells.header[at] for at in columns], rows).csv("\t"))
+            self._copy(selection.first())
         else:
             super().keyPressEvent(event)
+
+    def _copy(self, block: QItemSelectionRange) -> None:
+        """With its header, and with tabs between the cells, as spreadsheets paste it."""
+        columns = range(block.left(), block.right() + 1)
+        lines = range(block.top(), block.bottom() + 1)[: _MOST_CELLS_COPIED // len(columns)]
+        header = [self.cells.header[column_index] for column_index in columns]
+        rows = [[self.cells.cell(line, column_index) for column_index in columns] for line in lines]
+        QGuiApplication.clipboard().setText(Table("", header, rows).csv("\t"))
 
 
 class TableView(QWidget):
@@ -117,25 +139,32 @@ class TableView(QWidget):
     def __init__(self, services: Services, name: str) -> None:
         super().__init__()
         self._services = services
-        self._make: Callable[[], Table] = partial(Table, name, (), ())
-        self.grid, self.title = Grid(name), label(name, "heading", wrap=True)
+        self._make_table: Callable[[], Table] = partial(Table, name, (), ())
+        self.grid = Grid(name)
+        self.title = label(name, "heading", wrap=True)
         self.tools = row((self.title, 1), button("Copy", self.copy, "quiet"), button("Export…", self.export, "quiet"))
         self.setLayout(column(self.tools, (self.grid, 1)))
 
     @property
     def table(self) -> Table:
-        return self._make()
+        """All its cells as text. They are fetched only now, because there may be very many."""
+        return self._make_table()
 
     def show_table(self, table: Table) -> None:
-        cells = Cells(table.header, len(table.rows), lambda line, at: table.rows[line][at], table.text_columns)
+        cells = Cells(
+            table.header, len(table.rows), lambda line, column_index: table.rows[line][column_index], table.text_columns
+        )
         self.show_cells(table.title, cells)
 
     def show_cells(self, title: str, cells: Cells, sample_rows: int = 200) -> None:
-        def make() -> Table:
-            rows = [[cells.cell(line, at) for at in range(len(cells.header))] for line in range(cells.rows)]
+        def make_table() -> Table:
+            rows = [
+                [cells.cell(line, column_index) for column_index in range(len(cells.header))]
+                for line in range(cells.rows)
+            ]
             return Table(title, cells.header, rows, list(cells.text_columns))
 
-        self._make = make
+        self._make_table = make_table
         self.title.setText(title)
         self.grid.show_cells(cells, sample_rows)
 

@@ -24,27 +24,33 @@ class ComponentsPage(Page):
     def build(self) -> None:
         services = self.services
         self.view: PcaView | None = None
-        self.ranking, self.loadings = TableView(services, "Principal attributes"), TableView(services, "Loadings")
+        self.ranking = TableView(services, "Principal attributes")
+        self.loadings = TableView(services, "Loadings")
         self.ranking.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.ranking.grid.setSelectionMode(QAbstractItemView.SelectionMode.MultiSelection)
-        self.scree, self.biplot = PlotView(services, "Variance by component"), PlotView(services, "Rows and attributes")
+        self.scree = PlotView(services, "Variance by component")
+        self.biplot = PlotView(services, "Rows and attributes")
         self.problem = Notice()
         self.variance = configured(
             QSpinBox(minimum=1, maximum=100, value=95, suffix="%"), accessibleName="Variance kept"
         )
         self.choose_button = button("Set tolerances for the selected", self._choose, "primary")
         self.replace_button = button("Replace attributes by components", self._replace)
-        self._again = button("Compute", self.show_data)
+        self._compute_button = button("Compute", self.show_data)
         advice = "PCA ranks by spread and ignores the outcome, so check the relevance too. Click rows to choose them."
-        left = column((self.ranking, 1), label(advice, "muted", wrap=True), row(self.choose_button, self._again, None))
+        left = column(
+            (self.ranking, 1), label(advice, "muted", wrap=True), row(self.choose_button, self._compute_button, None)
+        )
         replacing = row(None, self.replace_button, label("that keep"), self.variance, label("of the variance"))
         self.plots = tabs(
             {"Scree plot": column(self.scree), "Biplot": column(self.biplot), "Loadings": column(self.loadings)}
         )
-        self.setLayout(column(self.problem, (row((left, 2), (column((self.plots, 1), replacing), 3)), 1), margin=4))
+        right = column((self.plots, 1), replacing)
+        self.setLayout(column(self.problem, (row((left, 2), (right, 3)), 1), margin=4))
 
     def show_data(self) -> None:
-        data, self.view = self.session.data, None
+        data = self.session.data
+        self.view = None
         self.problem.say("")
         self._set_ready(False)
         self.services.jobs.supersede("PCA")
@@ -52,7 +58,7 @@ class ComponentsPage(Page):
             Job(
                 "PCA",
                 partial(pca_view, data),
-                partial(self._show, data),
+                done=partial(self._show, data),
                 failed=lambda text: self.problem.say(text, "caution"),
             )
         )
@@ -60,20 +66,27 @@ class ComponentsPage(Page):
     def _set_ready(self, ready: bool) -> None:
         for widget in (self.ranking, self.plots, self.choose_button):
             widget.setEnabled(ready)
-        self._again.setVisible(not ready)
+        self._compute_button.setVisible(not ready)
 
     def _show(self, data: Dataset, view: PcaView) -> None:
         self.view = view
         self._set_ready(True)
         self.ranking.show_table(ranking_table(view.ranks))
         self.loadings.show_table(loadings_table(data, view.components))
-        labels, names = data.outcome.labels if data.has_classes else (), column_names(data, view.components)
+        labels = data.outcome.labels if data.has_classes else ()
+        names = column_names(data, view.components)
         self.scree.show_drawing(partial(draw_scree, components=view.components))
         self.biplot.show_drawing(
             partial(draw_biplot, cloud=view.cloud, labels=labels, components=view.components, names=names)
         )
-        profile, cells, selection = self.session.project.profile, self.ranking.grid.cells, QItemSelection()
-        chosen = {each.attribute for each in profile.tolerances} or principal(view.ranks)
+        self._preselect(view)
+
+    def _preselect(self, view: PcaView) -> None:
+        """Select the attributes that have tolerances or, if none has, the principal ones."""
+        tolerances = self.session.project.profile.tolerances
+        chosen = {tolerance.attribute for tolerance in tolerances} or principal(view.ranks)
+        cells = self.ranking.grid.cells
+        selection = QItemSelection()
         for line, rank in enumerate(view.ranks):
             if rank.name in chosen:
                 selection.select(cells.index(line, 0), cells.index(line, cells.columnCount() - 1))

@@ -21,23 +21,27 @@ class Consequences(QWidget):
 
     def __init__(self, services: Services, acceptable_loss: float) -> None:
         super().__init__()
-        self._services, self._acceptable_loss = services, acceptable_loss
+        self._services = services
+        self._acceptable_loss = acceptable_loss
         self.counted: Counted | None = None
         self.cost: Cost | None = None
-        self._asked: tuple[Dataset, Recipe, Profile] | None = None
-        self.kept, self.verdict = TableView(services, "Rows kept"), Notice()
+        self._request: tuple[Dataset, Recipe, Profile] | None = None
+        self.kept = TableView(services, "Rows kept")
+        self.verdict = Notice()
         self.setLayout(column((self.kept, 1), self.verdict))
-        self._pause = QTimer(self, singleShot=True, interval=350)
-        self._pause.timeout.connect(self._measure)
+        self._typing_pause = QTimer(self, singleShot=True, interval=350)
+        self._typing_pause.timeout.connect(self._measure)
 
     def assess(self, data: Dataset, recipe: Recipe, profile: Profile) -> None:
-        if self._asked != (data, recipe, profile):
-            self.withhold("Measuring the cost in accuracy…", "info")
-            self._asked = (data, recipe, profile)
-            self._services.quick.submit(
-                Job("Counting", partial(Counted.of, data, profile), self._show_counts, failed=self.withhold)
-            )
-            self._pause.start()
+        """Count the kept rows now, and measure the cost once the user stops typing."""
+        request = (data, recipe, profile)
+        if request == self._request:
+            return
+        self.withhold("Measuring the cost in accuracy…", "info")
+        self._request = request
+        count = partial(Counted.of, data, profile)
+        self._services.quick.submit(Job("Counting", count, done=self._show_counts, failed=self.withhold))
+        self._typing_pause.start()
 
     def set_acceptable_loss(self, points: float) -> None:
         self._acceptable_loss = points
@@ -46,8 +50,8 @@ class Consequences(QWidget):
 
     def withhold(self, reason: str, tone: str = "caution") -> None:
         """Make sure that no figure for earlier tolerances looks current."""
-        self._asked = self.counted = self.cost = None
-        self._pause.stop()
+        self._request = self.counted = self.cost = None
+        self._typing_pause.stop()
         self._services.quick.discard()
         self._services.previews.supersede(COST)
         self.kept.setEnabled(False)
@@ -61,9 +65,9 @@ class Consequences(QWidget):
         self.updated.emit()
 
     def _measure(self) -> None:
-        assert self._asked is not None
+        assert self._request is not None
         failed = partial(self.verdict.say, tone="caution")
-        self._services.previews.submit(Job(COST, partial(cost_of, *self._asked), self._show_cost, failed=failed))
+        self._services.previews.submit(Job(COST, partial(cost_of, *self._request), done=self._show_cost, failed=failed))
 
     def _show_cost(self, cost: Cost) -> None:
         self.cost = cost

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QWidget
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLayout, QWidget
 
 from ....core.advice.cost import Cost
 from ....core.advice.suggestion import Suggestion, suggest_and_check
@@ -45,40 +45,55 @@ _QUESTION = "How different can two results be before you would treat the patient
 class TolerancesPage(Page):
     def build(self) -> None:
         self.rows: dict[str, ToleranceRow] = {}
-        self._focused = ""
+        self._focused_attribute = ""
         self._plotted: object = None
-        self.choices = Checklist[str]("Attributes to compare")
         self.plot = PlotView(self.services, "Histogram", "Tick an attribute to begin.")
-        self.consequences, self._cards = Consequences(self.services, _ACCEPTABLE_LOSS), column()
-        self.rule = combo("Rule", {"guaranteed": "Guaranteed", "paper": "As in the paper"})
-        self._rule_text = label(look="muted", wrap=True)
+        self.consequences = Consequences(self.services, _ACCEPTABLE_LOSS)
+        self.consequences.updated.connect(self._show_details)
+
+        choices = self._build_choices()
+        editor = self._build_editor()
+        effects = column((self.plot, 1), (self.consequences, 1))
+        self.setLayout(row(panel(choices, width=27), (editor, 3), (effects, 2), margin=4))
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    def _build_choices(self) -> QLayout:
+        self.choices = Checklist[str]("Attributes to compare")
+        self.choices.itemChanged.connect(self._choose)
         self.loss = configured(
             QDoubleSpinBox(value=_ACCEPTABLE_LOSS, singleStep=0.5, decimals=1, suffix=" points"),
             accessibleName="Acceptable loss",
         )
+        self.loss.valueChanged.connect(self.consequences.set_acceptable_loss)
         self.suggest_button = button("Suggest", self._suggest)
+        self.rule = combo("Rule", {"guaranteed": "Guaranteed", "paper": "As in the paper"})
+        self.rule.activated.connect(self._set_rule)
+        return column(
+            label("Compare rows on", "heading"),
+            (self.choices, 1),
+            label("Acceptable loss", wrap=True),
+            self.loss,
+            self.suggest_button,
+            label("Rule"),
+            self.rule,
+        )
+
+    def _build_editor(self) -> QLayout:
+        self._rows_layout = column()
+        self._rule_text = label(look="muted", wrap=True)
         self.file_button = menu_button(
-            "Profile", {"Load…": self._load, "Save…": self._save, "Sheet for sign-off…": self._print}
+            "Profile", {"Load…": self._load, "Save…": self._save, "Sheet for sign-off…": self._save_sheet}
         )
         self.groups_button = button("Who stands for…", self._show_groups)
         self.use_button = button("Use these tolerances", self._use, "primary")
-
-        left = column(
-            label("Compare rows on", "heading"), (self.choices, 1), label("Acceptable loss", wrap=True),
-            self.loss, self.suggest_button, label("Rule"), self.rule,
-        )  # fmt: skip
-        middle = column(
-            label(_QUESTION, "heading", wrap=True), (scrolling(column(self._cards, None)), 1), self._rule_text,
+        return column(
+            label(_QUESTION, "heading", wrap=True),
+            (scrolling(column(self._rows_layout, None)), 1),
+            self._rule_text,
             row(self.file_button, self.groups_button, None, self.use_button),
-        )  # fmt: skip
-        self.setLayout(row(panel(left, 27), (middle, 3), (column((self.plot, 1), (self.consequences, 1)), 2), margin=4))
-        self.choices.itemChanged.connect(self._choose)
-        self.loss.valueChanged.connect(self.consequences.set_acceptable_loss)
-        self.rule.activated.connect(self._set_rule)
-        self.consequences.updated.connect(self._show_details)
-        application = QApplication.instance()
-        assert isinstance(application, QApplication)
-        application.focusChanged.connect(self._follow_focus)
+        )
 
     @property
     def profile(self) -> Profile:
@@ -86,7 +101,7 @@ class TolerancesPage(Page):
 
     def show_data(self) -> None:
         self.choices.set_entries((each.name, each.name, False) for each in self.session.data.predictors)
-        self._keep_rows([])
+        self._remove_rows_except([])
 
     def refresh(self) -> None:
         names = [tolerance.attribute for tolerance in self.profile.tolerances]
@@ -96,32 +111,38 @@ class TolerancesPage(Page):
         self.choices.tick_only(names)
         select(self.rule, self.profile.rule)
         self._rule_text.setText(RULES[self.profile.rule])
-        self._keep_rows(names)
-        for at, tolerance in enumerate(self.profile.tolerances):
-            if (card := self.rows.get(tolerance.attribute)) is None:
-                card = self.rows[tolerance.attribute] = ToleranceRow(
-                    self.session.data.attribute(tolerance.attribute), tolerance
-                )
-                card.edited.connect(self._take)
-            elif card.tolerance != tolerance:
-                card.show_tolerance(tolerance)
-            if self._cards.indexOf(card) != at:
-                self._cards.insertWidget(at, card)
+        self._remove_rows_except(names)
+        for position, tolerance in enumerate(self.profile.tolerances):
+            self._show_row(position, tolerance)
         set_tab_order(self.rule, *(control for name in names for control in self.rows[name].controls))
         self._assess()
 
+    def _show_row(self, position: int, tolerance: Tolerance) -> None:
+        """An existing row is changed only if it must be, so that the user can go on typing in it."""
+        tolerance_row = self.rows.get(tolerance.attribute)
+        if tolerance_row is None:
+            tolerance_row = ToleranceRow(self.session.data.attribute(tolerance.attribute), tolerance)
+            tolerance_row.edited.connect(self._take_edit)
+            self.rows[tolerance.attribute] = tolerance_row
+        elif tolerance_row.tolerance != tolerance:
+            tolerance_row.show_tolerance(tolerance)
+        if self._rows_layout.indexOf(tolerance_row) != position:
+            self._rows_layout.insertWidget(position, tolerance_row)
+
     def begin_typing(self) -> None:
+        """Put the cursor in the first tolerance."""
         if self.profile.tolerances:
             self.rows[self.profile.tolerances[0].attribute].begin_typing()
 
-    def _keep_rows(self, names: list[str]) -> None:
+    def _remove_rows_except(self, names: list[str]) -> None:
         for name in [name for name in self.rows if name not in names]:
-            card = self.rows.pop(name)
-            self._cards.removeWidget(card)
-            card.hide()
-            card.deleteLater()
+            tolerance_row = self.rows.pop(name)
+            self._rows_layout.removeWidget(tolerance_row)
+            tolerance_row.hide()
+            tolerance_row.deleteLater()
 
-    def _take(self, tolerance: Tolerance | None) -> None:
+    def _take_edit(self, tolerance: Tolerance | None) -> None:
+        """None means that the row holds an error."""
         if tolerance:
             self.session.set_tolerance(tolerance)
         else:
@@ -132,30 +153,32 @@ class TolerancesPage(Page):
             self.consequences.withhold(
                 "Tick the attributes that matter, choose them on the PCA page, or press Suggest.", "info"
             )
-        elif any(card.error for card in self.rows.values()):
+        elif any(tolerance_row.error for tolerance_row in self.rows.values()):
             self.consequences.withhold("Correct the entry marked ⚠ to see what it does.")
         else:
             self.consequences.assess(self.session.data, self.session.project.recipe(reduced=False), self.profile)
         self._draw()
 
     def _show_details(self) -> None:
-        counted, project = self.consequences.counted, self.session.project
+        counted = self.consequences.counted
         for widget in (self.groups_button, self.use_button):
             widget.setEnabled(counted is not None)
-        for name, card in self.rows.items() if counted else ():
-            largest = counted and counted.deviations.get(name)
-            proposed = "Suggested: please review." if name in project.suggested else ""
-            card.show_detail(f"Largest actual difference: {largest}. {proposed}" if largest else "")
+        if counted is None:
+            return
+        for name, tolerance_row in self.rows.items():
+            largest = counted.deviations.get(name)
+            reminder = "Suggested: please review." if name in self.session.project.suggested else ""
+            tolerance_row.show_detail(f"Largest actual difference: {largest}. {reminder}" if largest else "")
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
-        for name, card in self.rows.items():
-            if new and card.isAncestorOf(new):
-                self._focused = name
+        for name, tolerance_row in self.rows.items():
+            if new and tolerance_row.isAncestorOf(new):
+                self._focused_attribute = name
                 self._draw()
 
     def _draw(self) -> None:
         data = self.session.data
-        tolerance = self.profile.get(self._focused) or next(iter(self.profile.tolerances), None)
+        tolerance = self.profile.get(self._focused_attribute) or next(iter(self.profile.tolerances), None)
         if self._plotted == (data, tolerance):
             return
         self._plotted = (data, tolerance)
@@ -169,42 +192,50 @@ class TolerancesPage(Page):
 
     def _choose(self) -> None:
         ticked = self.choices.ticked()
-        kept = [each.attribute for each in self.profile.tolerances if each.attribute in ticked]
-        self.session.choose_attributes(list(dict.fromkeys(kept + ticked)))
+        # The attributes already there keep their order, and new ones go last.
+        kept = [tolerance.attribute for tolerance in self.profile.tolerances if tolerance.attribute in ticked]
+        added = [name for name in ticked if name not in kept]
+        self.session.choose_attributes(kept + added)
 
     def _set_rule(self) -> None:
-        self.session.set_profile(
-            Profile(self.profile.tolerances, self.rule.currentData()), self.session.project.suggested
-        )
+        profile = Profile(self.profile.tolerances, self.rule.currentData())
+        self.session.set_profile(profile, self.session.project.suggested)
 
-    def _own(self) -> Profile:
+    def _expert_profile(self) -> Profile:
         """The tolerances that the expert has set."""
         own = (each for each in self.profile.tolerances if each.attribute not in self.session.project.suggested)
         return Profile(tuple(own), self.profile.rule)
 
     def _suggest(self) -> None:
-        data, fixed, loss = self.session.data, self._own(), self.loss.value()
+        data = self.session.data
+        fixed = self._expert_profile()
+        loss = self.loss.value()
         call = partial(suggest_and_check, data, self.session.project.recipe(reduced=False), loss, fixed)
-        self.services.jobs.submit(Job("Suggesting", call, lambda found: self._adopt(data, fixed, loss, *found)))
+        self.services.jobs.submit(Job("Suggesting", call, done=lambda found: self._adopt(data, fixed, loss, *found)))
 
     def _adopt(self, data: Dataset, fixed: Profile, loss: float, suggestion: Suggestion, cost: Cost) -> None:
         if data is not self.session.data:
             self.services.said.emit("The data was changed meanwhile, so the suggestion was dropped.", "caution")
             return
-        own = self._own()  # As they are now: the expert may have typed on.
-        added = [t for t in suggestion.profile.tolerances if not (fixed.get(t.attribute) or own.get(t.attribute))]
-        self.session.set_profile(Profile((*own.tolerances, *added), own.rule), tuple(t.attribute for t in added))
+        expert = self._expert_profile()  # It may differ from `fixed`, if the expert has typed on.
+        decided = {tolerance.attribute for tolerance in (*fixed.tolerances, *expert.tolerances)}
+        added = [tolerance for tolerance in suggestion.profile.tolerances if tolerance.attribute not in decided]
+        suggested = tuple(tolerance.attribute for tolerance in added)
+        self.session.set_profile(Profile((*expert.tolerances, *added), expert.rule), suggested)
+        self._announce_suggestion(suggestion, cost, loss)
 
-        within = cost.main_loss <= loss
-        found = (
-            "Suggested from three quarters of the rows."
-            if suggestion.met
-            else "No tolerances were found within that loss."
+    def _announce_suggestion(self, suggestion: Suggestion, cost: Cost, acceptable_loss: float) -> None:
+        if suggestion.met:
+            found = "Suggested from three quarters of the rows."
+        else:
+            found = "No tolerances were found within that loss."
+        is_acceptable = cost.main_loss <= acceptable_loss
+        warning = "" if is_acceptable else ", which is more than you accept"
+        check = (
+            f"On the other quarter, accuracy changed by {cost.change('accuracy')} points, "
+            f"and AUC by {cost.change('AUC')}{warning}."
         )
-        check = f"On the other quarter, accuracy changed by {cost.change('accuracy')} points, and AUC by "
-        check += cost.change("AUC")
-        check += "." if within else ", which is more than you accept."
-        tone = "info" if suggestion.met and within else "caution"
+        tone = "info" if suggestion.met and is_acceptable else "caution"
         self.services.said.emit(f"{found} {check} They are statistical, not clinical: review each.", tone)
 
     def _load(self) -> None:
@@ -223,12 +254,13 @@ class TolerancesPage(Page):
 
         if path := choose.file_to_save(self, "Save profile", f"{self.session.stem}-tolerances", {"Profile": "toml"}):
             self.services.write(
-                path, partial(self.profile.save, path), partial(saved, self.profile, path), revises=True
+                path, partial(self.profile.save, path), then=partial(saved, self.profile, path), revises=True
             )
 
-    def _print(self) -> None:
+    def _save_sheet(self) -> None:
         if path := choose.file_to_save(self, "Sheet for sign-off", f"{self.session.stem}-tolerances", PAGE_FORMATS):
-            name, cost = self.session.project.setup.source.name, str(self.consequences.cost or "")
+            name = self.session.project.setup.source.name
+            cost = str(self.consequences.cost or "")
             sheet = partial(
                 tolerance_sheet, self.session.data, self.profile, name, cost, self.session.project.suggested
             )

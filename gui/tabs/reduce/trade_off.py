@@ -22,11 +22,13 @@ from ...widgets.plot import PlotView
 class TradeOffPage(Page):
     def build(self) -> None:
         self.result: TradeOff | None = None
-        self._picks: dict[Artist, list[Point]] = {}
+        self._points_by_line: dict[Artist, list[Point]] = {}
         self.methods = Checklist[type[SizedReducer]]("Methods to compare")
         kinds = [kind for kind in REDUCERS if issubclass(kind, SizedReducer) and kind is not RandomSample]
         self.methods.set_entries((kind.title, kind, isinstance(self.session.project.reducer, kind)) for kind in kinds)
-        self.run_button, self.stale, self.points = button("Compare sizes", self.run), Notice(), combo("Take a setting")
+        self.run_button = button("Compare sizes", self.run)
+        self.stale = Notice()
+        self.points = combo("Take a setting")
         self.plot = PlotView(
             self.services, "AUC, accuracy and time against rows kept", "Tick methods and press Compare sizes."
         )
@@ -37,16 +39,16 @@ class TradeOffPage(Page):
             label("Click a point, or take:", "muted", wrap=True),
             self.points,
         )
-        self.setLayout(column(self.stale, (row((self.plot, 1), panel(side, 27)), 1), margin=4))
-        self.plot.canvas.mpl_connect("pick_event", self._pick)
-        self.points.activated.connect(lambda at: self.result and self._take(self.result.points[at]))
+        self.setLayout(column(self.stale, (row((self.plot, 1), panel(side, width=27)), 1), margin=4))
+        self.plot.canvas.mpl_connect("pick_event", self._take_clicked)
+        self.points.activated.connect(self._take_listed)
 
     def refresh(self) -> None:
         project = self.session.project
         if project.trade_off and project.trade_off.result is not self.result:
             self._show(project.trade_off.result)
-        stale = project.trade_off_staleness()
-        self.stale.say(stale and f"Out of date: {stale} this was run.", "caution")
+        staleness = project.trade_off_staleness()
+        self.stale.say(f"Out of date: {staleness} this was run." if staleness else "", "caution")
         select(self.points, project.reducer.spec)
 
     def run(self) -> None:
@@ -56,26 +58,32 @@ class TradeOffPage(Page):
         def keep(result: TradeOff) -> None:
             self.session.update(trade_off=SizeComparison(result, project.setup, recipe))
 
+        # The chosen method keeps its settings. The others run with their defaults.
         methods = [project.reducer if type(project.reducer) is kind else kind() for kind in self.methods.ticked()]
-        self.services.jobs.submit(Job("Comparing sizes", partial(trade_off, self.session.data, recipe, methods), keep))
+        compare = partial(trade_off, self.session.data, recipe, methods)
+        self.services.jobs.submit(Job("Comparing sizes", compare, done=keep))
 
     def _show(self, result: TradeOff) -> None:
         def draw(figure: Figure) -> None:
-            picks = draw_trade_off(figure, result)
-            self._picks = picks if figure is self.plot.figure else self._picks
+            points_by_line = draw_trade_off(figure, result)
+            if figure is self.plot.figure:  # Copy and Export draw on other figures, which cannot be clicked.
+                self._points_by_line = points_by_line
 
         self.result = result
         self.plot.title.setText(f"{result.outcome}, by {result.protocol}")
         self.plot.show_drawing(draw)
         fill(self.points, [point.reducer.spec for point in result.points if point.reducer])
 
-    def _pick(self, event: Any) -> None:
-        if points := self._picks.get(event.artist):
+    def _take_listed(self, index: int) -> None:
+        if self.result:
+            self._take(self.result.points[index])
+
+    def _take_clicked(self, event: Any) -> None:
+        if points := self._points_by_line.get(event.artist):
             self._take(points[event.ind[0]])
 
     def _take(self, point: Point) -> None:
         assert point.reducer is not None
-        self.session.update(
-            reducer=point.reducer, tolerances_first=bool(self.session.project.trade_off_recipe().reducers)
-        )
+        compared_after_tolerances = bool(self.session.project.trade_off_recipe().reducers)
+        self.session.update(reducer=point.reducer, tolerances_first=compared_after_tolerances)
         self.services.said.emit(f"Took {point.reducer.spec}, with an AUC of {decimal(point.auc)}.", "good")

@@ -8,6 +8,8 @@ from ....core.reduce.base import Trace
 from ....core.report.table import count
 from ...widgets.basic import configured
 
+_NO_PARENT = -1
+
 
 class TreeBrowser(QTreeWidget):
     """Items are made as their parents are opened."""
@@ -33,19 +35,22 @@ class TreeBrowser(QTreeWidget):
             self.node_selected.emit(_node(item))
 
     def show_trace(self, trace: Trace | None, root_names: tuple[str, ...] = ()) -> None:
+        """`root_names` are the classes, for a tree that has a root for each."""
         self.clear()
         if trace:
             self._trace = trace
-            self._root_names = root_names if np.count_nonzero(trace.parent < 0) > 1 else ("all rows",)
-            self._add_children(self.invisibleRootItem(), -1)
+            root_count = np.count_nonzero(trace.parent == _NO_PARENT)
+            self._root_names = root_names if root_count > 1 else ("all rows",)
+            self._add_children(self.invisibleRootItem(), _NO_PARENT)
 
     def _add_children(self, parent: QTreeWidgetItem, node: int) -> None:
         trace = self._trace
         for child in np.flatnonzero((trace.parent == node) & (trace.weight > 0)).tolist():
-            name = self._root_names[child] if node < 0 else f"node {child}"
+            name = self._root_names[child] if node == _NO_PARENT else f"node {child}"
             item = QTreeWidgetItem(parent, [name, count(trace.weight[child]), f"{trace.distortion[child]:.3g}"])
             item.setData(0, Qt.ItemDataRole.UserRole, child)
-            if child in trace.parent:
+            has_children = child in trace.parent
+            if has_children:
                 item.setChildIndicatorPolicy(QTreeWidgetItem.ChildIndicatorPolicy.ShowIndicator)
 
 
