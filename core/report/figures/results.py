@@ -63,7 +63,15 @@ def draw_calibration(figure: Figure, findings: Findings) -> None:
 
 def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]]:
     """AUC, accuracy and time against rows kept. Returns the points of each line, for a click to pick from."""
-    panels = dict(zip(("auc", "accuracy", "seconds"), figure.subplots(1, 3), strict=True))
+    titles = {
+        "auc": "AUC",
+        "accuracy": "Balanced accuracy" if result.balanced else "Accuracy",
+        "seconds": "Seconds to reduce and train",
+    }
+    # Projects in format 1 stored no AUC, and matplotlib cannot draw a logarithmic axis that has no points.
+    if all(np.isnan(point.auc) for point in result.points):
+        del titles["auc"]
+    panels = dict(zip(titles, figure.subplots(1, len(titles)), strict=True))
     picks: dict[Artist, list[Point]] = {}
     handles: dict[str, Artist] = {}
     for style, kind in enumerate(REDUCERS):  # Numbered among all methods, each keeps its colour from run to run.
@@ -78,10 +86,8 @@ def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]
     plain_number = FuncFormatter(lambda value, _: f"{value:,g}")
     for measure, axes in panels.items():
         handles["All rows"] = axes.axhline(getattr(result.all_rows, measure), color=ink(), linestyle="--", linewidth=1)
-        axes.set(xscale="log", xlabel="Rows kept")
-    panels["auc"].set(ylabel="AUC")
-    panels["accuracy"].set(ylabel="Balanced accuracy" if result.balanced else "Accuracy")
-    panels["seconds"].set(yscale="log", ylabel="Seconds to reduce and train")
+        axes.set(xscale="log", xlabel="Rows kept", ylabel=titles[measure])
+    panels["seconds"].set(yscale="log")
     for axis in (*(axes.xaxis for axes in panels.values()), panels["seconds"].yaxis):
         axis.set_major_formatter(plain_number)
         axis.set_minor_formatter(NullFormatter())
