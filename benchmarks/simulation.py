@@ -159,7 +159,7 @@ def promise_rows(runs):
 
 def run():
     header = ["Design", "Accuracy", "Sensitivity", "AUC", "Brier score", "Change in accuracy", "Change in AUC"]
-    table("Coverage of 95% intervals in 200 runs (and their mean half-width in points)", header, coverage_rows(200))
+    table("Coverage of 95% intervals in 100 runs (and their mean half-width in points)", header, coverage_rows(100))
     header = ["Classifier", "Rows", "2,000 rows", "100 patients × 20 visits", "5,000 rows, 5% positive"]
     table("Calibration slope on fresh patients: median (quartiles), and Brier score", header, calibration_rows(40))
     header = ["Reducer", "Rows", "Loss allowed", "Promise kept", "Runs that reduced", "Median share kept"]

@@ -1,6 +1,7 @@
 """Ridge logistic regression, by Newton's method with conjugate gradients.
 
-scikit-learn's gives the same model, but takes longer to import than a network takes to train on 50,000 rows.
+An RBF network's classes are nearly separable, and its ridge tiny. With many classes, scikit-learn's L-BFGS then
+stops short, and its undamped Newton solver takes ten times as long.
 """
 
 from collections.abc import Callable

@@ -178,8 +178,9 @@ class Svm(Classifier):
         if self.class_weight == "auto" and any(each.balances_classes for each in models):
             totals = data.class_weights()
             rarest = int(np.where(totals > 0, totals, np.inf).argmin())
+            percentage = 100 * totals[rarest] / totals.sum()
             sentences.append(
-                f"The class {quoted(data.outcome.labels[rarest])} is rare ({100 * totals[rarest] / totals.sum():.2g}%), "
+                f"The class {quoted(data.outcome.labels[rarest])} is rare ({percentage:.2g}%), "
                 "so the classes were balanced to count equally."
             )
         chosen = " and ".join(

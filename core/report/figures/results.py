@@ -87,10 +87,9 @@ def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]
     for measure, axes in panels.items():
         handles["All rows"] = axes.axhline(getattr(result.all_rows, measure), color=ink(), linestyle="--", linewidth=1)
         axes.set(xscale="log", xlabel="Rows kept", ylabel=titles[measure])
-    panels["seconds"].set(yscale="log")
-    for axis in (*(axes.xaxis for axes in panels.values()), panels["seconds"].yaxis):
-        axis.set_major_formatter(plain_number)
-        axis.set_minor_formatter(NullFormatter())
+        axes.xaxis.set_major_formatter(plain_number)
+        axes.xaxis.set_minor_formatter(NullFormatter())
+    panels["seconds"].set_ylim(bottom=0)
     figure.legend(handles.values(), handles.keys(), loc="outside upper left", ncols=4)
     return picks
 

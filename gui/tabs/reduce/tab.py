@@ -49,7 +49,7 @@ def _summary(data: Dataset, view: ReductionView) -> str:
         *unused_rows(data),
         *view.choices,
         *view.reduction.notes,
-        "Classify shows what that costs.",
+        "The Classify tab shows how well these rows train.",
     ]
     return " ".join(sentences)
 
