@@ -11,10 +11,10 @@ import click
 from ..errors import InputError
 from ..io import formats
 from . import options
-from .console import say
+from .console import note, say
 
 if TYPE_CHECKING:
-    from ..data import Dataset
+    from ..data import Attribute, Dataset
     from ..data.loading import Source
 
 
@@ -27,6 +27,15 @@ def _read(source: Source, outcome: str | None) -> Dataset:
     return with_outcome(data, outcome)
 
 
+def _described(attribute: Attribute) -> dict[str, object]:
+    facts: dict[str, object] = {"name": attribute.name, "type": attribute.kind}
+    if attribute.kind == "nominal":
+        facts["labels"] = attribute.labels
+    if attribute.unit:
+        facts["unit"] = attribute.unit
+    return facts
+
+
 @click.command()
 @options.as_json
 @options.outcome
@@ -35,10 +44,7 @@ def info(source: Source, outcome: str | None, as_json: bool) -> None:
     """Describe a data file."""
     data = _read(source, outcome)
     if as_json:
-        attributes = [
-            {"name": a.name, "type": a.kind, **({"labels": a.labels} if a.kind == "nominal" else {})}
-            for a in data.attributes
-        ]
+        attributes = list(map(_described, data.attributes))
         summary = {
             "relation": data.name,
             "rows": len(data),
@@ -59,7 +65,7 @@ def info(source: Source, outcome: str | None, as_json: bool) -> None:
 @options.reading
 @click.argument("output", type=options.Output(formats.DATA))
 def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str, ...]) -> None:
-    """Save all of FILE as ARFF, CSV or TSV, by OUTPUT's name. Add .gz to compress it."""
+    """Save all of FILE as ARFF, CSV, TSV or LIBSVM, by OUTPUT's name. Add .gz to compress it."""
     from ..data.saving import export
 
     options.guard_outputs(source.file)
@@ -71,5 +77,5 @@ def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str,
             raise InputError(f"{edit.name} learns from the data, so it belongs in reduce, evaluate or train.")
         data = edit.apply(data)
     comments = [f"Converted by PareLab from {source.name}", *(f"step: {spec}" for spec in steps)]
-    export(data, output, comments, keep_identifiers=True)
+    note(export(data, output, comments, keep_identifiers=True))
     say(f"Wrote {len(data):,} rows to {output}.")

@@ -5,16 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import InputError, quoted, suggestion
-from ..io.files import file_name, read_text
+from ..io import formats
+from ..io.files import decode, file_name, read_bytes
 from ..io.questions import Answers, Interview, Question, lasting
 from . import samples
-from .conversion import converted
-from .dataset import Attribute, Dataset, Kind
+from .dataset import Attribute, Dataset
 from .identifiers import set_identifiers_aside
-from .saving import WEIGHT_COLUMN
+from .libsvm import looks_like_libsvm, read_libsvm
 
 SAMPLE = "sample:"
 """In place of a path: sample:digits, or sample:waveform:20000 for a size of one's own."""
@@ -24,24 +22,39 @@ SAMPLES: dict[str, Callable[..., Dataset]] = {
     "waveform": samples.waveform,
     "network-traffic": samples.network_traffic,
 }
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
-_BEGINS_AS_ARFF = re.compile(r"(?:\s++|%[^\n]*+)*+@relation\b", re.IGNORECASE)
+_BEGINS_AS_ARFF = re.compile(r"(?:\s++|%[^\n]*+)*+@relation", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file, and the answers with which to read it."""
+    """A file, and the answers with which to read it.
+
+    Parameters
+    ----------
+    path : str
+        The file, or a built-in sample such as ``"sample:digits"`` or ``"sample:waveform:20000"``.
+    answers : mapping of str to str, optional
+        Import options, named as on the command line: ``{"dates": "day-first", "encoding": "cp932"}``.
+        A key such as ``"text:stage"`` answers for one column.
+
+    Examples
+    --------
+    >>> Source("exports/ward.csv", {"decimal": "comma"}).name
+    'ward.csv'
+    """
 
     path: str
     answers: Answers = field(default_factory=dict)
 
     @property
     def file(self) -> Path | None:
+        """The path, or None for a sample."""
         return None if self.path.startswith(SAMPLE) else Path(self.path)
 
     @property
     def name(self) -> str:
+        """The name without its folders."""
         return file_name(self.path) if self.file else self.path
 
     def presuming(self, earlier: Answers) -> "Source":
@@ -57,16 +70,44 @@ class Loaded:
     """An account of all that was not taken literally."""
     questions: tuple[Question, ...] = ()
     is_table: bool = False
+    """Whether the columns' types were inferred, as they are for all formats but ARFF and LIBSVM."""
+    assumed_encoding: str = ""
+    """The encoding that was taken for a text file that is not Unicode."""
 
 
 def load(source: Source, expected: Sequence[Attribute] = ()) -> Loaded:
-    """Read the source, refusing one that leaves a question open.
+    """Read a data file or a sample.
 
-    A table's columns that are `expected`, as a model's are, are read as such and not guessed at.
+    Parameters
+    ----------
+    source : Source
+        ARFF, delimited text, a workbook, an SPSS, Stata, SAS, Parquet or LIBSVM file, or a sample.
+    expected : sequence of Attribute, optional
+        The attributes of earlier data, such as ``Model.expected``. Columns of these names are read as the same
+        types, whatever their values suggest.
+
+    Returns
+    -------
+    Loaded
+        Its ``data`` is the table, and its ``notes`` give an account of all that was not taken literally.
+
+    Raises
+    ------
+    InputError
+        If the file is malformed, past a limit, or ambiguous. For an ambiguity the message names the column, and
+        the option to add to ``source.answers``.
+    OSError
+        If the file cannot be opened.
+
+    Examples
+    --------
+    >>> len(load(Source("sample:waveform:300")).data)
+    300
     """
     loaded = preview(source, expected)
-    if open_ := [question.for_command_line() for question in loaded.questions if question.answer is None]:
-        raise InputError(f"{source.name}: " + "\n".join(open_[:10]))
+    unanswered = [question.for_command_line() for question in loaded.questions if question.answer is None]
+    if unanswered:
+        raise InputError(f"{source.name}: " + "\n".join(unanswered[:10]))
     return loaded
 
 
@@ -78,7 +119,7 @@ def preview(source: Source, expected: Sequence[Attribute] = ()) -> Loaded:
     except InputError as error:
         raise type(error)(f"{source.name}: {error}") from None
     data, notes = set_identifiers_aside(data, data.attributes)
-    return Loaded(data, (*interview.notes, *notes), tuple(interview.questions), is_table)
+    return Loaded(data, (*interview.notes, *notes), tuple(interview.questions), is_table, interview.assumed_encoding)
 
 
 def _sample(path: str) -> Dataset:
@@ -91,27 +132,49 @@ def _sample(path: str) -> Dataset:
 
 
 def _read(path: Path, expected: Sequence[Attribute], interview: Interview) -> tuple[Dataset, bool]:
-    # The readers bring in Arrow, which the window's own process never needs.
-    from .arff.reader import read_arff
+    """The data, and whether it is a table. Each reader is imported when needed, as its libraries are slow to load."""
+    name = Path(path.name.removesuffix(".gz")).stem
+    suffix = formats.suffix_of(path)
+    delimiter = ""
+    if suffix in formats.WORKBOOKS:
+        from .table.workbook import read_workbook
 
-    name = Path(path.name.removesuffix(".gz"))
-    text = None if path.suffix.lower() in WORKBOOKS else read_text(path)
-    named_arff = name.suffix.lower() == ".arff" and not interview.given("delimiter")
-    if text is not None and (named_arff or _BEGINS_AS_ARFF.match(text)):
-        data, notes = read_arff(text)
-        interview.notes += notes
-        return data, False
+        columns = read_workbook(read_bytes(path), interview)
+    elif suffix in formats.STATISTICAL:
+        from .table.statistical import read_statistical
 
-    from .table.delimited import read_delimited
-    from .table.inference import infer_columns
-    from .table.workbook import read_workbook
+        columns = read_statistical(path, suffix, interview)
+    elif suffix in formats.PARQUET:
+        from .table.parquet import read_parquet
 
-    columns, delimiter = (read_workbook(path, interview), "") if text is None else read_delimited(text, interview)
-    attributes, values = zip(*infer_columns(columns, expected, delimiter != ";", interview), strict=True)
-    if attributes[0].name == WEIGHT_COLUMN and len(attributes) > 1:  # One of our own exports.
-        weights = converted(attributes[0], values[0], Kind.NUMERIC)[1]
-        if not (weights >= 0).all():
-            raise InputError(f"The column {WEIGHT_COLUMN} has a missing or negative weight.")
-        interview.notes.append(f"The column {WEIGHT_COLUMN} is read as the rows' weights.")
-        return Dataset.of(name.stem, attributes[1:], np.array(values[1:]).T, weights), True
-    return Dataset.of(name.stem, attributes, np.array(values).T), True
+        columns = read_parquet(read_bytes(path), interview)
+    else:
+        text = _read_text(path, interview)
+        may_be_table = bool(interview.given("delimiter"))
+        if _BEGINS_AS_ARFF.match(text) or (suffix == ".arff" and not may_be_table):
+            from .arff.reader import read_arff
+
+            data, notes = read_arff(text)
+            interview.notes += notes
+            return data, False
+        if not may_be_table and (suffix in formats.LIBSVM or looks_like_libsvm(text)):
+            return read_libsvm(name, text, expected), False
+        from .table.delimited import read_delimited
+
+        columns, delimiter = read_delimited(text, interview)
+        del text  # Frees its memory for the values.
+
+    from .table.reader import as_dataset
+
+    # Semicolons come from the countries that write 1.234 for a thousand and more.
+    return as_dataset(name, columns, expected, delimiter != ";", interview), True
+
+
+def _read_text(path: Path, interview: Interview) -> str:
+    text, interview.assumed_encoding = decode(read_bytes(path), interview.given("encoding"))
+    if interview.assumed_encoding:
+        interview.notes.append(
+            f"The file is not Unicode, so its encoding is assumed to be {interview.assumed_encoding} (Western "
+            "European). If names or labels look wrong, choose another encoding (--encoding on the command line)."
+        )
+    return text

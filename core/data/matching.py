@@ -1,5 +1,6 @@
 """Reading one table in the terms of another: columns by name, labels by what they say."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ..errors import InputError, counted, listed, quoted
 from .conversion import as_labels, converted, read_value, recoded
 from .dataset import Attribute, Dataset, Kind
 from .storage import Content
+from .units import split_unit, units_differ
 
 
 class Matched(NamedTuple):
@@ -41,9 +43,30 @@ def positions_in(known: Sequence[str], texts: Sequence[str]) -> list[int | None]
     return [exact[text] if text in exact else loose.get(_loosely(text)) for text in texts]
 
 
+def column_positions(names: Sequence[str], wanted: Sequence[str]) -> list[int | None]:
+    """Like `positions_in`, and failing that without the units, so that "glucose (mg/dL)" finds "glucose"."""
+    found = positions_in(names, wanted)
+    if None not in found:
+        return found
+    taken = set(found)
+    free = [at for at in range(len(names)) if at not in taken]
+    stems = [split_unit(names[at])[0] for at in free]
+    repeats = Counter(stems)
+    by_stem = positions_in(stems, [split_unit(name)[0] for name in wanted])
+    for place, at in enumerate(by_stem):
+        if found[place] is None and at is not None and repeats[stems[at]] == 1:
+            found[place] = free[at]
+    return found
+
+
+def _unit(attribute: Attribute) -> str:
+    """A model from PareLab 0.1 has a heading's unit only in the name."""
+    return attribute.unit or split_unit(attribute.name)[1]
+
+
 def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | None] = ()) -> Matched:
     """`data` with exactly the wanted attributes. An `optional` one that is absent comes out as missing."""
-    found = positions_in(list(data.positions), [attribute.name for attribute in wanted])
+    found = column_positions(list(data.positions), [attribute.name for attribute in wanted])
     if absent := [a.name for a, at in zip(wanted, found, strict=True) if at is None and a.name not in optional]:
         raise InputError(f"The file lacks {len(absent)} of the training data's attributes: {listed(absent)}.")
     columns: list[tuple[Attribute, Content]] = []
@@ -57,9 +80,8 @@ def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | N
             values = recoded(codes, [np.nan if p is None else p for p in positions_in(attribute.labels, labels)])
             if (strange := np.isnan(values) & ~np.isnan(codes)).any():
                 unseen[attribute.name] = strange
-        elif len({attribute.unit, data.attributes[at].unit} - {""}) > 1:
-            units = f"is in {data.attributes[at].unit} here, but was in {attribute.unit} in training"
-            raise InputError(f"{quoted(attribute.name)} {units}.")
+        elif units_differ(trained := _unit(attribute), here := _unit(data.attributes[at])):
+            raise InputError(f"{quoted(attribute.name)} is in {here} here, but was in {trained} in training.")
         elif attribute.kind is data.attributes[at].kind:
             values = at
         else:

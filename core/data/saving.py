@@ -1,4 +1,4 @@
-"""Exporting a table: as ARFF, or as CSV or TSV that a spreadsheet opens safely."""
+"""Exporting a table: as ARFF or LIBSVM, or as CSV or TSV that a spreadsheet opens safely."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,10 @@ from pathlib import Path
 
 from ..arrays import Floats
 from ..io.files import write_pieces
-from ..io.formats import DATA, DELIMITERS, ROWS
+from ..io.formats import DATA, DELIMITERS, LIBSVM, ROWS
 from .dataset import Attribute, Dataset, Kind
 from .identifiers import left_out, private_columns
+from .libsvm import write_libsvm
 from .names import unique_names
 
 WEIGHT_COLUMN = "parelab_weight"
@@ -44,12 +45,43 @@ def write_csv(columns: Sequence[tuple[Attribute, Floats]], path: Path) -> None:
 def export(
     data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True, keep_identifiers: bool = False
 ) -> list[str]:
-    """Write ARFF, or CSV or TSV if the name says so, with any weights as a first column.
+    """Write a table in the format that the file's name says.
 
-    Reduced rows get passed around, so their patient id, ignored columns and free text are left out unless
-    `keep_identifiers`. Any other table is written whole. Returns notes on what was left out.
+    The file is replaced only once the new one is complete.
+
+    Parameters
+    ----------
+    data : Dataset
+        The table.
+    path : pathlib.Path
+        Ends in ``.arff``, ``.csv``, ``.tsv``, ``.libsvm`` or ``.svm``, and then in ``.gz`` to compress it.
+    comments : sequence of str, optional
+        Lines for the head of an ARFF file.
+    weights : bool, default=True
+        Whether to write any row weights. CSV and TSV have them as a first column, and LIBSVM cannot hold them.
+    keep_identifiers : bool, default=False
+        Reduced rows get passed around, so their patient id, ignored columns and free text are left out unless this
+        is set. Any other table is written whole. LIBSVM holds only the outcome and the predictors.
+
+    Returns
+    -------
+    list of str
+        Notes on what was left out or recoded.
+
+    Raises
+    ------
+    InputError
+        If the name is not one of these formats, or the file cannot be written.
+
+    Examples
+    --------
+    >>> from parelab.core.data.loading import Source, load
+    >>> export(load(Source("sample:digits")).data, Path("digits.arff.gz"))  # doctest: +SKIP
+    []
     """
     suffix = DATA.check(path)
+    if suffix in LIBSVM:
+        return [*left_out(private_columns(data)), *write_libsvm(data, path)]
     private = private_columns(data) if data.reduced_by and not keep_identifiers else []
     notes = left_out(private)
     if private:

@@ -73,8 +73,9 @@ class DenseStorage:
             if source is None:
                 blocks.append(np.array([contents[place] for place in places], np.float64).T)
             else:
-                first = source[1] + places[0] - self._starts[source[0]]
-                blocks.append(self.blocks[source[0]][:, first : first + len(places)])
+                owner, shift = source
+                first = shift + places[0] - self._starts[owner]
+                blocks.append(self.blocks[owner][:, first : first + len(places)])
         storage = DenseStorage(tuple(blocks))
         return storage if len(blocks) <= _MOST_BLOCKS else DenseStorage((storage.window(slice(None)),))
 
@@ -101,7 +102,8 @@ class SparseStorage:
         return self.matrix.indices[start:stop], self.matrix.data[start:stop]
 
     def column(self, position: int) -> Floats:
-        column, (rows, values) = np.zeros(self.rows), self._entries(position)
+        rows, values = self._entries(position)
+        column = np.zeros(self.rows)
         column[rows] = values
         return column
 

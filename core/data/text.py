@@ -17,7 +17,8 @@ _CELLS_PER_PIECE = 1_000_000
 
 def text_rows(columns: Sequence[tuple[Floats, Spelling]], missing: str, delimiter: str = ",") -> Iterator[str]:
     """The rows, many lines at a time."""
-    rows, step = len(columns[0][0]), max(500, _CELLS_PER_PIECE // len(columns))
+    rows = len(columns[0][0])
+    step = max(500, _CELLS_PER_PIECE // len(columns))
     for start in range(0, rows, step):
         report("Writing rows", start / rows)
         cells = [_cells(values[start : start + step], spelling) for values, spelling in columns]

@@ -1,6 +1,7 @@
 """Reading users' files within limits, and writing files whole, and as private as their inputs, or not at all."""
 
 import gzip
+import logging
 import os
 import stat
 import zlib
@@ -9,13 +10,17 @@ from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path, PureWindowsPath
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from ..errors import InputError
+from ..errors import InputError, LayoutError, quoted
 from ..runtime import limits
 from .formats import is_gzipped
 
 _inputs: ContextVar[tuple[Path, ...]] = ContextVar("inputs", default=())
+
+_ASSUMED_ENCODING = "windows-1252"
+# It warns of characters that it replaced, and such a text is refused here.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def file_name(path: str) -> str:
@@ -39,11 +44,42 @@ def read_bytes(path: Path) -> bytes:
     return bytes(content)
 
 
-def read_text(path: Path) -> str:
-    """The file as text with \\n line ends: UTF-8, UTF-16 or UTF-32 with a mark, or Windows-1252."""
+class Decoded(NamedTuple):
+    text: str
+    """With \\n line ends."""
+    assumed_encoding: str = ""
+    """Empty if the encoding was given or is Unicode."""
+
+
+def decode(content: bytes, encoding: str | None = None) -> Decoded:
+    """Unless `encoding` is given: UTF-8, UTF-16 or UTF-32 with a mark, or else Windows-1252. No byte is replaced."""
+    if encoding:
+        return Decoded(_plain_line_ends(_decoded_as(content, encoding)))
     from bs4.dammit import UnicodeDammit
 
-    text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    result = UnicodeDammit(content, user_encodings=["utf-8", _ASSUMED_ENCODING])
+    if not result.markup:  # It reports a failure for an empty file.
+        return Decoded("")
+    used = result.original_encoding or "utf-8"
+    if result.contains_replacement_characters or not used.startswith(("utf-", _ASSUMED_ENCODING)):
+        raise LayoutError(
+            "The file is neither Unicode nor Windows-1252 text. "
+            "Give its encoding, as in --encoding shift_jis, or save it as UTF-8."
+        )
+    return Decoded(_plain_line_ends(result.unicode_markup or ""), used if used == _ASSUMED_ENCODING else "")
+
+
+def _decoded_as(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding).removeprefix("\N{BYTE ORDER MARK}")
+    except LookupError:
+        raise LayoutError(f"There is no encoding {quoted(encoding)}. Try utf-8, windows-1250 or gb18030.") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise LayoutError(f"line {line}: this is not {encoding} text. Choose another encoding.") from None
+
+
+def _plain_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 

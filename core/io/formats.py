@@ -11,7 +11,7 @@ def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def _suffix(path: Path) -> str:
+def suffix_of(path: Path) -> str:
     """In lower case and without any .gz. The end of a name such as keep-0.5 is no suffix."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     return suffix if re.fullmatch(r"\.\d*[a-z][\w-]*", suffix) else ""
@@ -28,7 +28,7 @@ class Formats:
 
     def check(self, path: Path) -> str:
         """The suffix of the format to write, or an error if the name asks for one that cannot be written."""
-        suffix = _suffix(path) or self.suffixes[0]
+        suffix = suffix_of(path) or self.suffixes[0]
         if suffix not in self.suffixes or (is_gzipped(path) and not self.gzip):
             choices = " or ".join(self.suffixes) + (", with or without .gz" if self.gzip else "")
             message = f"Cannot write {self.content} in the format that {path.name} names. End the name in {choices}."
@@ -37,8 +37,14 @@ class Formats:
 
 
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
+LIBSVM = (".libsvm", ".svm")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+STATISTICAL = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
+PARQUET = (".parquet", ".pq")
+READABLE = (".arff", *DELIMITERS, ".txt", ".tab", ".dat", ".data", ".gz", *WORKBOOKS, *STATISTICAL, *PARQUET, *LIBSVM)
+"""What the window offers to open. A file of any other name is read as text."""
 
-DATA = Formats("data", (".arff", *DELIMITERS, ".txt"), gzip=True)
+DATA = Formats("data", (".arff", *DELIMITERS, ".txt", *LIBSVM), gzip=True)
 ROWS = Formats("these rows", (*DELIMITERS, ".txt"), gzip=True)
 TABLE = Formats("a table", (*DELIMITERS, ".tex"))
 MODEL = Formats("a model", (".parelab-model", ".model", ".zip"))

@@ -6,8 +6,12 @@ from dataclasses import dataclass, field
 from ..errors import InputError, quoted, suggestion
 
 TOPICS: dict[str, tuple[str, dict[str, str]]] = {
+    "encoding": ("The encoding of text that is not Unicode, such as windows-1250 or shift_jis.", {}),
     "sheet": ("The sheet to read.", {}),
-    "delimiter": ("What separates values.", {"comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "bar": "Bar"}),
+    "delimiter": (
+        "What separates values.",
+        {"comma": "Comma", "semicolon": "Semicolon", "tab": "Tab", "bar": "Bar", "space": "Spaces"},
+    ),
     "header": ("The line with the column names; 0 if there is none.", {}),
     "short-rows": ("For rows with too few values.", {"pad": "The last values are missing"}),
     "decimal": ("The decimal mark.", {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}),
@@ -17,10 +21,51 @@ TOPICS: dict[str, tuple[str, dict[str, str]]] = {
         {"limit": "Use the limit", "half": "Use half of a lower limit", "missing": "Read as missing"},
     ),
     "text": ("For text among numbers or dates.", {"missing": "Read the text as missing", "labels": "All are labels"}),
+    "none": ("For the word none among numbers.", {"zero": "It means 0", "missing": "It is missing"}),
+    "codes": ("For numbers that may be codes.", {"labels": "They are codes or lists", "numbers": "They are numbers"}),
+    "units": (
+        "For cells that may be in another unit than their column.",
+        {"missing": "Read those cells as missing", "same": "All are in the same unit"},
+    ),
+    "percent": ("How to read 6.5%.", {"points": "As 6.5", "fraction": "As 0.065"}),
+    "day-numbers": (
+        "For dates that are written as a count of days.",
+        {
+            "excel": "From 1900, as in Excel",
+            "sas": "From 1960, as in SAS and Stata",
+            "unix": "From 1970, as in R",
+            "numbers": "They are not dates",
+        },
+    ),
     "case": ("Labels that differ in letter case.", {"merge": "Are the same", "keep": "Are different"}),
     "na-labels": ("Whether NA among labels is missing.", {"missing": "Missing", "keep": "A real label"}),
 }
 """By name: help, and the possible answers with their wording (none where the answer is free)."""
+
+ENCODINGS = {
+    "utf-8": "Unicode (UTF-8)",
+    "utf-16-le": "Unicode (UTF-16)",
+    "windows-1252": "Western European (Windows)",
+    "macintosh": "Western European (Mac)",
+    "cp850": "Western European (DOS)",
+    "windows-1250": "Central European (Windows)",
+    "iso-8859-2": "Central European (ISO)",
+    "windows-1251": "Cyrillic (Windows)",
+    "koi8-r": "Cyrillic (KOI8-R)",
+    "windows-1253": "Greek",
+    "windows-1254": "Turkish",
+    "windows-1255": "Hebrew",
+    "windows-1256": "Arabic",
+    "windows-1257": "Baltic",
+    "windows-1258": "Vietnamese",
+    "cp874": "Thai",
+    "gb18030": "Chinese, simplified (GBK)",
+    "cp950": "Chinese, traditional (Big5)",
+    "cp932": "Japanese (Shift-JIS)",
+    "euc-jp": "Japanese (EUC)",
+    "cp949": "Korean",
+}
+"""Those that the window offers. Any that Python knows may be given."""
 
 Answers = Mapping[str, str]
 """By topic, or by "topic:column" for one column."""
@@ -28,7 +73,7 @@ Answers = Mapping[str, str]
 
 def lasting(answers: Answers) -> Answers:
     """The answers that say what values mean, and so hold for later files. A file's layout or locale may change."""
-    topics = ("censored", "case", "na-labels")
+    topics = ("censored", "case", "na-labels", "none", "percent")
     return {key: answer for key, answer in answers.items() if key.partition(":")[0] in topics}
 
 
@@ -55,6 +100,7 @@ class Interview:
     answers: Answers
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
+    assumed_encoding: str = ""
 
     def __post_init__(self) -> None:
         for key, answer in self.answers.items():
@@ -65,7 +111,11 @@ class Interview:
                 raise InputError(f"{topic} must be {' or '.join(choices)}, not {quoted(answer)}.")
 
     def given(self, topic: str, column: str = "") -> str | None:
-        return self.answers.get(f"{topic}:{column}") or self.answers.get(topic)
+        """The answer for this column, or else for the whole file."""
+        return self.given_for_column(topic, column) or self.answers.get(topic)
+
+    def given_for_column(self, topic: str, column: str) -> str | None:
+        return self.answers.get(f"{topic}:{column}")
 
     def ask(self, topic: str, text: str, column: str = "", choices: Mapping[str, str] | None = None) -> str:
         question = Question(topic, column, text, choices or TOPICS[topic][1], self.given(topic, column))

@@ -5,13 +5,15 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, quoted, suggestion
-from .files import read_text
+from ..errors import InputError, LayoutError, quoted, suggestion
+from .files import decode, read_bytes
 
 
 def read_toml(path: Path, newest_format: int, keys: Collection[str]) -> dict[str, Any]:
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(decode(read_bytes(path)).text)
+    except LayoutError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as that.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
     version = document.pop("format", newest_format)

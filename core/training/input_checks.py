@@ -18,9 +18,15 @@ def training_ranges(data: Dataset) -> Ranges:
     """The lowest and highest value of each numeric predictor that varies."""
     if data.is_sparse:  # A rare word's range says nothing of what is plausible.
         return {}
-    columns = {a.name: data.weighted_column(a.name)[0] for a in data.predictors if a.kind is Kind.NUMERIC}
-    ends = {name: (float(np.fmin.reduce(values)), float(np.fmax.reduce(values))) for name, values in columns.items()}
-    return {name: (low, high) for name, (low, high) in ends.items() if low < high}
+    ranges = {}
+    for attribute in data.predictors:
+        if attribute.kind is Kind.NUMERIC:
+            values, _ = data.weighted_column(attribute.name)
+            low = float(np.fmin.reduce(values))
+            high = float(np.fmax.reduce(values))
+            if low < high:
+                ranges[attribute.name] = (low, high)
+    return ranges
 
 
 def _far_outside(values: Floats, low: float, high: float) -> Mask:
@@ -43,7 +49,8 @@ class InputChecks(NamedTuple):
         missing = {name: np.isnan(data.column(name)) for name in with_gaps}
         outside = {name: _far_outside(data.column(name), *ends) for name, ends in ranges.items()}
         gaps = sum(missing.values(), np.zeros(len(data), int))
-        return cls(missing, {name: rows for name, rows in outside.items() if rows.any()}, gaps == len(predictors))
+        out_of_range = {name: rows for name, rows in outside.items() if rows.any()}
+        return cls(missing, out_of_range, empty=gaps == len(predictors))
 
     def notes(self, kind: str = "") -> list[str]:
         """`kind` goes before "row", as in "test "."""

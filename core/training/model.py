@@ -19,6 +19,7 @@ from ..preprocess.edits import before_edits, replayed
 from ..scoring.scorecard import at_threshold
 from .data_setup import DataSetup
 from .input_checks import InputChecks, Ranges, training_ranges
+from .percentages import on_training_scale
 from .pipeline import Pipeline, train
 from .recipe import Recipe
 from .redaction import Redaction
@@ -82,9 +83,19 @@ class Model:
             notes += (f"The model gives scores, not probabilities: {reason}.",)
         notes += tuple(left_out(private_columns(data)))
         return cls(
-            redaction.recipe(trained.used, history), edits, data.predictors, data.outcome, positive_class(data),
-            trained.pipeline, len(data), trained.kept_rows, notes, threshold, answers, training_ranges(data),
-        )  # fmt: skip
+            recipe=redaction.recipe(trained.used, history),
+            edits=edits,
+            predictors=data.predictors,
+            outcome=data.outcome,
+            positive=positive_class(data),
+            pipeline=trained.pipeline,
+            training_rows=len(data),
+            kept_rows=trained.kept_rows,
+            notes=notes,
+            threshold=threshold,
+            answers=answers,
+            ranges=training_ranges(data),
+        )
 
     @property
     def expected(self) -> list[Attribute]:
@@ -92,6 +103,7 @@ class Model:
         return before_edits(self.predictors, self.edits)
 
     def predict(self, data: Dataset) -> Predictions:
+        data, scale_notes = on_training_scale(data, self.predictors, self.ranges, self.edits)
         matched = match(replayed(self.edits, data), self.predictors)
         checks = InputChecks.of(matched.data, self.predictors, self.ranges)
         scores = self.pipeline.scores(matched.data)
@@ -103,7 +115,7 @@ class Model:
             None if probabilities is None else np.where(unanswered, np.nan, probabilities),
             threshold,
             matched,
-            [*matched.notes(), *checks.notes()],
+            [*scale_notes, *matched.notes(), *checks.notes()],
             checks,
         )
 

@@ -6,11 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
 
+from ...core.io.formats import READABLE
 from ..widgets.basic import configured
 
-DATA_FILES = "Data (*.arff *.gz *.dat *.csv *.tsv *.txt *.xlsx *.xlsm *.xlsb *.xls *.ods)"
+DATA_FILES = f"Data ({' '.join(f'*{suffix}' for suffix in READABLE)})"
 ROW_FORMATS = {"CSV": "csv", "Compressed CSV": "csv.gz", "TSV": "tsv"}
-DATA_FORMATS = {"ARFF": "arff", "Compressed ARFF": "arff.gz", **ROW_FORMATS}
+DATA_FORMATS = {"ARFF": "arff", "Compressed ARFF": "arff.gz", **ROW_FORMATS, "LIBSVM": "libsvm"}
 PROJECT_SUFFIX = "parelab"
 MODEL_SUFFIX = "parelab-model"
 

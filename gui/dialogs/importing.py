@@ -10,7 +10,7 @@ from ...core.data import Attribute, Kind
 from ...core.data.loading import Loaded, Source, preview
 from ...core.data.outcomes import likely_outcome
 from ...core.errors import LayoutError, counted
-from ...core.io.questions import TOPICS, Question
+from ...core.io.questions import ENCODINGS, TOPICS, Question
 from ...core.report.datasets import overview
 from .. import tasks
 from ..jobs import Job
@@ -24,6 +24,10 @@ Accept = Callable[[Source, Loaded, str | None], None]
 _READING = "Reading"
 
 
+def _open_questions(loaded: Loaded) -> int:
+    return sum(question.answer is None for question in loaded.questions)
+
+
 def read_data(
     parent: QWidget,
     services: Services,
@@ -32,7 +36,10 @@ def read_data(
     choose_outcome: bool = False,
     expected: Sequence[Attribute] = (),
 ) -> None:
-    """With `choose_outcome` a table is always previewed; otherwise only if it leaves a question open."""
+    """With `choose_outcome` a table is always previewed; otherwise only if it leaves a question open.
+
+    So is any text whose encoding had to be assumed.
+    """
 
     def ask(loaded: Loaded | None, problem: str = "") -> None:
         ImportDialog(parent, services, source, accept, choose_outcome, expected).begin(loaded, problem)
@@ -40,7 +47,7 @@ def read_data(
     def done(loaded: Loaded | LayoutError) -> None:
         if isinstance(loaded, LayoutError):
             ask(None, str(loaded))
-        elif loaded.is_table and (choose_outcome or any(question.answer is None for question in loaded.questions)):
+        elif loaded.assumed_encoding or _open_questions(loaded) or (loaded.is_table and choose_outcome):
             ask(loaded)
         else:
             accept(source, loaded, None)
@@ -62,23 +69,34 @@ class ImportDialog(QDialog):
     ) -> None:
         super().__init__(parent)
         configured(self, windowTitle=f"Import {source.name}")
-        self._services, self._source, self._accept, self._expected = services, source, accept, expected
+        self._services = services
+        self._source = source
+        self._accept = accept
+        self._expected = expected
+        self._choose_outcome = choose_outcome
         self._loaded: Loaded | None = None
-        self.status, self.grid = Notice(), Grid("Preview")
+        self.status = Notice()
+        self.grid = Grid("Preview")
         self.notes = configured(QPlainTextEdit(readOnly=True, tabChangesFocus=True), accessibleName="What was done")
         self.delimiter = combo("Separator", {"": "Automatic", **TOPICS["delimiter"][1]})
+        self.encoding = combo("Encoding", {"": "Automatic", **ENCODINGS})
         self.header = configured(QSpinBox(maximum=200), specialValueText="Automatic")
         self.outcome = combo("Outcome")
         self.missing_labels = combo("NA among labels", {"": "Automatic", **TOPICS["na-labels"][1]})
         self.case = combo("Letter case", {"": "Is ignored in labels", "keep": "Tells labels apart"})
         self._settings = form(
-            ("Outcome", self.outcome), ("Separator", self.delimiter), ("Names on line", self.header),
-            ("NA among labels", self.missing_labels), ("Letter case", self.case),
-        )  # fmt: skip
+            ("Outcome", self.outcome),
+            ("Encoding", self.encoding),
+            ("Separator", self.delimiter),
+            ("Names on line", self.header),
+            ("NA among labels", self.missing_labels),
+            ("Letter case", self.case),
+        )
         self._settings.setRowVisible(self.outcome, choose_outcome)
+        select(self.encoding, source.answers.get("encoding", ""))
         select(self.missing_labels, source.answers.get("na-labels", ""))
         select(self.case, "keep" if source.answers.get("case") == "keep" else "")
-        self._choose_outcome, self._questions = choose_outcome, column()
+        self._questions = column()
         self.import_button = button("Import", self._finish, "primary")
         self.import_button.setDefault(True)
         side = panel(column(self._settings, (scrolling(column(self._questions, None)), 1)), 46)
@@ -92,6 +110,7 @@ class ImportDialog(QDialog):
             )
         )
         self.resize(1060, 600)
+        self.encoding.activated.connect(lambda: self._answer("encoding", self.encoding.currentData()))
         self.delimiter.activated.connect(lambda: self._answer("delimiter", self.delimiter.currentData()))
         self.missing_labels.activated.connect(lambda: self._answer("na-labels", self.missing_labels.currentData()))
         self.case.activated.connect(lambda: self._answer("case", self.case.currentData()))
@@ -119,24 +138,31 @@ class ImportDialog(QDialog):
         self.import_button.setEnabled(False)
 
     def _show(self, loaded: Loaded) -> None:
-        self._loaded, data = loaded, loaded.data
+        self._loaded = loaded
+        data = loaded.data
         cells = Cells.of_data(data)
         cells.header = [
-            f"{name}\n{attribute.kind}" for name, attribute in zip(cells.header, data.attributes, strict=False)
+            f"{name}\n{attribute.kind} {attribute.unit}".rstrip()
+            for name, attribute in zip(cells.header, data.attributes, strict=False)
         ]
         self.grid.show_cells(cells)
         self.notes.setPlainText("\n".join(loaded.notes) or "Everything was read as it stands.")
         chosen = self.outcome.currentData()
         fill(self.outcome, [attribute.name for attribute in data.attributes if attribute.kind is not Kind.DATE])
-        select(self.outcome, chosen if chosen in data.positions else likely_outcome(data))
+        offered = likely_outcome(data) if loaded.is_table else data.roles.outcome
+        select(self.outcome, chosen if chosen in data.positions else offered)
         while (item := self._questions.takeAt(0)) and (widget := item.widget()):
             widget.deleteLater()
         for question in loaded.questions:
             self._questions.addWidget(self._question_box(question))
-        open_ = sum(question.answer is None for question in loaded.questions)
-        waiting = f" Answer the {counted(open_, 'open question')} on the left to go on." if open_ else ""
-        self.status.say(f"{overview(data)}.{waiting}", "caution" if open_ else "info")
-        self.import_button.setEnabled(not open_)
+        unanswered = _open_questions(loaded)
+        status = f"{overview(data)}."
+        if loaded.assumed_encoding:
+            status += " The file is not Unicode. If the preview looks wrong, choose its encoding on the left."
+        if unanswered:
+            status += f" Answer the {counted(unanswered, 'open question')} on the left to go on."
+        self.status.say(status, "caution" if unanswered or loaded.assumed_encoding else "info")
+        self.import_button.setEnabled(not unanswered)
 
     def _question_box(self, question: Question) -> QWidget:
         choices = combo(question.key, {"": "Choose…", **question.choices})

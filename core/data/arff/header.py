@@ -1,5 +1,6 @@
 """The declarations before @data."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -8,6 +9,9 @@ from ...runtime import limits
 from ..dataset import Attribute, Kind
 from .dates import DatePattern
 from .grammar import tokens, unquote
+
+# KEEL's files may lack the space after a keyword.
+_GLUED_KEYWORD = re.compile(r"^(\s*@(?:relation|attribute|inputs|outputs))(?=[^\s,])", re.IGNORECASE)
 
 
 @dataclass
@@ -23,17 +27,22 @@ class Header:
 
 
 def read_header(text: str) -> Header:
-    header, start, number = Header(), 0, 0
+    header = Header()
+    start = 0
+    number = 0
     while start < len(text):
         number += 1
-        stop = text.find("\n", start) % (len(text) + 1)
+        stop = text.find("\n", start)
+        if stop < 0:
+            stop = len(text)
         limits.LINE_LENGTH.check(stop - start, f"line {number}: ")
         line = text[start:stop]
         try:
             if line.startswith("%"):
                 header.comments.append(line[1:].strip())
             elif _declare(header, line):
-                header.data_offset, header.data_line = start + line.index("@") + len("@data"), number
+                header.data_offset = start + line.index("@") + len("@data")
+                header.data_line = number
                 return header
         except InputError as error:
             raise type(error)(f"line {number}: {error}") from None
@@ -49,7 +58,10 @@ def _declare(header: Header, line: str) -> bool:
         raise LayoutError("there is no @relation. If this is a CSV table, name the file .csv to import it.")
     if not (found := tokens(line)):
         return False
-    keyword, rest = found[0].lower(), found[1:]
+    if _GLUED_KEYWORD.match(found[0]):
+        found = tokens(_GLUED_KEYWORD.sub(r"\1 ", line))
+    keyword = found[0].lower()
+    rest = found[1:]
     if header.relation is None:
         if keyword != "@relation":
             raise InputError(f"expected @relation, found {quoted(found[0])}.")
@@ -76,7 +88,7 @@ def _attribute(words: list[str], line: str, notes: list[str]) -> Attribute:
         raise InputError("@attribute needs a name and a type.")
     name = unquote(words[0])
     try:
-        attribute, rest = _nominal(name, words[2:], line) if words[1] == "{" else _typed(name, words[1:])
+        attribute, rest = _nominal(name, words[2:], line) if words[1] == "{" else _typed(name, words[1:], notes)
         if len(rest) == 3 and rest[0] == "{" and rest[2] == "}":
             notes.append(f"The attribute weight of {quoted(name)} is ignored.")
         elif rest:
@@ -97,18 +109,23 @@ def _nominal(name: str, words: list[str], line: str) -> tuple[Attribute, list[st
     return Attribute(name, Kind.NOMINAL, labels), words[end + 1 :]
 
 
-def _typed(name: str, words: list[str]) -> tuple[Attribute, list[str]]:
-    kind, rest = words[0].lower(), words[1:]
+def _typed(name: str, words: list[str], notes: list[str]) -> tuple[Attribute, list[str]]:
+    kind = words[0].lower()
+    rest = words[1:]
     if kind.partition("[")[0] in ("numeric", "real", "integer"):
         # A range such as [0,10] may follow. Like Weka, do not enforce it.
         has_range = "[" in kind or (rest and rest[0][0] in "[(")
-        return Attribute(name), (rest[rest.index("{") :] if "{" in rest else []) if has_range else rest
+        if has_range:
+            rest = rest[rest.index("{") :] if "{" in rest else []
+        return Attribute(name), rest
     if kind == "string":
         return Attribute(name, Kind.STRING), rest
     if kind == "date":
-        given = bool(rest) and rest[0] != "{"
-        pattern = DatePattern(unquote(rest[0]) if given else "").pattern
-        return Attribute(name, Kind.DATE, date_pattern=pattern), rest[given:]
+        has_pattern = bool(rest) and rest[0] != "{"
+        dates = DatePattern(unquote(rest.pop(0)) if has_pattern else "")
+        if dates.has_short_year:
+            notes.append(f"{name}: two-digit years are read as from 80 years ago to 20 years ahead.")
+        return Attribute(name, Kind.DATE, date_pattern=dates.pattern), rest
     if kind == "relational":
         raise InputError("relational attributes are not supported. Flatten them into ordinary columns.")
     raise InputError(f"{quoted(words[0])} is not a type. Put quotes round a name that contains spaces.")

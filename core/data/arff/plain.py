@@ -77,10 +77,13 @@ def sparse_block(block: str, fields: Sequence[Field], readers: Ints) -> Entries 
     lines = block.replace(", ", ",").replace(",", "\n").replace("{", "-1 0\n").replace("}", "")
     try:
         positions, texts = _parsed(lines, " ", [pa.int64(), _TEXT])
-        indices, coded = positions.to_numpy(), texts.combine_chunks()
-        given, words = indices >= 0, coded.dictionary.to_pylist()
+        indices = positions.to_numpy()
+        coded = texts.combine_chunks()
+        given = indices >= 0
+        words = coded.dictionary.to_pylist()
         if indices.max() >= len(fields) or (np.diff(indices)[given[1:]] <= 0).any():
             return None
+        # Each distinct pair of a reader and a word is converted once.
         keys = readers[indices[given]] * len(words) + np.asarray(coded.indices)[given]
         distinct, key_of = np.unique(keys, return_inverse=True)
         values = [fields[key // len(words)].value(words[key % len(words)]) for key in distinct.tolist()]

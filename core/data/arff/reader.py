@@ -6,13 +6,15 @@ from ..dataset import Dataset, Roles
 from .header import read_header
 from .remarks import apply_remarks
 from .rows import RowReader
+from .unit_comment import with_units
 
 
 def read_arff(text: str) -> tuple[Dataset, list[str]]:
     """The data, and notes on anything that was read loosely."""
     header = read_header(text)
     rows = RowReader(list(header.attributes.values()), header.data_line)
-    data = Dataset.of(header.relation or "", *rows.read(text, header.data_offset))
+    attributes, values, weights = rows.read(text, header.data_offset)
+    data = Dataset.of(header.relation or "", with_units(attributes, header.comments), values, weights)
     if header.outcome in header.attributes:
         data = replace(data, roles=Roles(header.outcome))
     return apply_remarks(data, header.comments), [*header.notes, *sorted(rows.notes)]

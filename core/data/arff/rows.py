@@ -43,7 +43,8 @@ class RowReader:
         self._readers = np.where(numeric, numeric.argmax(), np.arange(len(attributes)))
         self._entries: list[Entries] = []
         self._line = first_line
-        self._rows = self._sparse_rows = 0
+        self._rows = 0
+        self._sparse_rows = 0
         self.notes: set[str] = set()
 
     def read(self, text: str, start: int) -> tuple[list[Attribute], Any, Floats]:
@@ -51,7 +52,11 @@ class RowReader:
 
         The values are a sparse array if all the rows are sparse.
         """
-        room = text.count("\n", start) + 1 - text.startswith("\n", start) - text.endswith("\n", start + 1)
+        room = text.count("\n", start) + 1
+        if text.startswith("\n", start):  # No row shares the line of @data.
+            room -= 1
+        if text.endswith("\n", start + 1):
+            room -= 1
         if room * len(self._fields) > limits.CELLS.most:  # Blank lines and comments do not count.
             room = sum(1 for _ in re.compile(r"(?:^|(?<=@data))[ \t]*[^\s%]", re.M | re.I).finditer(text, start))
         self._weights = np.ones(room)
@@ -82,9 +87,12 @@ class RowReader:
 
     def _trimmed_values(self) -> Floats:
         """Close the gaps that spare rows leave between columns, without a second copy of the table."""
-        flat, rows, width = self._values.reshape(-1, order="F"), self._rows, len(self._fields)
-        for j in range(1, width if rows < len(self._values) else 0):
-            flat[j * rows : (j + 1) * rows] = self._values[:rows, j]
+        flat = self._values.reshape(-1, order="F")
+        rows = self._rows
+        width = len(self._fields)
+        if rows < len(self._values):
+            for j in range(1, width):
+                flat[j * rows : (j + 1) * rows] = self._values[:rows, j]
         return flat[: rows * width].reshape((rows, width), order="F")
 
     def _read_block(self, block: str) -> bool:
@@ -103,7 +111,8 @@ class RowReader:
             count = int(found.rows[-1]) + 1
             self._entries.append(found._replace(rows=found.rows + self._rows))
             self._sparse_rows += count
-        self._rows, self._line = self._rows + count, self._line + block.count("\n")
+        self._rows += count
+        self._line += block.count("\n")
         return True
 
     def _read_lines(self, block: str) -> None:
@@ -120,8 +129,10 @@ class RowReader:
 
     def _dense_row(self, found: list[str], line: str) -> list[str]:
         """Store the row and return the tokens that follow it."""
-        count, width = found.index("{") if "{" in found else len(found), len(self._fields)
-        if count < width == len(fields := [field.strip() for field in line.split(",")]) and "" in fields:
+        count = found.index("{") if "{" in found else len(found)
+        width = len(self._fields)
+        fields = [field.strip() for field in line.split(",")] if count < width else []
+        if len(fields) == width and "" in fields:
             name = self._fields[fields.index("")].attribute.name
             raise InputError(f"attribute {quoted(name)}: the value is empty. Write ? for a missing value.")
         if count != width:

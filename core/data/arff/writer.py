@@ -19,6 +19,7 @@ from ..text import Spelling, text_rows
 from .dates import DEFAULT_PATTERN, EXACT_PATTERN, DatePattern
 from .grammar import quote, quote_name
 from .remarks import remarks
+from .unit_comment import unit_comments
 
 
 def write_arff(data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True) -> None:
@@ -27,7 +28,8 @@ def write_arff(data: Dataset, path: Path, comments: Sequence[str] = (), weights:
 
 
 def _pieces(data: Dataset, comments: Sequence[str], weighted: bool) -> Iterator[str]:
-    lines = [f"% {line}" for comment in (*comments, *remarks(data)) for line in comment.splitlines()]
+    comments = [*comments, *remarks(data), *unit_comments(data.attributes)]
+    lines = [f"% {line}" for comment in comments for line in comment.splitlines()]
     lines += [f"@relation {quote_name(data.name or 'data')}", ""]
     declarations, spellings = zip(*(_describe(attribute, data) for attribute in data.attributes), strict=True)
     lines += [f"@attribute {quote_name(a.name)} {kind}" for a, kind in zip(data.attributes, declarations, strict=True)]
@@ -70,8 +72,9 @@ def _describe(attribute: Attribute, data: Dataset) -> tuple[str, Spelling]:
 def _exact_pattern(attribute: Attribute, column: Floats) -> DatePattern:
     """The attribute's own pattern if it loses nothing (a mean of dates may need more), else ISO."""
     moments = np.unique(column[~np.isnan(column)])
-    if attribute.date_pattern and not set(attribute.date_pattern) & set("zZX"):
-        own = DatePattern(attribute.date_pattern)
+    own = DatePattern(attribute.date_pattern)
+    # The century of a two-digit year depends on when the file is read.
+    if not own.has_zone and not own.has_short_year:
         with suppress(InputError):
             if all(own.parse(own.format(moment)) == moment for moment in moments):
                 return own

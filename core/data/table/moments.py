@@ -11,7 +11,7 @@ import numpy as np
 from ...arrays import Floats, Mask
 from ...io.questions import Interview
 from ..dataset import to_milliseconds, to_moment
-from .grid import Column
+from .column import Column
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _DATE = re.compile(
@@ -30,30 +30,38 @@ def _month(text: str) -> int:
 
 
 def _moment(parts: re.Match[str], year: str, month: str, day: str) -> float:
+    """In milliseconds; NaN if there is no such date."""
+    if len(year) not in (2, 4):
+        return math.nan
+    if len(year) == 2:  # As spreadsheets do.
+        year = ("20" if year < "30" else "19") + year
+    hour = int(parts["hour"] or 0)
+    if parts["half"]:
+        hour = hour % 12 + (12 if parts["half"] == "pm" else 0)
+    zone_hours = parts["zone"] or "+0"
+    zone_minutes = zone_hours[0] + (parts["zone_minutes"] or "0")
     with suppress(ValueError, OverflowError):
-        if len(year) in (2, 4):
-            hour = int(parts["hour"] or 0)
-            hour = hour % 12 + 12 * (parts["half"] == "pm") if parts["half"] else hour
-            hours, minutes = parts["zone"] or "+0", parts["zone_minutes"] or "0"
-            zone = timezone(timedelta(hours=int(hours), minutes=int(hours[0] + minutes)))
-            century = 0 if len(year) == 4 else 2000 if int(year) < 30 else 1900  # As spreadsheets do.
-            start = datetime(century + int(year), _month(month), int(day), hour, int(parts["minute"] or 0), tzinfo=zone)
-            return to_milliseconds(to_moment(to_milliseconds(start) + 1000 * float(parts["second"] or 0)))
+        zone = timezone(timedelta(hours=int(zone_hours), minutes=int(zone_minutes)))
+        start = datetime(int(year), _month(month), int(day), hour, int(parts["minute"] or 0), tzinfo=zone)
+        return to_milliseconds(to_moment(to_milliseconds(start) + 1000 * float(parts["second"] or 0)))
     return math.nan
 
 
 def _readings(text: str) -> tuple[float, float]:
     """The moment with the day first, and with the month first."""
-    if not (parts := _DATE.fullmatch(text.lower())):
+    parts = _DATE.fullmatch(text.lower())
+    if not parts:
         return math.nan, math.nan
-    a, b, c = parts["a"], parts["b"], parts["c"]
-    if len(a) == 4 and a.isdigit():
-        return (_moment(parts, a, b, c),) * 2
-    if a.isalpha():
-        return (_moment(parts, c, a, b),) * 2
-    if b.isalpha() or parts["mark"].startswith("."):  # Nobody writes month.day.year.
-        return (_moment(parts, c, b, a),) * 2
-    return _moment(parts, c, b, a), _moment(parts, c, a, b)
+    first, second, third = parts.group("a", "b", "c")
+    if len(first) == 4 and first.isdigit():
+        moment = _moment(parts, year=first, month=second, day=third)
+    elif first.isalpha():
+        moment = _moment(parts, year=third, month=first, day=second)
+    else:
+        moment = _moment(parts, year=third, month=second, day=first)
+        if second.isdigit() and not parts["mark"].startswith("."):  # Nobody writes month.day.year.
+            return moment, _moment(parts, year=third, month=first, day=second)
+    return moment, moment
 
 
 class Moments:
@@ -69,23 +77,25 @@ class Moments:
     @cached_property
     def orders(self) -> set[str]:
         """The orders that some value leaves no doubt about."""
-        fails = np.isnan(self._readings[self.valid]).any(axis=0)
-        return {
-            order for order, other_fails in zip(("day-first", "month-first"), fails[::-1], strict=True) if other_fails
-        }
+        day_first_fails, month_first_fails = np.isnan(self._readings[self.valid]).any(axis=0)
+        needed = {"day-first": month_first_fails, "month-first": day_first_fails}
+        return {order for order, is_needed in needed.items() if is_needed}
 
-    def values(self, orders_elsewhere: set[str], interview: Interview) -> Floats:
-        column, order, (day_first, month_first) = self.column, "day-first", self._readings.T
-        if (doubtful := np.abs(day_first - month_first) > 0).any():
-            orders = self.orders or orders_elsewhere
+    def values(self, orders_in_file: set[str], interview: Interview) -> Floats:
+        """Each distinct text's moment."""
+        column = self.column
+        day_first, month_first = self._readings.T
+        order = "day-first"
+        doubtful = np.abs(day_first - month_first) > 0
+        if doubtful.any():
+            orders = self.orders or orders_in_file
             if len(orders) == 1 and (self.orders or not interview.given("dates", column.name)):
                 order = next(iter(orders))
             else:
-                order = interview.ask(
-                    "dates", f"{column.example(doubtful)} may have the day or the month first.", column.name
-                )
+                text = f"{column.example(doubtful)} may have the day or the month first."
+                order = interview.ask("dates", text, column.name)
             interview.notes.append(f"{column.name}: dates read {order}.")
         if (self.valid & ~column.matching(r".*\d{4}.*")).any():
             interview.notes.append(f"{column.name}: two-digit years read as 1930 to 2029.")
-        first, second = (day_first, month_first) if order == "day-first" else (month_first, day_first)
-        return np.asarray(np.where(np.isnan(first), second, first), np.float64)
+        preferred = day_first if order == "day-first" else month_first
+        return np.asarray(np.where(np.isnan(preferred), np.fmax(day_first, month_first), preferred), np.float64)

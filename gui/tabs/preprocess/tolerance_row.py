@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from ....core.data import Attribute, Kind
+from ....core.data.units import units_differ
 from ....core.errors import InputError
 from ....core.tolerance import Tolerance
 from ...dialogs.labels import SameLabelsDialog
@@ -16,12 +17,8 @@ from ...widgets.numbers import localised, read_number, read_numbers
 
 Parsed = TypeVar("Parsed")
 
-_MODES = {
-    "exact": "Exactly equal",
-    "absolute": "± an amount",
-    "percent": "± a percentage",
-    "both": "The greater of both",
-}
+_DATE_MODES = {"exact": "Exactly equal", "absolute": "± an amount"}
+_MODES = {**_DATE_MODES, "percent": "± a percentage", "both": "The greater of both"}
 
 
 class ToleranceRow(QFrame):
@@ -30,17 +27,21 @@ class ToleranceRow(QFrame):
     def __init__(self, attribute: Attribute, tolerance: Tolerance) -> None:
         super().__init__()
         self.setProperty("card", True)
-        self.attribute, self.error = attribute, ""
+        self.attribute = attribute
+        self.error = ""
         self._detail = ""
-        modes = dict(list(_MODES.items())[: 2 if attribute.kind is Kind.DATE else None])
+        modes = _DATE_MODES if attribute.kind is Kind.DATE else _MODES
         self.mode = combo(f"{attribute.name}: kind of tolerance", modes)
         self.mode.setMinimumContentsLength(15)
-        self.absolute, self.percent = self._field("amount", 8), self._field("percent", 8)
+        self.absolute = self._field("amount", 8)
+        self.percent = self._field("percent", 8)
         self.unit = self._field("unit", 9)
         self.cutoffs = self._field("cut-offs, with ; between")
         self.note = self._field("the reason for this tolerance")
         self.same_button = button("Labels that count as the same…", self._group_labels)
-        self.sentence, self._percent_sign, self._cutoffs_label = label(wrap=True), label("%"), label("Never across")
+        self.sentence = label(wrap=True)
+        self._percent_sign = label("%")
+        self._cutoffs_label = label("Never across")
         amounts = (self.mode, self.absolute, self.unit, self.percent, self._percent_sign)
         top = row((label(attribute.name, "heading", wrap=True), 1), *amounts, self.same_button)
         self.setLayout(
@@ -64,16 +65,16 @@ class ToleranceRow(QFrame):
         return field
 
     def show_tolerance(self, tolerance: Tolerance) -> None:
-        self.tolerance, self.error = tolerance, ""
-        # Most people come here to type an amount, so an empty one is offered rather than "exact".
-        select(
-            self.mode,
-            "both" if tolerance.absolute and tolerance.percent else "percent" if tolerance.percent else "absolute",
-        )
+        self.tolerance = replace(tolerance, unit=tolerance.unit or self.attribute.unit)
+        self.error = ""
+        if tolerance.percent:
+            select(self.mode, "both" if tolerance.absolute else "percent")
+        else:  # Most people come here to type an amount, so an empty one is offered rather than "exact".
+            select(self.mode, "absolute")
         for field, value in ((self.absolute, tolerance.absolute), (self.percent, tolerance.percent)):
             field.setText(localised(value) if value else "")
         self.cutoffs.setText("; ".join(map(localised, tolerance.cutoffs)))
-        self.unit.setText(tolerance.unit)
+        self.unit.setText(tolerance.unit or self.attribute.unit)
         self.note.setText(tolerance.note)
         self._explain()
 
@@ -97,7 +98,10 @@ class ToleranceRow(QFrame):
         self.unit.setVisible(numeric)
         self.cutoffs.setVisible(numeric)
         self._cutoffs_label.setVisible(numeric)
-        self.sentence.setText(self.error or f"{self.tolerance.in_words(self.attribute)} {self._detail}".strip())
+        sentence = f"{self.tolerance.in_words(self.attribute)} {self._detail}".strip()
+        if units_differ(self.tolerance.unit, self.attribute.unit):
+            sentence += f" ⚠ The data is in {self.attribute.unit}, and the tolerance is not converted."
+        self.sentence.setText(self.error or sentence)
         restyle(self.sentence, "look", "heading" if self.error else "muted")
 
     def _parsed(self, field: QLineEdit, read: Callable[[str], Parsed]) -> Parsed:
@@ -115,7 +119,8 @@ class ToleranceRow(QFrame):
 
     def _read(self) -> None:
         try:
-            absolute, percent = self._amount("absolute", self.absolute), self._amount("percent", self.percent)
+            absolute = self._amount("absolute", self.absolute)
+            percent = self._amount("percent", self.percent)
             cutoffs = tuple(self._parsed(self.cutoffs, read_numbers))
             texts = {"unit": self.unit.text().strip(), "note": self.note.text().strip()}
             self.tolerance = Tolerance(self.attribute.name, absolute, percent, cutoffs, self.tolerance.same, **texts)
