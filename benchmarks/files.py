@@ -6,12 +6,15 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from common import PARELAB, WEKA, dataset, has_weka, path_of, process, score, split, table, timed
 
 from parelab.core.classify import CLASSIFIERS
+from parelab.core.data import Attribute, Dataset, Kind
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
@@ -56,6 +59,30 @@ def loading(folder):
             f"{seconds / runs['`parelab info`'][0]:.1f}×",
             f"{megabytes:.0f} ({megabytes * 2**20 / len(text):.1f}× the file)",
         )
+
+
+def cpu_seconds_to_load(path):
+    """The least of five runs, of which the first also imports the reader."""
+    runs = []
+    for _ in range(5):
+        start = time.process_time()
+        load(Source(str(path)))
+        runs.append(time.process_time() - start)
+    return min(runs)
+
+
+def wide_tables(folder):
+    random = np.random.default_rng(0)
+    attributes = [*(Attribute(f"gene{n}") for n in range(4999)), Attribute("class", Kind.NOMINAL, ("no", "yes"))]
+    for rows in (100, 1000):
+        for content, decimals in (("measurements", 3), ("whole numbers", 0)):
+            values = random.normal(50, 10, (rows, len(attributes))).round(decimals)
+            values[:, -1] = random.integers(2, size=rows)
+            seconds = []
+            for path in (folder / "wide.arff", folder / "wide.csv"):
+                export(Dataset.of("wide", attributes, values), path)
+                seconds.append(cpu_seconds_to_load(path))
+            yield f"{rows:,} rows of {content}", *seconds, f"{seconds[1] / seconds[0]:.1f}×"
 
 
 def commands():
@@ -137,6 +164,7 @@ def run():
             ["Reader", "Seconds", "Against ours", "Peak memory (MB)"],
             loading(folder),
         )
+        table("Loading 5,000 columns, in CPU time", ["Table", "ARFF (s)", "CSV (s)", "Ratio"], wide_tables(folder))
         table("Whole commands", ["Command", "Seconds"], commands())
         table("Grouping by tolerances", ["Profile", "Rows", "Seconds"], tolerances())
         if has_weka():

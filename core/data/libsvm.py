@@ -113,7 +113,7 @@ def _features(data: Dataset, notes: list[str]) -> Any:
 
     rows = []
     indices = []
-    entries = []
+    entries: list[Floats] = []
     width = 0
     filled = []
     expanded = []

@@ -34,7 +34,7 @@ def is_unit(text: str) -> bool:
 
 
 def split_unit(name: str) -> tuple[str, str]:
-    """The name without its unit, and the unit, as in weight (kg). A name that does not end in a unit comes back whole."""
+    """The two parts of a name such as "weight (kg)". A name that does not end in a unit comes back whole."""
     if name.endswith((")", "]")) and (parts := _BRACKETED.fullmatch(name)):
         unit = parts[2].strip()
         # (L) and (S) more often stand for left and serum.

@@ -141,10 +141,8 @@ class ImportDialog(QDialog):
         self._loaded = loaded
         data = loaded.data
         cells = Cells.of_data(data)
-        cells.header = [
-            f"{name}\n{attribute.kind} {attribute.unit}".rstrip()
-            for name, attribute in zip(cells.header, data.attributes, strict=False)
-        ]
+        types = [f"{attribute.kind} {attribute.unit}".rstrip() for attribute in data.attributes]
+        cells.header = [f"{name}\n{kind}" for name, kind in zip(cells.header, types, strict=False)]
         self.grid.show_cells(cells)
         self.notes.setPlainText("\n".join(loaded.notes) or "Everything was read as it stands.")
         chosen = self.outcome.currentData()

@@ -33,7 +33,7 @@ def holds_codes(survey: Survey, others_use_comma: bool, others_use_point: bool, 
             return True
         text = f"{column.example(twins)} is also written with fewer zeros, so these may be codes that differ."
     elif (lists := _option_lists(survey, others_use_comma, others_use_point)) is not None:
-        if not answer and column.matching(r".*,.*,.*|.*, .*").any():  # No number is written so.
+        if not answer and column.has(r".*,.*,.*|.*, .*"):  # No number is written so.
             return True
         text = f"{column.example(lists)} may be a list of ticked options or a number with a decimal comma."
     else:
@@ -43,7 +43,7 @@ def holds_codes(survey: Survey, others_use_comma: bool, others_use_point: bool, 
 
 def _are_surely_codes(survey: Survey) -> bool:
     column = survey.column
-    if column.matching(_PADDED_OR_LONG).any() and column.matching(r"[\d.]+")[survey.numbers.valid].all():
+    if column.has(_PADDED_OR_LONG) and column.matching(r"[\d.]+")[survey.numbers.valid].all():
         return True
     return bool(_NAMED_ICD.search(column.name) and survey.distinct and column.matching(_ICD9)[survey.present].all())
 
@@ -51,7 +51,7 @@ def _are_surely_codes(survey: Survey) -> bool:
 def _twins(survey: Survey) -> Mask | None:
     """Texts such as 345.10 beside 345.1, in a column whose values recur as codes do."""
     column = survey.column
-    if survey.distinct > survey.cells / 2 or not column.matching(_TRAILING_ZERO).any():
+    if survey.distinct > survey.cells / 2 or not column.has(_TRAILING_ZERO):
         return None
     if survey.distinct > _FEW_CODES and not column.matching(_ICD9)[survey.numbers.valid].all():
         return None

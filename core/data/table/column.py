@@ -53,6 +53,10 @@ def matcher(pattern: str) -> TextFunction:
     return matches
 
 
+def _have_outer_spaces(texts: pa.Array) -> Mask:
+    return np.asarray(pc.not_equal(texts, pc.utf8_trim_whitespace(texts)).to_numpy(zero_copy_only=False))
+
+
 @dataclass(eq=False)
 class Column:
     """Cells as indices (`codes`) into their distinct `texts`, which have no outer spaces.
@@ -80,6 +84,22 @@ class Column:
         coded = pc.utf8_trim_whitespace(cells).dictionary_encode()
         return cls(name, coded.dictionary, coded.indices.to_numpy(), lines)
 
+    @classmethod
+    def all_of(cls, names: Sequence[str], cells: Sequence[pa.Array], lines: Ints) -> "list[Column]":
+        """Like `of` for each column, but quicker for many. The cells may be dictionary-encoded already."""
+        columns = []
+        for name, part in zip(names, cells, strict=True):
+            coded = part if isinstance(part, pa.DictionaryArray) else part.dictionary_encode()
+            columns.append(cls(name, coded.dictionary, coded.indices.to_numpy(), lines))
+        batch_together(columns)
+        spaced = [column for column in columns if np.count_nonzero(column.computed(_have_outer_spaces))]
+        for column in spaced:
+            trimmed = pc.utf8_trim_whitespace(column.texts).dictionary_encode()
+            column.texts = trimmed.dictionary
+            column.codes = trimmed.indices.to_numpy()[column.codes]
+        batch_together(spaced)
+        return columns
+
     def only(self, rows: Mask | Ints) -> "Column":
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.texts)) > 0
@@ -101,6 +121,10 @@ class Column:
 
     def matching(self, pattern: str) -> Mask:
         return self.computed(matcher(pattern))
+
+    def has(self, pattern: str) -> bool:
+        """Whether any text matches."""
+        return bool(np.count_nonzero(self.matching(pattern)))
 
     def cell(self, row: int) -> str:
         return str(self.texts[self.codes[row]].as_py())

@@ -144,7 +144,7 @@ def _plain_columns(text: str, delimiter: str, skipped: int, width: int) -> list[
             pa.BufferReader(text.encode()),
             arrow_csv.ReadOptions(column_names=names, skip_rows=skipped, block_size=block_size),
             arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
         )
     except pa.ArrowInvalid:
         return None

@@ -14,15 +14,11 @@ from .totals import skip_totals
 
 def tidy(names: Row, cells: list[pa.Array], lines: Ints, interview: Interview) -> list[Column]:
     """Named columns, without what surrounds and interrupts the data. `lines` has each row's line in the file."""
-    columns = [
-        Column.of(unguarded(" ".join(name.split())), part, lines) for name, part in zip(names, cells, strict=True)
-    ]
-    batch_together(columns)
+    columns = Column.all_of([unguarded(" ".join(name.split())) for name in names], cells, lines)
     filled = np.full(len(lines), len(columns))
     for column in columns:
-        empty = column.matching("")
-        if empty.any():
-            filled -= empty[column.codes]
+        if column.has(""):
+            filled -= column.matching("")[column.codes]
 
     wanted = filled > 0
     _skip_repeated_headers(names, columns, wanted, interview)

@@ -82,11 +82,10 @@ def _marks_a_gap(survey: Survey, text: str, gap_spellings: set[str], interview: 
     is_known = survey.expected is not None and text in survey.expected.labels
     is_gap = text.casefold() in gap_spellings and not is_known
     if is_gap and re.fullmatch(DASH, text) and not survey.expected:
-        if column.matching(_PLUS).any():  # Beside +, it means negative.
+        if column.has(_PLUS):  # Beside +, it means negative.
             is_gap = False
-        elif (
-            np.count_nonzero(~column.matching(f"{ALWAYS_MISSING}|{MISSING_OR_LABEL}")) == 1
-        ):  # Beside a lone label, it may mean "no".
+        elif np.count_nonzero(~column.matching(f"{ALWAYS_MISSING}|{MISSING_OR_LABEL}")) == 1:
+            # Beside a lone label, it may mean "no".
             question = f"{column.example(column.matching(DASH))} may be a label or a missing value."
             answer = interview.ask("na-labels", question, column.name)
     return answer == "missing" if answer else is_gap

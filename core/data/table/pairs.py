@@ -34,8 +34,10 @@ def split_pairs(column: Column, names: Container[str], expected: Container[str],
 
 def _holds_pressures(column: Column) -> bool:
     """The first number is large, and the larger: not so in an acuity of 20/40, a score of 28/30, or 11/21."""
+    if not column.has(_PAIR) or column.declared:
+        return False
     pairs = column.matching(_PAIR)
-    if not pairs.any() or column.declared or column.count(pairs) <= column.count(column.computed(are_values)) / 2:
+    if column.count(pairs) <= column.count(column.computed(are_values)) / 2:
         return False
     found = column.texts.filter(pairs)
     first = pc.replace_substring_regex(found, f"(?i)^{_PAIR}$", r"\1").cast("int64").to_numpy()

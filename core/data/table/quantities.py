@@ -16,6 +16,7 @@ from .survey import Survey
 
 _TWO_CLASSES = ((0, 1), (1, 2), (-1, 1))
 _NAMED_DATE = re.compile(r"(?i:(?<![a-z])(date|dob)(?![a-z]))|(?<=[a-z])Date(?![a-z])")
+_CODE_LIKE = re.compile(r"-\d\.0|0\.0|-?(?:77|88|99)[6-9]*\.[09]+|-9+\.[09]+")
 _DAYS_TO_1970 = {"excel": 25_569, "sas": 3_653, "unix": 0}
 _DAY_NUMBERS = (10_000, 73_000)
 """From 1927 to 2099, as a spreadsheet counts."""
@@ -49,8 +50,8 @@ def read_quantity(survey: Survey, values: Floats, interview: Interview) -> tuple
 
 
 def _may_be_code(extreme: float) -> bool:
-    """A quick test that spares most columns the full one: codes are whole numbers, or all nines."""
-    return extreme.is_integer() or not repr(extreme).strip("-.9")
+    """A quick test that spares most columns the full one."""
+    return bool(_CODE_LIKE.fullmatch(repr(extreme)))
 
 
 def _in_one_unit(survey: Survey, values: Floats, interview: Interview) -> tuple[str, Floats]:

@@ -67,6 +67,6 @@ class Survey:
 
     def _is_numbers_and_a_few_words(self) -> bool:
         """As in an assay that is "Undetermined" for most patients: many different numbers, and a word or two."""
-        numbers = np.count_nonzero(self.numbers.valid & (self.numbers.bounds == 0))
-        words = np.count_nonzero(self.present & ~self.numbers.valid)
-        return bool(0 < words <= _FEW_WORDS and numbers >= max(_FEWEST_MEASUREMENTS, 2 * words + 1))
+        numbers = int(np.count_nonzero(self.numbers.valid & (self.numbers.bounds == 0)))
+        words = int(np.count_nonzero(self.present & ~self.numbers.valid))
+        return 0 < words <= _FEW_WORDS and numbers >= max(_FEWEST_MEASUREMENTS, 2 * words + 1)

@@ -47,7 +47,7 @@ SAVED_OTHERWISE = {
     "dates": swapped(
         "2021-03-25", "25/03/2021", "2021-04-02", "2/4/21", "2021-12-01", "1-Dec-2021", "2022-01-15", '"Jan 15, 2022"'
     ),
-    "typographic minus and units": swapped("-0.5", "−0.5 mmol/L", "5.4", "5.4 mmol/L"),
+    "typographic minus and units": swapped("-0.5", "−0.5 mmol/L", "5.4", "5.4 mmol/L", "7.25", "7.25mmol/l"),
     "guarded ids": swapped("007", '="007"', "012", "'012"),
     "old Mac": swapped("\n", "\r"),
     "utf-16": CLEAN.encode("utf-16"),
