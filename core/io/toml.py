@@ -17,6 +17,8 @@ def read_toml(path: Path, newest_format: int, keys: Collection[str]) -> dict[str
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
     version = document.pop("format", newest_format)
+    if not isinstance(version, int):
+        raise InputError(f"{path}: format must be a whole number with no quotes, as in format = {newest_format}.")
     if version not in range(1, newest_format + 1):
         raise InputError(f"{path} has format {quoted(version)}; this PareLab reads up to {newest_format}.")
     check_keys(document, keys, str(path))

@@ -20,6 +20,9 @@ FILE_BYTES = Limit(2**30, "bytes in a file, after decompression", "Split the fil
 LINE_LENGTH = Limit(10_000_000, "characters on a line", "Check that the file is a table with line ends.")
 ATTRIBUTES = Limit(200_000, "attributes", "Leave out columns.")
 CELLS = Limit(400_000_000, "cells (rows × attributes)", "Use part of the data.")
+ODS_CELLS = Limit(
+    20_000_000, "cells in an .ods sheet, empty ones included", "Delete any stray cell far from the table, or use .xlsx."
+)
 DENSE_CELLS = Limit(400_000_000, "cells, zeros included, in work that cannot stay sparse", "Remove some attributes.")
 ENCODED_CELLS = Limit(400_000_000, "cells after encoding labels", "Remove or ignore some attributes.")
 CLASSES = Limit(200, "classes", "Is the right attribute chosen as the outcome?")

@@ -42,8 +42,11 @@ def on_training_scale(
         sizes = sizes[sizes > 0]
         if not len(sizes):
             continue
-        trained_size = np.abs(ranges[predictor.name]).mean()
-        if here.unit and np.median(sizes) > _HALFWAY * trained_size / 2:
+        low, high = ranges[predictor.name]
+        trained_size = (abs(low) + abs(high)) / 2
+        # Training values that never pass 1 may be fractions of any size, so any larger percentage tells.
+        largest_plausible = 1 if max(-low, high) <= 1 else _HALFWAY * trained_size
+        if here.unit and np.quantile(sizes, 0.75) > largest_plausible:
             data = data.changed([here.name], lambda old, values: (replace(old, unit=""), fractions(values)))
             notes.append(f"{name} was a fraction in training, so a percentage such as 6.5% is read as 0.065.")
         elif not here.unit and sizes.max() <= 1 and sizes.max() < trained_size / _HALFWAY:

@@ -17,8 +17,8 @@ _OPTIONS = r"\d{1,2}(, ?\d{1,2})*"
 _FEW_CODES = 30
 
 
-def holds_codes(survey: Survey, others_use_comma: bool, others_use_point: bool, interview: Interview) -> bool:
-    """Whether a column that reads as numbers is one of labels. The flags tell of the file's decimal marks."""
+def holds_codes(survey: Survey, other_marks: set[str], interview: Interview) -> bool:
+    """Whether a column that reads as numbers is one of labels. `other_marks` are the others' decimal marks."""
     column = survey.column
     if survey.expected or column.declared:
         return False
@@ -32,7 +32,7 @@ def holds_codes(survey: Survey, others_use_comma: bool, others_use_point: bool, 
         if not answer and _NAMED_CODE.search(column.name):
             return True
         text = f"{column.example(twins)} is also written with fewer zeros, so these may be codes that differ."
-    elif (lists := _option_lists(survey, others_use_comma, others_use_point)) is not None:
+    elif (lists := _option_lists(survey, other_marks)) is not None:
         if not answer and column.has(r".*,.*,.*|.*, .*"):  # No number is written so.
             return True
         text = f"{column.example(lists)} may be a list of ticked options or a number with a decimal comma."
@@ -61,7 +61,7 @@ def _twins(survey: Survey) -> Mask | None:
     return twins if column.count(twins) > 1 else None
 
 
-def _option_lists(survey: Survey, others_use_comma: bool, others_use_point: bool) -> Mask | None:
+def _option_lists(survey: Survey, other_marks: set[str]) -> Mask | None:
     """Texts such as 1,3, if each lists options in rising order, as forms export their tick boxes."""
     column = survey.column
     if survey.numbers.is_plain or not column.matching(_OPTIONS)[survey.present].all():
@@ -74,6 +74,6 @@ def _option_lists(survey: Survey, others_use_comma: bool, others_use_point: bool
             return None
         listed.update(options)
     alone = set(map(int, column.chosen_texts(survey.present & ~lists)))
-    if others_use_comma:
+    if "comma" in other_marks:
         return lists if listed <= alone else None
-    return lists if others_use_point or listed & alone else None
+    return lists if "point" in other_marks or listed & alone else None

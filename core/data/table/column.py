@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice, zip_longest
+from functools import cache, cached_property
+from itertools import accumulate, islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -31,15 +31,33 @@ class _Batch:
     Arrow compiles a pattern anew at each call, which in a wide table would take longer than the matching.
     """
 
-    def __init__(self, texts: pa.Array) -> None:
-        self._texts = texts
+    def __init__(self, members: Sequence[pa.Array]) -> None:
+        self._members = members
         self._results: dict[TextFunction, Array] = {}
+        self._found: dict[str, list[bool]] = {}
 
-    def computed(self, function: TextFunction) -> Array:
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(map(len, self._members))]
+
+    @cached_property
+    def _texts(self) -> pa.Array:
+        return self._members[0] if len(self._members) == 1 else pa.concat_arrays(self._members)
+
+    def _all_results(self, function: TextFunction) -> Array:
         if function not in self._results:
             self._results[function] = function(self._texts)
             self._results[function].flags.writeable = False
         return self._results[function]
+
+    def computed(self, function: TextFunction, member: int) -> Array:
+        return self._all_results(function)[self._starts[member] : self._starts[member + 1]]
+
+    def has(self, pattern: str, member: int) -> bool:
+        if pattern not in self._found:
+            matches = np.flatnonzero(self._all_results(matcher(pattern)))
+            self._found[pattern] = (np.diff(np.searchsorted(matches, self._starts)) > 0).tolist()
+        return self._found[pattern][member]
 
 
 @cache
@@ -76,8 +94,8 @@ class Column:
     is_ignored: bool = False
 
     def __post_init__(self) -> None:
-        self._batch = _Batch(self.texts)
-        self._place = slice(None)
+        self._batch = _Batch([self.texts])
+        self._member = 0
 
     @classmethod
     def of(cls, name: str, cells: pa.Array, lines: Ints) -> "Column":
@@ -117,14 +135,14 @@ class Column:
 
     def computed(self, function: TextFunction) -> Array:
         """The function's results for the distinct texts. They are read-only."""
-        return self._batch.computed(function)[self._place]
+        return self._batch.computed(function, self._member)
 
     def matching(self, pattern: str) -> Mask:
         return self.computed(matcher(pattern))
 
     def has(self, pattern: str) -> bool:
         """Whether any text matches."""
-        return bool(np.count_nonzero(self.matching(pattern)))
+        return self._batch.has(pattern, self._member)
 
     def cell(self, row: int) -> str:
         return str(self.texts[self.codes[row]].as_py())
@@ -150,13 +168,13 @@ def batch_together(columns: Sequence[Column]) -> None:
     members: list[Column] = []
     size = 0
     for column in columns:
-        column._place = slice(size, size + len(column.texts))
-        size = column._place.stop
+        size += len(column.texts)
         members.append(column)
         if size >= _TEXTS_PER_BATCH or column is columns[-1]:
-            batch = _Batch(pa.concat_arrays([member.texts for member in members]))
-            for member in members:
+            batch = _Batch([member.texts for member in members])
+            for position, member in enumerate(members):
                 member._batch = batch
+                member._member = position
             members = []
             size = 0
 

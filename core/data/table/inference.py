@@ -37,9 +37,11 @@ class _Conventions:
                 gaps = survey.column.chosen_texts(survey.column.matching(MISSING_OR_LABEL))
                 self.gap_spellings.update(map(str.casefold, gaps))
 
-    def others_use(self, mark: str, survey: Survey) -> bool:
-        """Whether a column other than this one has the decimal mark."""
-        return self._mark_counts.get(mark, 0) > (mark in self._marks.get(survey, ()))
+    def marks_of_others(self, survey: Survey) -> set[str]:
+        """The decimal marks of the columns other than this one."""
+        if survey not in self._marks:
+            return self.decimal_marks
+        return set(self._mark_counts - Counter(self._marks[survey]))
 
 
 def infer_columns(
@@ -76,9 +78,7 @@ def _holds_labels(survey: Survey, conventions: _Conventions, interview: Intervie
     if survey.kind is Kind.NOMINAL or survey.is_id:
         return True
     if survey.kind is Kind.NUMERIC:
-        comma = conventions.others_use("comma", survey)
-        point = conventions.others_use("point", survey)
-        if holds_codes(survey, comma, point, interview):
+        if holds_codes(survey, conventions.marks_of_others(survey), interview):
             return True
         if survey.numbers.is_plain:
             return False

@@ -15,7 +15,9 @@ from .column import Column, matcher
 
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 _POINT_MAY_GROUP = r"[-+]?[1-9]\d{0,2}\.\d{3}"
-_MAY_BE_FORMATTED = r".{0,8}\d.{0,60}"
+_MAY_BE_FORMATTED = r".{0,8}[\d\x{FF10}-\x{FF19}].{0,60}"
+_FROM_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+"""East Asian keyboards type a wide twin of each ASCII character."""
 _TITRE = r"1:(\d*0|2|4|8|16|32|64)"
 
 _PARTS = re.compile(
@@ -89,6 +91,8 @@ class Numbers:
         are_titres = self.column.matching(_TITRE)[present].all()
         texts_by_unit = defaultdict(list)
         for at, text in zip(np.flatnonzero(candidates).tolist(), self.column.chosen_texts(candidates), strict=True):
+            if not text.isascii():
+                text = text.translate(_FROM_FULL_WIDTH)
             if parts := _PARTS.fullmatch(text):
                 if parts["glued_unit"] and not is_unit(parts["glued_unit"]):  # Such as 2nd.
                     continue

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from ...arrays import Floats
-from ...errors import counted
+from ...errors import counted, quoted
 from ...io.questions import Interview
 from ..conversion import converted
 from ..dataset import Attribute, Kind, number_text
@@ -16,10 +16,13 @@ from .survey import Survey
 
 _TWO_CLASSES = ((0, 1), (1, 2), (-1, 1))
 _NAMED_DATE = re.compile(r"(?i:(?<![a-z])(date|dob)(?![a-z]))|(?<=[a-z])Date(?![a-z])")
-_CODE_LIKE = re.compile(r"-\d\.0|0\.0|-?(?:77|88|99)[6-9]*\.[09]+|-9+\.[09]+")
+_CODE_LIKE = re.compile(r"-\d\.0|0\.0|-?(?:777|888|99)[6-9]*\.[09]+|-(?:9+|77|88)\.[09]+")
 _DAYS_TO_1970 = {"excel": 25_569, "sas": 3_653, "unix": 0}
 _DAY_NUMBERS = (10_000, 73_000)
 """From 1927 to 2099, as a spreadsheet counts."""
+_RECENT_DAY_NUMBERS = (32_874, 51_136)
+"""From 1990 to 2039. Few measurements stay within so narrow a range."""
+_FEWEST_DAYS = 5
 _LATEST_SAS_DAY = 29_220
 """The start of 2040 as SAS and Stata count, and of 1980 as a spreadsheet does."""
 
@@ -114,8 +117,16 @@ def _day_numbers_as_dates(
 ) -> Floats | None:
     """The dates, in milliseconds, if these are dates that have lost their format."""
     column = survey.column
+    if not (lowest > _DAY_NUMBERS[0] and highest < _DAY_NUMBERS[1]):
+        return None
     is_date = survey.expected.kind is Kind.DATE if survey.expected else bool(_NAMED_DATE.search(column.name))
-    if not (is_date and lowest > _DAY_NUMBERS[0] and highest < _DAY_NUMBERS[1]):
+    if not is_date and not interview.given_for_column("day-numbers", column.name):
+        is_recent = lowest > _RECENT_DAY_NUMBERS[0] and highest < _RECENT_DAY_NUMBERS[1]
+        if is_recent and survey.distinct >= _FEWEST_DAYS and not survey.expected:
+            interview.notes.append(
+                f"{column.name}: these may be dates that a spreadsheet turned into day numbers. "
+                f"If so, use --day-numbers {quoted(column.name + '=excel')}, or put 'date' in the column's name."
+            )
         return None
     origin = interview.given("day-numbers", column.name) or "excel"
     if highest < _LATEST_SAS_DAY:

@@ -11,6 +11,7 @@ from xml.parsers import expat
 from zipfile import ZipFile
 
 from ...errors import InputError
+from ...runtime import limits
 
 Position = tuple[int, int]
 """A row and a column, counted from 0."""
@@ -19,7 +20,6 @@ Area = tuple[Position, Position]
 
 _BUILT_IN_PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}
 _LITERAL_TEXT = re.compile(r'"[^"]*"|[\\_*].')
-_MOST_REPEATS = 16_384
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Markup:
     """Those that should have a number, which the program that saved the file may not have worked out."""
     merged: list[Area] = field(default_factory=list)
     cells: int = 0
-    """How many cells hold something. Only an xlsx file tells this and the next."""
+    """How many cells hold something. This and the next stay 0 for an xls file, which is small."""
     rectangle: int = 0
     """How many cells the rectangle round those has."""
 
@@ -136,6 +136,7 @@ class _OdsContent:
     def __init__(self) -> None:
         self.sheets: dict[str, Markup] = {}
         self._markup = Markup()
+        self._width = 0
         self._rows = range(0)
         self._columns = range(0)
 
@@ -146,6 +147,7 @@ class _OdsContent:
         if tag == "table:table":
             self._markup = self.sheets[attributes.get("table:name", "")] = Markup()
             self._rows = range(0)
+            self._width = 0
         elif tag == "table:table-row":
             self._rows = range(self._rows.stop, self._rows.stop + count("rows-repeated"))
             self._columns = range(0)
@@ -155,10 +157,14 @@ class _OdsContent:
             last = (first[0] + count("rows-spanned") - 1, first[1] + count("columns-spanned") - 1)
             if last != first:
                 self._markup.merged.append((first, last))
+            if "office:value-type" in attributes:
+                self._width = max(self._width, self._columns.stop)
+                self._markup.rectangle = self._rows.stop * self._width
+                self._markup.cells += len(self._rows) * len(self._columns)
+                limits.ODS_CELLS.check(self._markup.rectangle)
             if attributes.get("office:value-type") == "percentage":
-                columns = list(self._columns[:_MOST_REPEATS])
-                for row in self._rows[:_MOST_REPEATS]:
-                    self._markup.percent_columns[row] += columns
+                for row in self._rows:
+                    self._markup.percent_columns[row] += self._columns
 
 
 def xls_markup(content: bytes) -> dict[str, Markup]:

@@ -10,7 +10,7 @@ from ..dataset import Kind
 from ..units import is_unit
 from .column import Column
 from .header import NUMBER_LIKE, count_numbers, filled
-from .missing import may_be_missing
+from .missing import DASH, may_be_missing
 
 _ORANGE_TYPES = {
     "continuous": Kind.NUMERIC,
@@ -103,11 +103,13 @@ def _is_subheader(columns: list[Column], rows: Ints) -> bool:
             above_categories += 1
     if units:
         return True
-    if above_numbers == words > 0:
+    if not words:  # A row of units has only dashes if no column has a unit.
+        return len(columns) > 1 and all(re.fullmatch(f"{DASH}|", column.cell(rows[0])) for column in columns)
+    if above_numbers == words:
         return len(rows) > 2
     # One stray word may be a patient's, beside an id. It takes more to show that the row is no patient.
     misfits = above_numbers + above_categories
-    return misfits >= 2 and 2 * misfits > words
+    return misfits >= 2 and 2 * misfits >= words
 
 
 def _read_units(columns: list[Column], row: int) -> bool:

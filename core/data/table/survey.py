@@ -27,8 +27,9 @@ class Survey:
         self.distinct = int(np.count_nonzero(self.present))
         self.cells = len(column.codes) if self.distinct == len(self.present) else column.count(self.present)
         self.numbers = Numbers(column, self.present)
-        is_named_as_id = not expected and is_id_column(column.name, self.distinct, self.cells)
-        self.is_id = is_named_as_id and not self._is_mostly_fractions()
+        self.is_id = (
+            not expected and is_id_column(column.name, self.distinct, self.cells) and not self._is_mostly_fractions()
+        )
         self.kind = self._kind()
 
     @cached_property

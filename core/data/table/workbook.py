@@ -55,15 +55,18 @@ def read_workbook(content: bytes, interview: Interview) -> list[Column]:
 
 
 def _read_sheet(content: bytes, interview: Interview) -> tuple[Rows, Markup]:
-    with CalamineWorkbook.from_filelike(io.BytesIO(_checked_size(content))) as book:
-        markups = _markups(content)
+    parts = _parts(content)
+    limits.FILE_BYTES.check(sum(parts.values()))
+    markups = _markups(content)  # First, because calamine fills in every sheet of an ods file as it opens it.
+    with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         sizes = {sheet.name: _size(book, sheet.name, markups.get(sheet.name)) for sheet in sheets}
         hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
         name = _choose_sheet(sizes, hidden, interview)
         markup = markups.get(name, Markup())
         cells: Iterable[Sequence[Any]]
-        if markup.rectangle > max(_SMALL_RECTANGLE, _MOST_CELLS_PER_VALUE * markup.cells):
+        is_mostly_empty = markup.rectangle > max(_SMALL_RECTANGLE, _MOST_CELLS_PER_VALUE * markup.cells)
+        if is_mostly_empty and "xl/workbook.xml" in parts:
             cells = _streamed_rows(content, name)
         else:
             sheet = book.get_sheet_by_name(name, load_merged_cells=name not in markups)
@@ -74,11 +77,12 @@ def _read_sheet(content: bytes, interview: Interview) -> tuple[Rows, Markup]:
         return _as_text(cells, markup), markup
 
 
-def _checked_size(content: bytes) -> bytes:
-    if zipfile.is_zipfile(io.BytesIO(content)):
-        with zipfile.ZipFile(io.BytesIO(content)) as archive:
-            limits.FILE_BYTES.check(sum(entry.file_size for entry in archive.infolist()))
-    return content
+def _parts(content: bytes) -> dict[str, int]:
+    """The files that a zipped workbook holds, with their sizes."""
+    if not zipfile.is_zipfile(io.BytesIO(content)):
+        return {}
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {entry.filename: entry.file_size for entry in archive.infolist()}
 
 
 def _markups(content: bytes) -> dict[str, Markup]:
