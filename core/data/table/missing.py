@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pyarrow as pa
 
 from ...arrays import Mask
@@ -34,6 +35,8 @@ def are_values(texts: pa.Array) -> Mask:
 
 def note_missing(column: Column, missing: Mask, interview: Interview) -> None:
     """Count the missing cells, if any of them is not simply empty."""
+    if not np.count_nonzero(missing):
+        return
     empty = column.matching("")
     if spellings := column.chosen_texts(missing & ~empty):
         how = ", ".join(spellings[:8])

@@ -13,6 +13,8 @@ from ...io.questions import Interview
 from ..units import is_unit, standard_unit
 from .column import Column, matcher
 
+ANY_DIGIT = r"(?s:.*[\d\x{FF10}-\x{FF19}].*)"
+
 _PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"
 _POINT_MAY_GROUP = r"[-+]?[1-9]\d{0,2}\.\d{3}"
 _MAY_BE_FORMATTED = r".{0,8}[\d\x{FF10}-\x{FF19}].{0,60}"
@@ -83,7 +85,7 @@ class Numbers:
         self.is_plain = np.count_nonzero(self.valid) == np.count_nonzero(present)
         """Whether every value is written as a program would write it."""
         self._formatted_as_comma: dict[int, float] = {}
-        if not self.is_plain:
+        if not self.is_plain and column.has(ANY_DIGIT):
             self._read_formatted(present & ~self.valid & column.matching(_MAY_BE_FORMATTED), present)
 
     def _read_formatted(self, candidates: Mask, present: Mask) -> None:

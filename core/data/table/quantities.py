@@ -7,7 +7,6 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import counted, quoted
 from ...io.questions import Interview
-from ..conversion import converted
 from ..dataset import Attribute, Kind, number_text
 from ..statistics import suspected_missing_codes
 from ..units import fractions, split_unit, units_differ
@@ -43,8 +42,9 @@ def read_quantity(survey: Survey, values: Floats, interview: Interview) -> tuple
     attribute = Attribute(column.name, unit=unit)
     may_be_classes = (lowest, highest) in _TWO_CLASSES and not survey.expected
     if may_be_classes and not ((values > lowest) & (values < highest)).any():
-        attribute, values = converted(attribute, values, Kind.NOMINAL)
-    elif (_may_be_code(lowest) or _may_be_code(highest)) and (codes := suspected_missing_codes(values)):
+        attribute = Attribute(column.name, Kind.NOMINAL, (number_text(lowest + 0.0), number_text(highest)))
+        values = (values - lowest) / (highest - lowest)
+    elif _may_have_codes(survey, lowest, highest) and (codes := suspected_missing_codes(values)):
         interview.notes.append(
             f"{column.name}: {' and '.join(map(number_text, codes))} may stand for a missing value. "
             "If so, set the column's missing-value codes."
@@ -52,9 +52,11 @@ def read_quantity(survey: Survey, values: Floats, interview: Interview) -> tuple
     return attribute, values.take(column.codes)
 
 
-def _may_be_code(extreme: float) -> bool:
-    """A quick test that spares most columns the full one."""
-    return bool(_CODE_LIKE.fullmatch(repr(extreme)))
+def _may_have_codes(survey: Survey, lowest: float, highest: float) -> bool:
+    """A quick test that spares most columns the full one: a missing-value code is an extreme, and looks like one."""
+    is_count = lowest == 0 and survey.column.has("1") and not survey.column.has(r".*[.,].*")
+    extremes = (highest,) if is_count else (lowest, highest)
+    return any(_CODE_LIKE.fullmatch(repr(extreme)) for extreme in extremes)
 
 
 def _in_one_unit(survey: Survey, values: Floats, interview: Interview) -> tuple[str, Floats]:

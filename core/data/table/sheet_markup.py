@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import ZipFile
@@ -55,10 +56,15 @@ def _scan(archive: ZipFile, part: str, start: Callable[[str, dict[str, str]], No
 
 def _position(reference: str) -> Position:
     letters = reference.rstrip("0123456789")
-    column = 0
+    return int(reference[len(letters) :]) - 1, _column_index(letters)
+
+
+@lru_cache(maxsize=1024)
+def _column_index(letters: str) -> int:
+    number = 0
     for letter in letters.upper():
-        column = 26 * column + ord(letter) - ord("A") + 1
-    return int(reference[len(letters) :]) - 1, column - 1
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number - 1
 
 
 def xlsx_markup(archive: ZipFile) -> dict[str, Markup]:
@@ -101,7 +107,8 @@ class _XlsxSheet:
         self._cell: dict[str, str] = {}
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
+        if ":" in tag:
+            tag = tag.rpartition(":")[2]
         if tag == "c":
             self._cell = attributes
             self._column += 1
@@ -109,8 +116,10 @@ class _XlsxSheet:
                 self._row, self._column = _position(attributes["r"])
         elif tag in ("v", "is"):
             self.markup.cells += 1
-            self.height = max(self.height, self._row + 1)
-            self.width = max(self.width, self._column + 1)
+            if self._row >= self.height:
+                self.height = self._row + 1
+            if self._column >= self.width:
+                self.width = self._column + 1
             if self._cell.get("s", "0") in self._percent_styles:
                 self.markup.percent_columns[self._row].append(self._column)
         elif tag == "row":

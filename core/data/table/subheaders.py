@@ -92,6 +92,8 @@ def _is_subheader(columns: list[Column], rows: Ints) -> bool:
             return False
         codes = column.codes[rows]
         if np.count_nonzero(codes == codes[0]) > 1:
+            if np.count_nonzero(~column.matching("")) == 1 and len(column.texts) == 2:
+                continue  # A tick box, whose heading is also its one answer.
             return False
         words += 1
         sample = column.texts.take(codes[1:_SAMPLE_ROWS]).to_pylist()

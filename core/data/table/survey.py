@@ -10,7 +10,7 @@ from ..identifiers import is_id_column
 from .column import Column
 from .missing import ALWAYS_MISSING, are_values
 from .moments import Moments
-from .numbers import Numbers
+from .numbers import ANY_DIGIT, Numbers
 
 _FEW_LABELS = 10
 _FEWEST_MEASUREMENTS = 5
@@ -44,6 +44,8 @@ class Survey:
             return Kind.NUMERIC if self.distinct and self.numbers.is_plain else Kind.DATE
         if stated is Kind.NUMERIC or self._is_mostly_numbers():
             return Kind.NUMERIC
+        if self.distinct and not self.column.has(ANY_DIGIT):
+            return Kind.NOMINAL
         if self.column.count(self.moments.valid) > self.cells / 2:
             return Kind.DATE
         if self._is_numbers_and_a_few_words() or self.column.matching(ALWAYS_MISSING).all():
@@ -59,6 +61,8 @@ class Survey:
         numbers = self.numbers
         if numbers.is_plain:
             return self.distinct > 0
+        if not self.column.has(ANY_DIGIT):
+            return False
         # Nothing but limits (<40, >=40), or a few amounts in different units (1 day, 2 weeks), are labels.
         if not (numbers.valid & (numbers.bounds == 0)).any():
             return False

@@ -141,6 +141,11 @@ def test_an_unusual_last_patient_stays(read, last):
     assert len(read("\n".join(["site,age,dose,c", *ROWS, last])).data) == 11
 
 
+def test_a_surveys_headings_above_tick_boxes(read):
+    rows = "".join(f"{30 + n},{'Cough' * (n % 2)},{'Yes' if n % 4 else 'No'}\n" for n in range(30))
+    assert len(read("Age?,Symptoms,Admitted\nOpen-Ended Response,Cough,Response\n" + rows).data) == 30
+
+
 def test_a_first_row_of_gaps_is_no_row_of_units(read):
     assert len(read("x,y\nNA,NA\n3,4\n5,6\n7,8\n").data) == 4
 
