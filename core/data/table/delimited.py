@@ -15,6 +15,7 @@ from pyarrow import csv as arrow_csv
 from ...errors import LayoutError
 from ...io.questions import Interview
 from ...runtime import limits
+from ..identifiers import is_id_column
 from .column import Column, Row, transposed
 from .grid import tidy
 from .header import HEAD_ROWS, filled, find_header, head_rows
@@ -106,6 +107,8 @@ def _lacks_name_for_row_names(names: Row, rows: list[Row]) -> bool:
     """R's write.table starts each row with a name of its own, and has no heading for those."""
     rows = [row for row in rows if len(row) > 1]
     if len(rows) < 2 or not filled(names) or any(len(row) != len(names) + 1 for row in rows):
+        return False
+    if is_id_column(names[0], len(rows), len(rows)):  # The first values have their heading, so another one lacks it.
         return False
     ends_in_delimiter = not any(row[-1].strip() for row in rows)
     return not ends_in_delimiter and len({row[0] for row in rows}) == len(rows)

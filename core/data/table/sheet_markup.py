@@ -3,6 +3,7 @@
 import io
 import posixpath
 import re
+import struct
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -182,7 +183,7 @@ def xls_markup(content: bytes) -> dict[str, Markup]:
 
     try:
         book = xlrd.open_workbook(file_contents=content, formatting_info=True, logfile=io.StringIO(), ragged_rows=True)
-    except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error, AssertionError) as error:
         raise ValueError(error) from error
     percent_formats = {key for key, each in book.format_map.items() if is_percent_format(each.format_str or "")}
     sheets = {}

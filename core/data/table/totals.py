@@ -102,7 +102,7 @@ def _holds_sums(columns: list[Column], row: int, body: Ints, is_named: bool = Fa
         return False
     # A sum outgrows its terms, so a sample dismisses nearly every ordinary row.
     sample = _numeric_cells(columns, row, body[:_SAMPLE_ROWS])
-    if not is_named and not any(abs(value) > 1.5 * np.abs(known).max() for value, _, known in sample):
+    if not is_named and not any(abs(value) > 1.5 * float(np.abs(known).max()) for value, _, known in sample):
         return False
     numbers = 0
     sums = 0

@@ -3,6 +3,7 @@
 import io
 import warnings
 import zipfile
+import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -25,7 +26,7 @@ Rows = dict[int, list[str]]
 """The rows that hold something, by their number from 0, without their trailing empty cells."""
 
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
-_DAMAGE = (CalamineError, zipfile.BadZipFile, ExpatError, ParseError, KeyError, ValueError)
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, ExpatError, ParseError, LookupError, ValueError)
 _SMALL_RECTANGLE = 1_000_000
 _MOST_CELLS_PER_VALUE = 10
 

@@ -134,7 +134,7 @@ def test_the_fast_and_the_full_reader_agree(monkeypatch, cells):
 
 def test_mutated_files_give_a_table_or_a_clean_error(tmp_path):
     chance, outcomes = random.Random(1), set()
-    seeds = sorted(path for path in (Path(__file__).parents[2] / "cases").iterdir() if path.suffix != ".json")
+    seeds = sorted(path for path in (Path(__file__).parents[2] / "cases").glob("*.*") if path.suffix != ".json")
     for _ in range(2500):
         seed = chance.choice(seeds)
         content = bytearray(seed.read_bytes() or b" ")

@@ -113,6 +113,11 @@ def test_row_names_and_declared_roles(read):
     )
 
 
+def test_an_extra_last_column_is_not_taken_for_row_names(read):
+    with pytest.raises(InputError, match="4 values, 3 expected"):
+        read("patient_id,x,c\nP1,5,a,seen\nP2,6,b,gone\n")
+
+
 ROWS = [f"{'north' if n < 5 else 'south'},{10 + n},{3.5 + n},{'ab'[n % 2]}" for n in range(10)]
 
 
