@@ -39,7 +39,9 @@ _LONG_JOB = 10.0
 class Documents(QObject):
     def __init__(self, window: QWidget, services: Services, show: Callable[[Workspace], None]) -> None:
         super().__init__(window)
-        self._window, self._services, self._show = window, services, show
+        self._window = window
+        self._services = services
+        self._show = show
         self._session: Session | None = None
         self._file: ProjectFile | None = None
         self._given_up: Project | None = None
@@ -69,11 +71,12 @@ class Documents(QObject):
     def _begin_with_data(self, source: Source, loaded: Loaded, outcome: str | None) -> None:
         history = (SetRole(attributes=(outcome,), to="outcome"),) if outcome else ()
         protocol = SeparateFile("") if loaded.data.reduced_by else CrossValidation()
-        self._begin(Project(loaded.data, loaded.notes, DataSetup(source, history), protocol=protocol))
+        project = Project(loaded.data, loaded.notes, DataSetup(source, history), protocol=protocol)
+        self._begin(project, is_new_import=True)
 
-    def _begin(self, project: Project, file: ProjectFile | None = None) -> None:
+    def _begin(self, project: Project, file: ProjectFile | None = None, is_new_import: bool = False) -> None:
         edited_meanwhile = self._session and self._session.project is not self._given_up
-        if edited_meanwhile and not self.may_discard(partial(self._begin, project, file)):
+        if edited_meanwhile and not self.may_discard(partial(self._begin, project, file, is_new_import)):
             return
         self._services.abandon_work()
         self._file = file
@@ -83,7 +86,7 @@ class Documents(QObject):
             self._services.documents.add(path)
         if opened := path or project.setup.source.file:
             remember_file(opened)
-        self._session = Session(project, path)
+        self._session = Session(project, path, is_new_import)
         self._session.changed.connect(self._schedule_recovery_copy)
         self.keep_recovery_copy()
         self._show(Workspace(self._session, self._services))
@@ -115,7 +118,8 @@ class Documents(QObject):
                 self._save_to(ProjectFile(path), then)
 
     def _save_to(self, file: ProjectFile, then: Callable[[], object] | None) -> None:
-        session, project = self.session, self.session.project
+        session = self.session
+        project = session.project
 
         def saved() -> None:
             if session is self._session:
@@ -194,7 +198,8 @@ class Documents(QObject):
 
         def recovered(project: Project) -> None:
             self._begin(project)
-            self._recovery, self.session.saved = copy, None
+            self._recovery = copy
+            self.session.saved = None
             self.session.changed.emit()
 
         if answer == "Recover":

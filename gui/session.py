@@ -44,7 +44,8 @@ def _earlier(snapshot: _Snapshot) -> list[_Snapshot]:
         *rest, last = setup.history
         setup = replace(setup, history=tuple(rest))
         names = {last.to: last.attributes[0]} if isinstance(last, Rename) else {}
-        profile, suggested = profile.renamed(names), tuple(names.get(name, name) for name in suggested)
+        profile = profile.renamed(names)
+        suggested = tuple(names.get(name, name) for name in suggested)
         states.insert(0, _Snapshot(setup, profile, suggested))
     return states
 
@@ -52,9 +53,11 @@ def _earlier(snapshot: _Snapshot) -> list[_Snapshot]:
 class Session(QObject):
     changed = Signal()
 
-    def __init__(self, project: Project, path: Path | None = None) -> None:
+    def __init__(self, project: Project, path: Path | None = None, is_new_import: bool = False) -> None:
         super().__init__()
-        self.project, self.path = project, path
+        self.project = project
+        self.path = path
+        self.is_new_import = is_new_import
         self.saved: Project | None = project
         """The project as it stands on disk, or as it was opened."""
         self._tables: list[_Table] = []
@@ -103,7 +106,8 @@ class Session(QObject):
 
     def set_tolerance(self, tolerance: Tolerance) -> None:
         """The expert's own setting. A run of keystrokes on one attribute is one step to undo."""
-        name, old = tolerance.attribute, self.project.profile
+        name = tolerance.attribute
+        old = self.project.profile
         tolerances = tuple(tolerance if each.attribute == name else each for each in old.tolerances)
         suggested = tuple(other for other in self.project.suggested if other != name)
         self._record(_Snapshot(self.project.setup, Profile(tolerances, old.rule), suggested), name)

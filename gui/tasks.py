@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..core.check import open_questions, require_answers
 from ..core.classify import Svm
 from ..core.data import Attribute, Dataset
 from ..core.data.dataset import Column
@@ -30,6 +31,8 @@ def warm_up() -> None:
 
 def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Experiment:
     datasets = [each.load() if data is None else data for each, data in zip(plan.data, loaded, strict=True)]
+    for setup, data in zip(plan.data, datasets, strict=True):
+        require_answers(setup.source.name, open_questions(data), in_plan=True)
     return run_experiment(plan, datasets, folder, publish)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Ints
 from ..data import Dataset
+from ..data.groups import has_groups
 from ..data.splits import Split, folds
 from ..scoring.held_out import patients_of
 
@@ -13,7 +14,7 @@ from ..scoring.held_out import patients_of
 def patients_by_class(data: Dataset) -> Ints:
     """How many patients have a row of each class that is present."""
     count = len(data.outcome.labels)
-    if not data.roles.patient:
+    if not has_groups(data):
         patients = data.class_counts()
     else:
         patients = np.bincount(np.unique(patients_of(data) * count + data.classes) % count)

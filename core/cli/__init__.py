@@ -3,7 +3,7 @@
 import click
 
 from ... import __version__
-from . import data, modelling, studies
+from . import checking, data, modelling, studies
 from .console import Commands
 
 
@@ -18,7 +18,8 @@ def cli() -> None:
 
 
 for command in (
-    data.info, data.convert, modelling.reduce, modelling.evaluate, modelling.train, modelling.predict,
+    data.info, checking.check, data.convert,
+    modelling.reduce, modelling.evaluate, modelling.train, modelling.predict,
     studies.experiment, studies.report, studies.methods,
 ):  # fmt: skip
     cli.add_command(command)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,7 +41,8 @@ def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, ke
     from ..report.reductions import kept_table, row_map
     from ..report.table import duration
 
-    recipe, data = work.recipe, work.data.labelled()
+    recipe = work.recipe
+    data = work.data.labelled()
     if map_path and map_path.resolve() == output.resolve():
         raise InputError("The row map and the export need different names.")
     if no_weights:
@@ -65,7 +65,7 @@ def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, ke
 @click.option("--cv", type=int, metavar="K", help="Stratified K-fold cross-validation. The default, with 10.")
 @click.option("--split", type=float, metavar="PERCENT", help="Train on this percentage and test on the rest.")
 @click.option("--test", metavar="FILE", help="Test on a separate file.")
-@click.option("--test-import", metavar="OPTION=VALUE", multiple=True, help="An import option for the test file.")
+@options.test_import
 @click.option("--on-training", is_flag=True, help="Test on the training rows.")
 @click.option("--repeats", type=int, default=1, help="Repeat the cross-validation or split.")
 @click.option("--baselines/--no-baselines", default=True, help="With a reducer, also run all rows and a random sample.")
@@ -78,9 +78,7 @@ def evaluate(
 ) -> None:  # fmt: skip
     """Measure a classifier, with or without a reducer."""
     from .. import evaluate as measuring
-    from ..data.loading import Source
     from ..evaluate.run import run_evaluation
-    from ..preprocess.edits import before_edits
     from ..report.results import Findings
 
     if sum(choice is not None for choice in (cv, split, test, on_training or None)) > 1:
@@ -96,12 +94,7 @@ def evaluate(
         protocol = measuring.OnTraining()
     elif test is not None:
         protocol = measuring.SeparateFile(test)
-        answers = {key: answer for key, _, answer in (each.rpartition("=") for each in test_import)}
-        source = Source(test, answers).presuming(work.setup.source.answers)
-        try:
-            rows = options.read(source, before_edits(work.data.attributes, work.setup.edits))
-        except InputError as error:
-            raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
+        source, rows = options.read_test(test, test_import, work.setup, work.data)
     result = run_evaluation(
         work.data, work.setup, work.recipe, protocol, source, rows,
         baselines=baselines, calibrate=probabilities, threshold=threshold,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import InputError, quoted
+from ..errors import InputError, counted, quoted
 from ..io.files import check_writable, made_from
 from ..io.formats import Formats
 from ..io.questions import TOPICS
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from ..training.data_setup import DataSetup
 
 Command = Callable[..., None]
+
+_MOST_WARNINGS = 5
 
 PATH = click.Path(dir_okay=False, path_type=Path)
 
@@ -71,7 +74,9 @@ def read(source: Source, expected: Sequence[Attribute] = ()) -> Dataset:
     from ..data.loading import load
 
     loaded = load(source, expected)
-    note(loaded.notes)
+    # An expected column has the role that it had in training, whatever this file would suggest.
+    about_roles = tuple(f"{quoted(attribute.name)} " for attribute in expected)
+    note(text for text in loaded.notes if not text.startswith(about_roles))
     return loaded.data
 
 
@@ -101,8 +106,93 @@ def reading(command: Command) -> Command:
     return _stacked(wrapper, click.argument("file"), *flags)
 
 
-outcome = click.option("--class", "outcome", metavar="NAME", help="The outcome. Default: the last attribute.")
+outcome = click.option(
+    "--class", "outcome", metavar="NAME", help="The outcome. Default: the last attribute that can be one."
+)
 steps = click.option("--step", "steps", metavar="SPEC", multiple=True, help="A preprocessing step; may be repeated.")
+test_import = click.option(
+    "--test-import", metavar="OPTION=VALUE", multiple=True, help="An import option for the test file."
+)
+
+
+def read_test(path: str, imports: Sequence[str], setup: DataSetup, data: Dataset) -> tuple[Source, Dataset]:
+    """A test file, read with the training data's names and types."""
+    from ..data.loading import Source
+    from ..preprocess.edits import before_edits
+
+    answers = {key: answer for key, _, answer in (each.rpartition("=") for each in imports)}
+    source = Source(path, answers).presuming(setup.source.answers)
+    try:
+        return source, read(source, before_edits(data.attributes, setup.edits))
+    except InputError as error:
+        raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the options ask of the data. The positive class can become a step only once the outcome is known."""
+
+    setup: DataSetup
+    positive: str | None
+    patient: str | None
+
+    def read(self) -> tuple[DataSetup, Dataset]:
+        """The whole setup, and the data after it."""
+        from ..preprocess import SetRole
+
+        setup = self.setup
+        original = read(setup.source)
+        data = setup.edited(original)
+        if not setup.check and (original.roles.guessed or original.roles.duplicates):
+            note(["With --no-check, dates, serial numbers, likely patient ids and copies are read as they stand."])
+        if self.patient and original.roles.patient not in (None, self.patient):
+            note([f"As asked, {quoted(self.patient)} is the patient id instead."])
+        if not self.positive:
+            return setup, data
+        choice = SetRole(attributes=(data.outcome.name,), to="outcome", positive=self.positive)
+        return replace(setup, history=(*setup.history, choice)), choice.apply(data)
+
+
+def setting_up(command: Command) -> Command:
+    """`reading` with the roles and steps, passed on as `request`."""
+
+    @wraps(command)
+    def wrapper(
+        source: Source, steps: tuple[str, ...], outcome: str | None, positive: str | None, patient: str | None,
+        no_check: bool = False, **options: Any,
+    ) -> None:  # fmt: skip
+        from ..preprocess import STEPS, SetRole
+        from ..training.data_setup import DataSetup
+
+        if patient and patient == outcome:
+            raise InputError(f"{quoted(patient)} cannot be both the outcome and the patient id.")
+        roles = (SetRole(attributes=(patient,), to="patient"),) if patient else ()
+        setup = DataSetup(source, (*map(STEPS.parse, steps), *roles), outcome, check=not no_check)
+        command(request=Request(setup, positive, patient), **options)
+
+    return _stacked(
+        reading(wrapper),
+        outcome,
+        click.option("--positive", metavar="LABEL", help="The class that counts as positive."),
+        click.option("--patient", metavar="NAME", help="The patient id, whose rows no split parts."),
+        steps,
+    )
+
+
+def _check(setup: DataSetup, data: Dataset) -> None:
+    """Stop at the data check's questions, and print its first warnings."""
+    from ..check import Level, check, require_answers
+
+    if not setup.check:
+        return
+    findings = check(data)
+    require_answers(setup.source.name, [each for each in findings if each.level is Level.QUESTION])
+    warnings = [each for each in findings if each.level is Level.WARNING]
+    if click.get_current_context().command.name == "evaluate":  # A result has its own note on this.
+        warnings = [each for each in warnings if each.kind != "positive-class"]
+    note(each.for_command_line() for each in warnings[:_MOST_WARNINGS])
+    if len(warnings) > _MOST_WARNINGS:
+        note([f"`parelab check` lists {counted(len(warnings) - _MOST_WARNINGS, 'more warning')}."])
 
 
 @dataclass(frozen=True)
@@ -113,42 +203,28 @@ class Work:
 
 
 def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], Command]:
-    """`reading` and all that makes a recipe, passed on as `work`."""
+    """`setting_up`, the data check and all that makes a recipe, passed on as `work`."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def wrapper(
-            source: Source, reducers: tuple[str, ...], classifier: str, steps: tuple[str, ...], outcome: str | None,
-            positive: str | None, patient: str | None, seed: int, **options: Any,
-        ) -> None:  # fmt: skip
+        def wrapper(request: Request, reducers: tuple[str, ...], classifier: str, seed: int, **options: Any) -> None:
             from .. import reduce
             from ..classify import CLASSIFIERS
             from ..evaluate import Recipe
-            from ..preprocess import STEPS, SetRole
-            from ..training.data_setup import DataSetup
 
-            if patient and patient == outcome:
-                raise InputError(f"{quoted(patient)} cannot be both the outcome and the patient id.")
-            roles = (SetRole(attributes=(patient,), to="patient"),) if patient else ()
-            setup = DataSetup(source, (*map(STEPS.parse, steps), *roles), outcome)
             recipe = Recipe(
                 CLASSIFIERS.parse(classifier),
                 tuple(reduce.REDUCERS.parse(spec) for spec in reducers),
-                setup.steps,
+                request.setup.steps,
                 seed,
             )
-            guard_outputs(source.file, *(Path(profile.source) for profile in recipe.profiles))
-            data = setup.edited(original := read(source))
-            if patient and original.roles.patient not in (None, patient):
-                note([f"As asked, {quoted(patient)} is the patient id instead."])
-            if positive:
-                choice = SetRole(attributes=(data.outcome.name,), to="outcome", positive=positive)
-                setup = replace(setup, history=(*setup.history, choice))
-                data = choice.apply(data)
+            guard_outputs(request.setup.source.file, *(Path(profile.source) for profile in recipe.profiles))
+            setup, data = request.read()
+            _check(setup, data)
             command(work=Work(setup, recipe, data), **options)
 
         return _stacked(
-            reading(wrapper),
+            setting_up(wrapper),
             click.option(
                 reducer_flag,
                 "reducers",
@@ -158,11 +234,8 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
                 help="The reducer; may be repeated.",
             ),
             click.option("--classifier", metavar="SPEC", default="svm", show_default=True, help="The classifier."),
-            outcome,
-            click.option("--positive", metavar="LABEL", help="The class that counts as positive."),
-            click.option("--patient", metavar="NAME", help="The patient id, whose rows no split parts."),
-            steps,
             click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True),
+            click.option("--no-check", is_flag=True, help="Turn off the data check's questions and its defaults."),
         )
 
     return decorate

@@ -18,6 +18,7 @@ from .console import note, say
 @click.option("--scheduler", metavar="ADDRESS", help="Send the data to this Dask cluster and run there.")
 def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
     """Run a PLAN. Cells already in the folder are not run again."""
+    from ..check import open_questions, require_answers
     from ..errors import InputError
     from ..experiment.plan import Plan
     from ..experiment.running import run_experiment
@@ -29,6 +30,8 @@ def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
     for name in RESULT_FILES:
         check_writable(output / name)
     datasets = [each.edited(options.read(each.source)) for each in planned.data]
+    for setup, data in zip(planned.data, datasets, strict=True):
+        require_answers(setup.source.name, open_questions(data), in_plan=True)
     make_folder(output)
     make_folder(output / "cells")
     result = run_experiment(planned, datasets, output, scheduler=scheduler)

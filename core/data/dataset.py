@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -62,7 +63,7 @@ class Attribute:
         return self.kind in (Kind.NOMINAL, Kind.STRING)
 
     def text(self, value: float, missing: str = "?") -> str:
-        if value != value:
+        if math.isnan(value):
             return missing
         if self.is_coded:
             return self.labels[int(value)]
@@ -88,6 +89,35 @@ class Roles:
     """The outcome's label that counts as a positive finding."""
     patient: str | None = None
     ignored: tuple[str, ...] = ()
+    by_prefix: bool = False
+    """Whether the patient id ends in a visit's suffix, so that K07_1 and K07_2 are one patient."""
+    duplicates: str = ""
+    """What becomes of identical rows: a choice of the `duplicates` step, or empty while there is nothing to decide."""
+    confirmed: tuple[str, ...] = field(default=(), compare=False)
+    """The attributes whose role the user has set. The data check asks nothing about them."""
+    guessed: tuple[str, ...] = field(default=(), compare=False)
+    """The attributes whose role the data check has set."""
+    checked: bool = True
+    """False turns the data check's defaults off, which reads the data as PareLab 0.1 did."""
+
+    @property
+    def groups_duplicates(self) -> bool:
+        return self.duplicates in ("together", "untested")
+
+    def renamed(self, new_name: Callable[[str], str | None]) -> Roles:
+        """The roles under the attributes' new names. An attribute with no new name is gone, and its role lapses."""
+        outcome = self.outcome and new_name(self.outcome)
+        patient = self.patient and new_name(self.patient)
+        return replace(
+            self,
+            outcome=outcome,
+            positive=self.positive if outcome else None,
+            patient=patient,
+            by_prefix=self.by_prefix and bool(patient),
+            ignored=tuple(filter(None, map(new_name, self.ignored))),
+            confirmed=tuple(filter(None, map(new_name, self.confirmed))),
+            guessed=tuple(filter(None, map(new_name, self.guessed))),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +145,8 @@ class Dataset:
     @classmethod
     def of(cls, name: str, attributes: Iterable[Attribute], values: Any, weights: Array | None = None) -> Dataset:
         """A new table, from a dense or sparse array, whose last attribute is the outcome."""
-        columns, rows = tuple(attributes), values.shape[0]
+        columns = tuple(attributes)
+        rows = values.shape[0]
         weights = np.ones(rows) if weights is None else np.array(weights, dtype=np.float64)
         return cls(name, columns, stored(values), weights, np.arange(1, rows + 1), Roles(columns[-1].name))
 
@@ -211,17 +242,15 @@ class Dataset:
         weights = self.weights[rows] if weights is None else weights
         return replace(self, storage=self.storage.take(rows), weights=weights, row_ids=self.row_ids[rows])
 
+    def with_roles(self, **changes: Any) -> Dataset:
+        return replace(self, roles=replace(self.roles, **changes))
+
     def with_columns(self, columns: Sequence[tuple[Attribute, Content]]) -> Dataset:
         """The same rows with other columns. Roles of attributes that are gone lapse."""
         if not columns:
             raise InputError("At least one attribute must remain.")
-        names, old = {attribute.name for attribute, _ in columns}, self.roles
-        roles = Roles(
-            old.outcome if old.outcome in names else None,
-            old.positive if old.outcome in names else None,
-            old.patient if old.patient in names else None,
-            tuple(name for name in old.ignored if name in names),
-        )
+        names = {attribute.name for attribute, _ in columns}
+        roles = self.roles.renamed(lambda name: name if name in names else None)
         attributes, contents = zip(*columns, strict=True)
         return replace(self, attributes=attributes, storage=self.storage.edited(contents), roles=roles)
 
@@ -241,9 +270,9 @@ class Dataset:
         """The rows in which the attribute reads as this text; with no attribute, the row with this id."""
         if name and (attribute := self.attribute(name)).is_coded:
             return np.flatnonzero(self.column(name) == (attribute.code(text) if text in attribute.labels else -1))
-        return np.flatnonzero(
-            (self.column(name) if name else self.row_ids) == (int(text) if text.isdecimal() else np.nan)
-        )
+        values = self.column(name) if name else self.row_ids
+        number = int(text) if text.isdecimal() else np.nan
+        return np.flatnonzero(values == number)
 
     def columns(self, attributes: Sequence[Attribute] | None = None) -> list[Column]:
         attributes = self.attributes if attributes is None else attributes

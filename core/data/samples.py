@@ -16,7 +16,8 @@ def from_matrix(name: str, matrix: Any, classes: Array, labels: Sequence[str], n
     outcome = Attribute("class", Kind.NOMINAL, tuple(labels))
     if isinstance(matrix, np.ndarray):
         values = np.empty((len(matrix), len(names) + 1), order="F")
-        values[:, :-1], values[:, -1] = matrix, classes
+        values[:, :-1] = matrix
+        values[:, -1] = classes
     else:
         from scipy.sparse import hstack
 

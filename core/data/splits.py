@@ -1,4 +1,4 @@
-"""Stratified folds and hold-outs that never part one patient's rows."""
+"""Stratified folds and hold-outs that never part one patient's rows, or a row from its copies."""
 
 from __future__ import annotations
 
@@ -7,23 +7,24 @@ import numpy as np
 from ..arrays import Ints
 from ..errors import InputError
 from .dataset import Dataset
+from .groups import groups_of, has_groups
 
 Split = tuple[Ints, Ints]
 """Training rows and test rows."""
 
 
-def _units(data: Dataset, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:
-    """Each row's unit (its patient, else itself), the units shuffled within class, and their classes."""
-    unit_of, classes = np.arange(len(data)), data.classes
-    if data.roles.patient:
-        unit_of = np.unique(data.column(data.roles.patient), return_inverse=True, equal_nan=False)[1]
+def _shuffled_groups(data: Dataset, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:
+    """Each row's group, the groups shuffled within class, and their classes."""
+    group_of = groups_of(data)
+    classes = data.classes
+    if has_groups(data):
         # A patient with several outcomes counts under the rarest, which most needs spreading out.
         rarity = np.argsort(np.argsort(data.class_counts(), kind="stable"))
-        classes = np.full(unit_of.max() + 1, len(rarity))
-        np.minimum.at(classes, unit_of, rarity[data.classes])
+        classes = np.full(group_of.max() + 1, len(rarity))
+        np.minimum.at(classes, group_of, rarity[data.classes])
     order = random.permutation(len(classes))
     order = order[np.argsort(classes[order].astype(np.int16), kind="stable")]
-    return unit_of, order, classes[order]
+    return group_of, order, classes[order]
 
 
 def _split(tested: np.ndarray) -> Split:
@@ -31,25 +32,25 @@ def _split(tested: np.ndarray) -> Split:
 
 
 def folds(data: Dataset, count: int, random: np.random.Generator) -> list[Split]:
-    unit_of, order, _ = _units(data, random)
+    group_of, order, _ = _shuffled_groups(data, random)
     if count > len(order):
         units = "patients" if data.roles.patient else "rows with an outcome"
         raise InputError(f"{count} folds need at least {count} {units}; there are {len(order)}. Use fewer folds.")
     fold_of = np.empty(len(order), np.intp)
     fold_of[order] = np.arange(len(order)) % count
-    return [_split((fold_of == fold)[unit_of]) for fold in range(count)]
+    return [_split((fold_of == fold)[group_of]) for fold in range(count)]
 
 
 def holdout(data: Dataset, training_share: float, random: np.random.Generator) -> Split:
-    """Every class keeps at least one unit for training."""
-    unit_of, order, classes = _units(data, random)
+    """Every class keeps at least one group for training."""
+    group_of, order, classes = _shuffled_groups(data, random)
     _, starts, sizes = np.unique(classes, return_index=True, return_counts=True)
     trained = np.maximum(1, np.diff(np.round(np.cumsum(sizes) * training_share), prepend=0))
     tested = np.empty(len(order), bool)
     tested[order] = np.arange(len(order)) >= np.repeat(starts + trained, sizes)
     if not tested.any():
         raise InputError(f"Training on {training_share:.0%} of {len(data)} rows leaves none to test on.")
-    return _split(tested[unit_of])
+    return _split(tested[group_of])
 
 
 def sample_of(data: Dataset, rows: int, random: np.random.Generator) -> Dataset:

@@ -4,11 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from .dataset import Attribute, Dataset
 
 _MOST_BARS = 24
 _CUSTOMARY_CODES = (-9999, -999, -99, -9, -1, 0, 99, 999, 9999)
+_LONG_CODES = tuple(
+    sign * float(digit * length + ending)
+    for sign in (1, -1)
+    for digit in "6789"
+    for length in range(2, 10)
+    for ending in ("", ".9", ".99", "7", "8")
+)
+"""Such as 888888, 999.9 and 9998. They are so many that one counts only if it is far from all other values."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +34,8 @@ def _ascending(values: Floats) -> tuple[Floats, Statistics]:
     """The values that are not missing, and the counts."""
     known = np.sort(values)
     known = known[: np.searchsorted(known, np.nan)]
-    return known, Statistics(
-        len(values) - len(known), int(np.count_nonzero(known[1:] != known[:-1])) + bool(len(known))
-    )
+    distinct = int(np.count_nonzero(known[1:] != known[:-1])) + 1 if len(known) else 0
+    return known, Statistics(len(values) - len(known), distinct)
 
 
 def value_counts(data: Dataset, attribute: Attribute) -> Statistics:
@@ -43,7 +50,8 @@ def statistics(data: Dataset, attribute: Attribute) -> Statistics:
     median = known[len(known) // 2] / 2 + known[(len(known) - 1) // 2] / 2
     unit = max(-known[0], known[-1]) or 1.0  # Working in these keeps sums of huge values finite.
     scaled = known / unit
-    mean, deviation = unit * scaled.mean(), unit * scaled.std(ddof=1) if len(known) > 1 else np.nan
+    mean = unit * scaled.mean()
+    deviation = unit * scaled.std(ddof=1) if len(known) > 1 else np.nan
     return Statistics(found.missing, found.distinct, *map(float, (known[0], median, known[-1], mean, deviation)))
 
 
@@ -68,18 +76,21 @@ def histogram(data: Dataset, attribute: Attribute) -> Histogram:
     if data.has_classes and len(data.attribute(str(data.roles.outcome)).labels) <= 30:
         series = (*data.outcome.labels, "no outcome") if (data.classes < 0).any() else data.outcome.labels
         classes = data.classes % max(1, len(series))
-    values, classes = values[known], classes[known]
+    values = values[known]
+    classes = classes[known]
     if attribute.is_coded:
         totals = np.bincount(values.astype(np.intp), minlength=len(attribute.labels))
         shown = np.sort(np.argsort(-totals, kind="stable")[:_MOST_BARS])
         bar_of = np.full(len(totals), -1)
         bar_of[shown] = np.arange(len(shown))
-        bars, edges = bar_of[values.astype(np.intp)], np.arange(len(shown) + 1) - 0.5
+        bars = bar_of[values.astype(np.intp)]
+        edges = np.arange(len(shown) + 1) - 0.5
         labels = tuple(attribute.labels[code] for code in shown)
     else:
         edges = _edges(values)
         bars = np.where(values <= edges[-1], np.searchsorted(edges[:-1], values, side="right") - 1, -1)
-    inside, width = bars >= 0, len(edges) - 1
+    inside = bars >= 0
+    width = len(edges) - 1
     counts = np.bincount(classes[inside] * width + bars[inside], minlength=len(series) * width)
     return Histogram(counts.reshape(len(series), width), series, edges, labels, int((~inside).sum()))
 
@@ -90,9 +101,10 @@ def _edges(values: Floats) -> Floats:
     values = np.clip(values, -1e300, 1e300)  # Their range must be a number too.
     # A few wild entries, such as a blood pressure of 16020, must not squeeze all others into one bar.
     low, high = np.percentile(values[:: 1 + len(values) // 20_000], [2, 98])
-    reach = 2 * (high - low) or np.inf
-    values = values[(values >= low - reach) & (values <= high + reach)]
-    low, high = values.min(), values.max()
+    margin = 2 * (high - low) or np.inf
+    values = values[(values >= low - margin) & (values <= high + margin)]
+    low = values.min()
+    high = values.max()
     if (values % 1 == 0).all() and high - low < 1e6:  # Whole numbers get bars of a whole width.
         step = np.ceil((high - low + 1) / 40)
         return np.asarray(low - 0.5 + step * np.arange((high - low) // step + 2))
@@ -102,8 +114,20 @@ def _edges(values: Floats) -> Floats:
 def suspected_missing_codes(values: Floats) -> list[float]:
     """Customary codes for "not measured" that stand well apart from the attribute's other values."""
     distinct = np.unique(values[~np.isnan(values)])
-    coded = np.isin(distinct, _CUSTOMARY_CODES)
-    if len(others := distinct[~coded]) < 3:
+    is_customary = np.isin(distinct, _CUSTOMARY_CODES)
+    is_long = _is_far_long_code(distinct, is_customary)
+    others = distinct[~is_customary & ~is_long]
+    if len(others) < 3:
         return []
-    apart = 3 * np.median(np.diff(others))
-    return [float(code) for code in distinct[coded] if not others[0] - apart <= code <= others[-1] + apart]
+    margin = 3 * np.median(np.diff(others))
+    is_apart = (distinct < others[0] - margin) | (distinct > others[-1] + margin)
+    return [float(code) for code in distinct[is_long | (is_customary & is_apart)]]
+
+
+def _is_far_long_code(distinct: Floats, is_customary: Mask) -> Mask:
+    is_long = np.isin(distinct, _LONG_CODES)
+    others = distinct[~is_customary & ~is_long]
+    if not len(others):
+        return np.zeros(len(distinct), bool)
+    span = others[-1] - others[0]
+    return np.asarray(is_long & ((distinct < others[0] - span) | (distinct > others[-1] + span)))

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..check import open_questions
+from ..check.outcome import guessed_positive
 from ..data import Dataset
 from ..errors import counted, quoted
 from .protocols import CrossValidation, OnTraining, Protocol
@@ -21,6 +23,8 @@ def cautions(data: Dataset, test: Dataset, protocol: Protocol) -> list[str]:
     notes = [NOT_VALID] if test.reduced_by else []
     if isinstance(protocol, OnTraining):
         notes.append("Scores on the training rows are optimistic.")
+    if data.roles.checked:
+        notes += [finding.text for finding in (*guessed_positive(data), *open_questions(data))]
     counts = data.class_counts()
     rarest = int(np.where(counts > 0, counts, len(data)).argmin())
     if isinstance(protocol, CrossValidation) and counts[rarest] < protocol.folds:

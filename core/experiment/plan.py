@@ -91,7 +91,7 @@ class Plan:
         if document["format"] == 1:  # Then, `svm` neither tuned nor balanced unless told to.
             classifiers = tuple(classifier.plain() for classifier in classifiers)
         return cls(
-            tuple(_preparation(entry, path) for entry in _list(document, "data", (str, dict))),
+            tuple(_setup(entry, path, document["format"]) for entry in _list(document, "data", (str, dict))),
             tuple(REDUCERS.parse(spec, path.parent) for spec in _list(document, "reducers")),
             tuple(RandomSample(keep=size).keep for size in _list(document, "sizes", (str, int))),
             classifiers,
@@ -139,15 +139,18 @@ def _list(table: dict[str, Any], key: str, kinds: tuple[type, ...] = (str,)) -> 
     return items
 
 
-def _preparation(entry: str | dict[str, Any], plan: Path) -> DataSetup:
+def _setup(entry: str | dict[str, Any], plan: Path, plan_format: int) -> DataSetup:
     entry = {"path": entry} if isinstance(entry, str) else entry
-    check_keys(entry, ("path", "class", "steps", "import"), f"{plan}, data")
+    check_keys(entry, ("path", "class", "steps", "import", "check"), f"{plan}, data")
     if not isinstance(entry.get("path"), str) or not isinstance(entry.get("import", {}), dict):
         raise InputError(f"{plan}: each data entry needs a path, and its import must be a table.")
     source = Source(entry["path"], {key: str(value) for key, value in entry.get("import", {}).items()})
     source = replace(source, path=os.path.normpath(plan.parent / source.path)) if source.file else source
     outcome = entry.get("class")
-    return DataSetup(source, tuple(map(STEPS.parse, _list(entry, "steps"))), outcome and str(outcome))
+    check = entry.get("check", plan_format > 1)  # Format 1 was written before there was a data check.
+    if not isinstance(check, bool):
+        raise InputError(f"{plan}: check must be true or false.")
+    return DataSetup(source, tuple(map(STEPS.parse, _list(entry, "steps"))), outcome and str(outcome), check)
 
 
 def _entry(setup: DataSetup) -> dict[str, Any]:
@@ -158,4 +161,5 @@ def _entry(setup: DataSetup) -> dict[str, Any]:
         "steps": [step.full_spec for step in setup.history],
         "import": dict(source.answers),
     }
-    return {key: value for key, value in entry.items() if value}
+    given = {key: value for key, value in entry.items() if value}
+    return given if setup.check else {**given, "check": False}

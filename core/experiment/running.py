@@ -48,7 +48,8 @@ def run_experiment(
     (folder / "cells").mkdir(parents=True, exist_ok=True)
     jobs = [_job(plan, cell, datasets[cell.data]) for cell in plan.cells()]
     files = [folder / "cells" / f"{_key(*job)}.json" for job in jobs]
-    results, lock = [_stored(file) for file in files], threading.Lock()
+    results = [_stored(file) for file in files]
+    lock = threading.Lock()
 
     def record(index: int, result: CellResult) -> None:
         if not result.error:

@@ -1,14 +1,17 @@
 """Edits to a table, and steps that are learned from its training rows."""
 
 from ..algorithm import Registry
-from .edits import Edit, MissingCodes, Remove, Rename, Retype, SetRole, ValidRange
+from .edits import Duplicates, Edit, MissingCodes, Remove, Rename, Retype, SetRole, ValidRange
 from .pca import Pca
 from .steps import Impute, Rescale, Step, Transform
 
-STEPS = Registry[Edit | Step]("step", Remove, Rename, Retype, MissingCodes, ValidRange, SetRole, Impute, Rescale, Pca)
+STEPS = Registry[Edit | Step](
+    "step", Remove, Rename, Retype, MissingCodes, ValidRange, SetRole, Duplicates, Impute, Rescale, Pca
+)
 
 __all__ = [
     "STEPS",
+    "Duplicates",
     "Edit",
     "Impute",
     "MissingCodes",

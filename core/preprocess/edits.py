@@ -12,11 +12,10 @@ from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind, Roles
 from ..data.conversion import converted, read_value, recoded
 from ..data.dataset import number_text
-from ..data.identifiers import set_identifiers_aside
+from ..data.identifiers import set_aside, with_copies_together
 from ..data.matching import positions_in
+from ..data.outcomes import MOST_NUMBERED_CLASSES
 from ..errors import InputError, quoted
-
-_MOST_NUMBERED_CLASSES = 30
 
 
 @dataclass(kw_only=True)
@@ -57,7 +56,8 @@ class Remove(Edit):
     title = "Remove"
 
     def _apply(self, data: Dataset) -> Dataset:
-        return data.with_columns(data.columns_except(set(self.attributes)))
+        data = data.with_columns(data.columns_except(set(self.attributes)))
+        return with_copies_together(data)[0]  # Rows may have differed in these columns alone.
 
     def in_words(self) -> str:
         return f"Remove {self._listed()}"
@@ -73,15 +73,14 @@ class Rename(Edit):
     to: str = option("", "New name", "The new name.")
 
     def _apply(self, data: Dataset) -> Dataset:
-        old, roles = self.attributes[0], data.roles
+        old = self.attributes[0]
         if len(self.attributes) > 1 or not self.to.strip():
             raise InputError("rename takes one attribute, and a new name that is not empty.")
         if self.to in data.positions and self.to != old:
             raise InputError(f"There is already an attribute {quoted(self.to)}.")
-        outcome, patient = (self.to if name == old else name for name in (roles.outcome, roles.patient))
-        ignored = tuple(self.to if name == old else name for name in roles.ignored)
+        roles = data.roles.renamed(lambda name: self.to if name == old else name)
         attributes = tuple(replace(a, name=self.to) if a.name == old else a for a in data.attributes)
-        return replace(data, attributes=attributes, roles=Roles(outcome, roles.positive, patient, ignored))
+        return replace(data, attributes=attributes, roles=roles)
 
     def in_words(self) -> str:
         return f"Rename {self._listed()} to {self.to}"
@@ -161,7 +160,8 @@ class ValidRange(Edit):
         if attribute.kind is Kind.DATE:
             raise InputError(f"{quoted(attribute.name)} holds dates, and only numbers can have a valid range.")
         # Labels may be numbers too: a later file's outcome is read as classes from the start.
-        numbers, (low, high) = converted(attribute, values, Kind.NUMERIC)[1], self._bounds
+        numbers = converted(attribute, values, Kind.NUMERIC)[1]
+        low, high = self._bounds
         return attribute, np.where((numbers < low) | (numbers > high), np.nan, values)
 
     def in_words(self) -> str:
@@ -177,52 +177,109 @@ class SetRole(Edit):
     name = "role"
     title = "Role"
 
-    to: Literal["predictor", "outcome", "patient", "ignored"] = option("predictor", "Role", "The new role.")
+    to: Literal["predictor", "outcome", "patient", "patient-prefix", "ignored"] = option(
+        "predictor", "Role", "The new role. A patient-prefix is a patient id with a visit's suffix, as in K07_2."
+    )
     positive: str = option("", "Positive class", "The label that is a positive finding.", when=("to", ("outcome",)))
 
     def _apply(self, data: Dataset) -> Dataset:
-        if self.to in ("outcome", "patient") and len(self.attributes) > 1:
+        if self.to not in ("predictor", "ignored") and len(self.attributes) > 1:
             raise InputError(f"Only one attribute can be the {'outcome' if self.to == 'outcome' else 'patient id'}.")
-        old, name = data.roles, self.attributes[0]
-        outcome, patient = (None if held in self.attributes else held for held in (old.outcome, old.patient))
-        ignored = tuple(other for other in old.ignored if other not in self.attributes)
-        roles = Roles(outcome, old.positive if outcome else None, patient, ignored)
+        old = data.roles
+        # The attributes give up whatever roles they had.
+        roles = old.renamed(lambda name: None if name in self.attributes else name)
+        data = replace(data, roles=replace(roles, confirmed=(*roles.confirmed, *self.attributes)))
         if self.to == "outcome":
-            data = data.changed(self.attributes, _as_classes) if data.attribute(name).kind is not Kind.NOMINAL else data
-            if self.positive:
-                data.attribute(name).code(self.positive)
-            roles = replace(
-                roles, outcome=name, positive=self.positive or (old.positive if name == old.outcome else None)
-            )
-        elif self.to == "patient":  # An id that gives up this role must not become a predictor.
-            roles = replace(roles, patient=name, ignored=(*ignored, patient) if patient else ignored)
-        elif self.to == "ignored":
-            roles = replace(roles, ignored=(*ignored, *self.attributes))
-        # A table's last column is its outcome at first, and so has not been looked at as an identifier.
-        released = [data.attribute(outcome)] if outcome and self.to == "outcome" else []
-        return set_identifiers_aside(replace(data, roles=roles), released)[0]
+            return self._make_outcome(data, old)
+        if self.to == "predictor":
+            return data
+        if self.to == "ignored":
+            return with_copies_together(data.with_roles(ignored=(*roles.ignored, *self.attributes)))[0]
+        return self._make_patient(data, old)
+
+    def _make_outcome(self, data: Dataset, old: Roles) -> Dataset:
+        name = self.attributes[0]
+        data = _with_classes(data, name)
+        if self.positive:
+            data.attribute(name).code(self.positive)
+        if name == old.outcome:
+            return data.with_roles(outcome=name, positive=self.positive or old.positive)
+        confirmed = tuple(other for other in data.roles.confirmed if other != old.outcome)
+        data = data.with_roles(outcome=name, positive=self.positive or None, confirmed=confirmed)
+        # The former outcome becomes a predictor, and has not yet been looked at as an identifier.
+        return set_aside(data, [old.outcome])[0] if old.outcome else data
+
+    def _make_patient(self, data: Dataset, old: Roles) -> Dataset:
+        name = self.attributes[0]
+        ignored = data.roles.ignored
+        former = data.roles.patient
+        if former and former not in ignored:  # An id that gives up this role must not become a predictor.
+            ignored = (*ignored, former)
+        by_prefix = self.to == "patient-prefix" or (old.by_prefix and name == old.patient and name in old.guessed)
+        return data.with_roles(patient=name, by_prefix=by_prefix, ignored=ignored)
 
     def quoting_only(self, names: Names) -> Self:
         return self if names else self.replace(positive="")
 
     def in_words(self) -> str:
-        role = {"predictor": "a predictor", "outcome": "the outcome", "patient": "the patient id"}.get(self.to)
+        if self.to == "ignored":
+            return f"Ignore {self._listed()}"
+        role = {
+            "predictor": "a predictor",
+            "outcome": "the outcome",
+            "patient": "the patient id",
+            "patient-prefix": "the patient id, without its suffix",
+        }[self.to]
         positive = f", with {self.positive} positive" if self.positive else ""
-        return f"Use {self._listed()} as {role}{positive}" if role else f"Ignore {self._listed()}"
+        return f"Use {self._listed()} as {role}{positive}"
+
+
+@dataclass(kw_only=True)
+class Duplicates(Edit):
+    """Says what becomes of rows that are identical in every predictor and the outcome."""
+
+    name = "duplicates"
+    title = "Duplicated rows"
+
+    to: Literal["together", "apart", "untested"] = option(
+        "together",
+        "Copies",
+        "Keep them in one fold, split them like other rows, or also leave a test file's copies of training rows out.",
+    )
+
+    def apply(self, data: Dataset) -> Dataset:
+        if self.attributes:
+            raise InputError("duplicates compares whole rows, and takes no attributes.")
+        return self._apply(data)
+
+    def _apply(self, data: Dataset) -> Dataset:
+        return data.with_roles(duplicates=self.to)
+
+    def in_words(self) -> str:
+        return {
+            "together": "Keep identical rows in one fold",
+            "apart": "Split identical rows like any others",
+            "untested": "Never test on a copy of a training row",
+        }[self.to]
+
+
+def _with_classes(data: Dataset, name: str) -> Dataset:
+    return data if data.attribute(name).kind is Kind.NOMINAL else data.changed([name], _as_classes)
 
 
 def _as_classes(attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
     """Text, or a few whole numbers such as 0 and 1, are classes. A measurement stays as it is."""
     distinct = np.unique(values[~np.isnan(values)])
-    if len(distinct) <= _MOST_NUMBERED_CLASSES and attribute.kind is not Kind.DATE and (distinct % 1 == 0).all():
+    if len(distinct) <= MOST_NUMBERED_CLASSES and attribute.kind is not Kind.DATE and (distinct % 1 == 0).all():
         return converted(attribute, values, Kind.NOMINAL)
     return attribute, values
 
 
 def with_outcome(data: Dataset, name: str | None = None) -> Dataset:
     """Settle the outcome: the named attribute, else the one that the file implies."""
-    name = name or data.roles.outcome
-    return SetRole(attributes=(name,), to="outcome").apply(data) if name else data
+    if name:
+        return SetRole(attributes=(name,), to="outcome").apply(data)
+    return _with_classes(data, data.roles.outcome) if data.roles.outcome else data
 
 
 def original_name(name: str, history: Sequence[Algorithm]) -> str:
@@ -288,6 +345,7 @@ def _renamed(edit: Rename, data: Dataset, name_was_removed: bool) -> Dataset:
             data = data.with_columns(data.columns_except({edit.to}))
         return edit.replace(attributes=found).apply(data)
     if name_was_removed and _present((edit.to,), data):
-        old, new = map(quoted, (edit.attributes[0], edit.to))
+        old = quoted(edit.attributes[0])
+        new = quoted(edit.to)
         raise InputError(f"The file lacks {old}, which took the place of the removed {new} in the training data.")
     return data

@@ -33,6 +33,7 @@ def _command(verb: str, setup: DataSetup, recipe: Recipe, reducer_flag: str, *re
         words += [f"--{topic}", f"{column}={answer}" if column else answer]
     words += [word for entry in setup.history for word in ("--step", entry.spec)]
     words += ["--class", setup.outcome] if setup.outcome else []
+    words += [] if setup.check else ["--no-check"]
     words += [word for reducer in recipe.reducers for word in (reducer_flag, _runnable_spec(reducer))]
     command = shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
     return command + "".join(
@@ -61,7 +62,8 @@ def _protocol_options(result: Result) -> list[str]:
 
 
 def evaluate_command(result: Result) -> str:
-    evaluation, words = result.evaluation, _protocol_options(result)
+    evaluation = result.evaluation
+    words = _protocol_options(result)
     if evaluation.recipe.reducers and len(evaluation.arms) == 1:
         words.append("--no-baselines")
     if evaluation.arms[0].calibrated:

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints, Mask
 from ..data import Dataset
+from ..data.groups import groups_of
 from .statistic import Statistic
 
 _MOST_GROUPS = 1000
@@ -19,10 +20,8 @@ width of an interval by about 2%."""
 
 
 def patients_of(data: Dataset) -> Ints:
-    """A number from 0 for each row's patient. A row with no patient id is a patient of its own."""
-    if not data.roles.patient:
-        return np.arange(len(data))
-    return np.unique(data.column(data.roles.patient), return_inverse=True, equal_nan=False)[1]
+    """A number from 0 for each row's patient: the group that no split parts, and that intervals count once."""
+    return groups_of(data)
 
 
 @dataclass(frozen=True, eq=False)

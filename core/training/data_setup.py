@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..data import Dataset
+from ..data.identifiers import without_guesses
 from ..data.loading import Source, load
 from ..preprocess import Edit, Step
 from ..preprocess.edits import with_outcome
@@ -13,6 +14,8 @@ class DataSetup:
     source: Source
     history: tuple[Edit | Step, ...] = ()
     outcome: str | None = None
+    check: bool = True
+    """Whether the data check's defaults apply and its questions are asked."""
 
     @property
     def edits(self) -> tuple[Edit, ...]:
@@ -23,6 +26,8 @@ class DataSetup:
         return tuple(entry for entry in self.history if isinstance(entry, Step))
 
     def after_edits(self, data: Dataset) -> Dataset:
+        if not self.check:
+            data = without_guesses(data)
         for edit in self.edits:
             data = edit.apply(data)
         return data

@@ -8,10 +8,12 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 from ...core.algorithm import Algorithm, Registry
 from ...core.classify import CLASSIFIERS, Classifier
+from ...core.data import Dataset
 from ...core.data.loading import Loaded, Source
 from ...core.evaluate.protocols import Resampling
 from ...core.experiment.plan import Plan
 from ...core.experiment.results import Experiment
+from ...core.preprocess import Edit
 from ...core.reduce import REDUCERS, Reducer, ToleranceReducer
 from ...core.reduce.budget import Keep
 from ...core.reduce.random_sample import RandomSample
@@ -22,6 +24,7 @@ from ...core.training.data_setup import DataSetup
 from .. import tasks
 from ..dialogs import choose
 from ..dialogs.importing import read_data
+from ..dialogs.questions import settle, settle_session
 from ..jobs import Job
 from ..recovery import private_folder
 from ..widgets.basic import Notice, button, column, combo, label, menu_button, panel, row, select, tabs
@@ -143,14 +146,25 @@ class ExperimentTab(Page):
             self.session.update(experiment=experiment)
 
         with self.services.guard():
-            plan, own = self.plan(), self.session.project.setup
+            if None in self.data.ticked() and not settle_session(self, self.session):
+                return
+            plan = self.plan()
+            own = self.session.project.setup
             loaded = [self.session.data if each == own else None for each in plan.data]
             call = partial(tasks.experiment, plan, loaded, private_folder("experiments"))
             self.services.jobs.submit(Job("Running the experiment", call, keep, keep))
 
     def _add_data(self) -> None:
         def add(source: Source, loaded: Loaded, outcome: str | None) -> None:
-            self.data.add(source.name, DataSetup(source, outcome=outcome))
+            setup = DataSetup(source, outcome=outcome)
+
+            def apply(step: Edit) -> Dataset:
+                nonlocal setup
+                setup = replace(setup, history=(*setup.history, step))
+                return setup.edited(loaded.data)
+
+            if settle(self, setup.edited(loaded.data), apply):
+                self.data.add(source.name, setup)
 
         if path := choose.file_to_open(self, "Add a data set"):
             read_data(self, self.services, Source(str(path)), add, choose_outcome=True)

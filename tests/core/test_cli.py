@@ -115,7 +115,8 @@ def test_experiment(run, tmp_path):
 def test_bad_input_exits_2_with_one_message(run, line, cause):
     result = run(line, 2)
     assert cause in result.stderr
-    assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+    errors = [text for text in result.stderr.splitlines() if not text.startswith("Note: ")]
+    assert (result.stdout, len(errors)) == ("", 1)
 
 
 @pytest.mark.parametrize(

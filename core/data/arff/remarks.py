@@ -13,7 +13,18 @@ _PROFILE_FOLDER = re.compile(r"(?<=profile=)(?:(')[^']*|\S*)[/\\]")
 
 
 def remarks(data: Dataset) -> list[str]:
-    facts = {**vars(data.roles), "reduced-by": data.reduced_by, "reduced-for": data.reduced_for}
+    roles = data.roles
+    facts = {
+        "outcome": roles.outcome,
+        "positive": roles.positive,
+        "patient": roles.patient,
+        "ignored": roles.ignored,
+        "by-prefix": roles.by_prefix,
+        "duplicates": roles.duplicates,
+        "confirmed": roles.confirmed,
+        "reduced-by": data.reduced_by,
+        "reduced-for": data.reduced_for,
+    }
     return [f"{_PREFIX}{key}: {json.dumps(value)}" for key, value in facts.items() if value]
 
 
@@ -29,13 +40,21 @@ def apply_remarks(data: Dataset, comments: list[str]) -> Dataset:
     def known(name: object) -> str | None:
         return name if isinstance(name, str) and name in data.positions else None
 
+    def all_known(names: object) -> tuple[str, ...]:
+        return tuple(filter(known, names)) if isinstance(names, list) else ()
+
     outcome = known(facts.get("outcome")) or data.roles.outcome or data.attributes[-1].name
-    positive, ignored = facts.get("positive"), facts.get("ignored")
+    positive = facts.get("positive")
+    patient = known(facts.get("patient"))
+    duplicates = facts.get("duplicates")
     roles = Roles(
-        outcome,
-        str(positive) if positive in data.attribute(outcome).labels else None,
-        known(facts.get("patient")),
-        tuple(filter(known, ignored)) if isinstance(ignored, list) else (),
+        outcome=outcome,
+        positive=str(positive) if positive in data.attribute(outcome).labels else None,
+        patient=patient,
+        ignored=all_known(facts.get("ignored")),
+        by_prefix=bool(patient and facts.get("by-prefix")),
+        duplicates=str(duplicates) if duplicates in ("together", "apart", "untested") else "",
+        confirmed=all_known(facts.get("confirmed")),
     )
     reduced_by = _PROFILE_FOLDER.sub(r"\1", str(facts.get("reduced-by", "")))
     return replace(data, roles=roles, reduced_by=reduced_by, reduced_for=str(facts.get("reduced-for", "")))

@@ -24,6 +24,7 @@ def to_format_2(records: Records) -> None:
     records.remove_field(_SIZED_REDUCERS, "random_state")
 
     _keep_models_as_they_were(records)
+    _keep_roles_as_they_were(records)
     _widen_results(records)
     for cell in records.tagged("cell-result"):
         _gather_measures(cell["fields"])
@@ -39,6 +40,16 @@ def _keep_models_as_they_were(records: Records) -> None:
     for calibration in records.tagged("calibration"):
         offset = calibration["fields"].pop("offset")  # Only the second of two classes had one.
         calibration["fields"]["offsets"] = [0.0, offset] if offset else []
+
+
+def _keep_roles_as_they_were(records: Records) -> None:
+    """There was no data check, whose defaults would change the predictors, the folds and the positive class."""
+    records.add_field("preparation", "check", False)
+    records.add_field("roles", "checked", False)
+    records.add_field("roles", "by_prefix", False)
+    records.add_field("roles", "duplicates", "")
+    records.add_field("roles", "confirmed", [])
+    records.add_field("roles", "guessed", [])
 
 
 def _widen_results(records: Records) -> None:

@@ -14,7 +14,7 @@ TYPES = (
         "original import_notes preparation=setup profile suggested tolerances_first reducer use_reducer classifier "
         "protocol test_source test_data seed results experiment trade_off",
     ),
-    record("preparation", data_setup.DataSetup, "source history outcome"),
+    record("preparation", data_setup.DataSetup, "source history outcome check"),
     # Protocols
     record("cross-validation", protocols.CrossValidation, "folds repeats"),
     record("percentage-split", protocols.PercentageSplit, "percent repeats"),

@@ -9,7 +9,7 @@ TYPES = (
     record("dataset", dataset.Dataset, "name attributes storage weights row_ids roles reduced_by reduced_for"),
     record("attribute", dataset.Attribute, "name kind labels date_pattern unit"),
     text("attribute-kind", dataset.Kind),
-    record("roles", dataset.Roles, "outcome positive patient ignored"),
+    record("roles", dataset.Roles, "outcome positive patient ignored by_prefix duplicates confirmed guessed checked"),
     record("dense-storage", storage.DenseStorage, "blocks"),
     record("sparse-storage", storage.SparseStorage, "matrix"),
     record("sparse-matrix", matrices.SparseMatrix, "deviations base"),

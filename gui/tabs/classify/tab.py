@@ -22,6 +22,7 @@ from ....core.store import save_model
 from ... import tasks
 from ...dialogs import choose
 from ...dialogs.importing import read_data
+from ...dialogs.questions import settle_session
 from ...jobs import Job
 from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling
 from ...widgets.page import Page
@@ -127,6 +128,8 @@ class ClassifyTab(Page):
             read_data(self, self.services, source, take, expected=expected)
 
     def run(self) -> None:
+        if not settle_session(self, self.session):
+            return
         project = self.session.project
 
         def keep(result: Result) -> None:
@@ -164,8 +167,10 @@ class ClassifyTab(Page):
 
     def save_model(self) -> None:
         """The selected result's model and threshold, trained on all rows. With no result yet, the form's."""
-        project = self.session.project
         result = self._selected()
+        if result is None and not settle_session(self, self.session):
+            return
+        project = self.session.project
         setup = result.setup if result else project.setup
         recipe = result.evaluation.recipe if result else project.recipe()
         threshold = result.threshold if result else None

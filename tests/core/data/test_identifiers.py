@@ -29,7 +29,6 @@ def test_a_personal_detail_is_ignored_and_groups_no_rows(read, name, values):
     ("name", "values"),
     [
         ("birth_weight", NUMBERS),
-        ("admission_date", DATES),
         ("drug_name", TEXTS),
         ("address", ["urban", "rural"] * 30),
         ("telephone", ["yes", "no"] * 30),

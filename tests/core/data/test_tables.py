@@ -62,7 +62,7 @@ def test_the_same_table_however_it_is_saved(way, read):
 def test_the_clean_table(read, cells):
     data = read(CLEAN).data
     assert cells(data)[0] == ["007", "2021-03-25T00:00:00", 5.4, 250000, "None", "no"]
-    assert [attribute.name for attribute in data.predictors] == ["seen", "glucose", "platelets", "pain"]
+    assert [attribute.name for attribute in data.predictors] == ["glucose", "platelets", "pain"]
 
 
 def test_a_workbook_gives_the_same_table(read, tmp_path):

@@ -1,0 +1,55 @@
+"""What the data check reports."""
+
+import shlex
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from ..preprocess import Edit, SetRole
+
+
+class Level(StrEnum):
+    QUESTION = "question"
+    """Only the user can know, so nothing is run until it is answered."""
+    WARNING = "warning"
+    HANDLED = "handled"
+    """The safe reading is in force already."""
+
+
+@dataclass(frozen=True)
+class Fix:
+    title: str
+    """For a button. It holds none of the user's text."""
+    step: Edit
+
+    @property
+    def option(self) -> str:
+        """The same on the command line."""
+        step = self.step
+        if isinstance(step, SetRole) and step.positive:
+            return shlex.join(["--positive", step.positive])
+        if isinstance(step, SetRole) and step.to in ("outcome", "patient"):
+            return shlex.join(["--class" if step.to == "outcome" else "--patient", step.attributes[0]])
+        return shlex.join(["--step", step.spec])
+
+
+def role_fix(title: str, role: Any, *names: str) -> Fix:
+    return Fix(title, SetRole(attributes=names, to=role))
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    level: Level
+    columns: tuple[str, ...]
+    text: str
+    """It quotes no value of an identifier."""
+    fixes: tuple[Fix, ...]
+    """The likeliest first. For a finding that is handled, the other choices."""
+
+    def for_command_line(self) -> str:
+        return f"{self.text} Settle it with {' or '.join(fix.option for fix in self.fixes)}."
+
+    def json(self) -> dict[str, Any]:
+        fixes = [{"title": fix.title, "step": fix.step.spec, "option": fix.option} for fix in self.fixes]
+        return {"kind": self.kind, "level": self.level, "columns": self.columns, "text": self.text, "fixes": fixes}

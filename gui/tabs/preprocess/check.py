@@ -1,0 +1,103 @@
+"""What the data check found, each with buttons that settle it."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLayout, QPushButton
+
+from ....core.check import Finding, Fix, Level, check
+from ....core.data import Dataset
+from ....core.preprocess.edits import replayed
+from ....core.report.checks import HEADINGS, findings_summary
+from ....core.training.data_setup import DataSetup
+from ...jobs import Job
+from ...services import Services
+from ...session import Session
+from ...widgets.basic import Notice, button, column, label, panel, row, scrolling
+from ...widgets.page import Page
+
+_MOST_SHOWN = 60
+_BUTTON_WIDTH = 23
+"""In characters. One width lines the buttons up."""
+
+
+def _findings(data: Dataset, setup: DataSetup, test: Dataset | None) -> list[Finding]:
+    return check(data, None if test is None else replayed(setup.edits, test))
+
+
+class CheckPage(Page):
+    checked = Signal()
+
+    def __init__(self, session: Session, services: Services) -> None:
+        super().__init__(session, services)
+        self.findings: list[Finding] | None = None
+        """None while the check is running."""
+        self.buttons: dict[Fix, QPushButton] = {}
+        self._checked: tuple[Dataset, Dataset | None] | None = None
+
+    def build(self) -> None:
+        self.summary = label(wrap=True)
+        self.undo_button = button("Undo", self.session.undo)
+        self.area = scrolling(column())
+        self.setLayout(column(row((self.summary, 1), self.undo_button), (self.area, 1), margin=8))
+        self.checked.connect(self._show_findings)
+        self._show_findings()
+
+    def refresh(self) -> None:
+        self.undo_button.setEnabled(self.session.can_undo)
+        self.start()
+        if self.findings is None:
+            self._show_findings()
+
+    def start(self) -> None:
+        """Check the data off the window's thread, unless it has been checked as it stands."""
+        project = self.session.project
+        subject = (self.session.data, project.test_data)
+        if subject == self._checked:
+            return
+        self._checked = subject
+        self.findings = None
+
+        def done(findings: list[Finding]) -> None:
+            if subject == self._checked:
+                self.findings = findings
+                self.checked.emit()
+
+        call = partial(_findings, self.session.data, project.setup, project.test_data)
+        self.services.quick.submit(Job("Checking the data", call, done))
+
+    def _show_findings(self) -> None:
+        self.area.setEnabled(self.findings is not None)  # The old findings' fixes may no longer fit the data.
+        if self.findings is None:
+            self.summary.setText("Checking…")
+            return
+        more = f" The first {_MOST_SHOWN} are shown." if len(self.findings) > _MOST_SHOWN else ""
+        self.summary.setText(findings_summary(self.findings) + more)
+        self.buttons = {}
+        lines = column()
+        for level, heading in HEADINGS.items():
+            own = [finding for finding in self.findings[:_MOST_SHOWN] if finding.level is level]
+            if own:
+                lines.addWidget(label(heading, "heading"))
+            for finding in own:
+                lines.addLayout(self._line(finding))
+        lines.addStretch(1)
+        scrolled = self.area.verticalScrollBar().value()
+        self.area.setWidget(panel(lines))
+        self.area.verticalScrollBar().setValue(scrolled)
+
+    def _line(self, finding: Finding) -> QLayout:
+        notice = Notice()
+        line = row((notice, 1))
+        for fix in finding.fixes:
+            self.buttons[fix] = widget = button(fix.title, partial(self._apply, fix))
+            widget.setAccessibleDescription(fix.step.in_words())
+            widget.setMinimumWidth(_BUTTON_WIDTH * self.fontMetrics().averageCharWidth())
+            line.addWidget(widget)
+        notice.setParent(self.area)  # Or showing it would open a window of its own.
+        notice.say(finding.text, {Level.QUESTION: "caution", Level.WARNING: "info"}.get(finding.level, "good"))
+        return line
+
+    def _apply(self, fix: Fix) -> None:
+        with self.services.guard():
+            self.session.add_step(fix.step)
