@@ -36,7 +36,7 @@ class _Table(NamedTuple):
     """The same with its outcome settled."""
 
 
-def _earlier(snapshot: _Snapshot) -> list[_Snapshot]:
+def _earlier_states(snapshot: _Snapshot) -> list[_Snapshot]:
     """For a project that has been reopened: its state before each of its steps."""
     states: list[_Snapshot] = []
     setup, profile, suggested = snapshot
@@ -62,7 +62,7 @@ class Session(QObject):
         """The project as it stands on disk, or as it was opened."""
         self._tables: list[_Table] = []
         self.data = self._table(project.setup).data
-        self._undo = _earlier(self._snapshot())
+        self._undo = _earlier_states(self._snapshot())
         self._redo: list[_Snapshot] = []
         self._typing_in: str | None = None
         self._swapped_reducer = False
@@ -137,7 +137,7 @@ class Session(QObject):
         self._travel(self._redo, self._undo)
 
     def _snapshot(self) -> _Snapshot:
-        return _Snapshot(*(getattr(self.project, name) for name in _Snapshot._fields))
+        return _Snapshot(self.project.setup, self.project.profile, self.project.suggested)
 
     def _record(self, snapshot: _Snapshot, typing_in: str | None = None) -> None:
         if typing_in is None or typing_in != self._typing_in:
@@ -154,7 +154,8 @@ class Session(QObject):
 
     def _restore(self, snapshot: _Snapshot) -> None:
         self.data = self._table(snapshot.setup).data
-        self.project = replace(self.project, **snapshot._replace(profile=snapshot.profile.fitting(self.data))._asdict())
+        profile = snapshot.profile.fitting(self.data)
+        self.project = replace(self.project, setup=snapshot.setup, profile=profile, suggested=snapshot.suggested)
         self.changed.emit()
 
     def _table(self, setup: DataSetup) -> _Table:

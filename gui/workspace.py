@@ -16,8 +16,10 @@ class Workspace(QTabWidget):
         super().__init__()
         configured(self, objectName="main")
         self.session = session
-        self.preprocess, self.reduce = PreprocessTab(session, services), ReduceTab(session, services)
-        self.classify, self.experiment = ClassifyTab(session, services), ExperimentTab(session, services)
+        self.preprocess = PreprocessTab(session, services)
+        self.reduce = ReduceTab(session, services)
+        self.classify = ClassifyTab(session, services)
+        self.experiment = ExperimentTab(session, services)
         self.addTab(self.preprocess, "Preprocess")
         self.addTab(self.reduce, "Reduce")
         self.addTab(self.classify, "Classify")

@@ -61,7 +61,7 @@ def require_answers(name: str, questions: list[Finding], in_plan: bool = False) 
         return
     lines = [f"{name}: the data check has {counted(len(questions), 'question')}."]
     for question in questions[:_MOST_QUESTIONS_SHOWN]:
-        steps = " or ".join(f'"{fix.step.spec}"' for fix in question.fixes)
+        steps = " or ".join(f'"{fix.spec}"' for fix in question.fixes)
         lines.append(f"{question.text} Add {steps} to its steps." if in_plan else question.for_command_line())
     if len(questions) > _MOST_QUESTIONS_SHOWN:
         lines.append("`parelab check` lists the others.")

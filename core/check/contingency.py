@@ -65,6 +65,13 @@ def lookup_skill(counts: Array) -> Floats:
     return np.asarray(hits.sum(axis=0) / cases - false_alarms.sum(axis=0) / controls)
 
 
+def marker_skill(counts: Array) -> Floats:
+    """For each class, Youden's J of the one value that best marks it, or marks the other classes."""
+    others = counts.sum(axis=1, keepdims=True) - counts
+    gaps = counts / np.maximum(counts.sum(axis=0), 1) - others / np.maximum(others.sum(axis=0), 1)
+    return np.asarray(np.abs(gaps).max(axis=0))
+
+
 def cutoff_skill(table: Contingency) -> Floats:
     """For each class, Youden's J of the best cut-off. Rows with no value count against it."""
     totals = table.counts.sum(axis=0) + table.missing

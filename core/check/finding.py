@@ -23,6 +23,13 @@ class Fix:
     step: Edit
 
     @property
+    def spec(self) -> str:
+        """The step's spec, with its `to` spelled out even where that is the default."""
+        to = self.step.parameters().get("to")
+        is_implied = to is not None and vars(self.step)["to"] == to.default
+        return f"{self.step.spec} to={vars(self.step)['to']}" if is_implied else self.step.spec
+
+    @property
     def option(self) -> str:
         """The same on the command line."""
         step = self.step
@@ -30,7 +37,7 @@ class Fix:
             return shlex.join(["--positive", step.positive])
         if isinstance(step, SetRole) and step.to in ("outcome", "patient"):
             return shlex.join(["--class" if step.to == "outcome" else "--patient", step.attributes[0]])
-        return shlex.join(["--step", step.spec])
+        return shlex.join(["--step", self.spec])
 
 
 def role_fix(title: str, role: Any, *names: str) -> Fix:
@@ -51,5 +58,5 @@ class Finding:
         return f"{self.text} Settle it with {' or '.join(fix.option for fix in self.fixes)}."
 
     def json(self) -> dict[str, Any]:
-        fixes = [{"title": fix.title, "step": fix.step.spec, "option": fix.option} for fix in self.fixes]
+        fixes = [{"title": fix.title, "step": fix.spec, "option": fix.option} for fix in self.fixes]
         return {"kind": self.kind, "level": self.level, "columns": self.columns, "text": self.text, "fixes": fixes}

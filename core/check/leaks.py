@@ -13,14 +13,14 @@ from ..arrays import Array, Floats
 from ..data import Attribute, Dataset
 from ..data.words import words_of
 from ..errors import quoted
-from .contingency import Contingency, cutoff_skill, examined_predictors, lookup_skill, sampled_rows
+from .contingency import Contingency, cutoff_skill, examined_predictors, lookup_skill, marker_skill, sampled_rows
 from .finding import Finding, Level, role_fix
 from .outcome import has_usable_outcome
 
 _FEWEST_ROWS = 20
 _ROWS_TO_PROVE_A_COPY = 30
-_ROWS_TO_PROVE_A_RULE = 100
-"""A copy has one value for each class; a rule has several."""
+_ROWS_TO_PROVE_A_RULE = 300
+"""In a copy, one value marks a class. A rule needs several values for each class."""
 _MOST_CODES = 50
 _FEWEST_CASES = 5
 _FEW_CLASSES = 8
@@ -59,12 +59,12 @@ def leaks(data: Dataset) -> Iterator[Finding]:
 
 def _evidence(data: Dataset, attribute: Attribute, table: Contingency, totals: Array) -> tuple[bool, str]:
     """Whether the column is almost surely a leak, and what it gives away; empty if it gives nothing away."""
-    classes = np.count_nonzero(totals)
+    classes = int(np.count_nonzero(totals))
     is_category = attribute.is_coded or len(table.counts) <= max(classes, 3)
     counts = table.with_missing if is_category else table.presence
     skill, given = _best(data, lookup_skill(counts), totals)
     if skill >= _STRONG:
-        is_copy = np.count_nonzero(counts.sum(axis=1)) <= classes
+        is_copy = _best(data, marker_skill(counts), totals)[0] >= _CERTAIN
         is_certain = skill >= _CERTAIN and totals.sum() >= (_ROWS_TO_PROVE_A_COPY if is_copy else _ROWS_TO_PROVE_A_RULE)
         how = "alone" if is_category else "alone, by having a value or none,"
         return bool(is_certain), f"{how} gives {given} {_how_well(skill)}"

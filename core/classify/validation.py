@@ -44,10 +44,10 @@ def thinned(data: Dataset, rows: Ints, most: int, balanced: bool, random: np.ran
     counts = data.class_counts(rows)
     if balanced:
         shares = np.zeros(len(counts))
-        for rank, own in enumerate(np.argsort(counts)):  # What a small class cannot use goes to the larger ones.
-            shares[own] = min(counts[own], (most - shares.sum()) / (len(counts) - rank))
+        for rank, code in enumerate(np.argsort(counts)):  # What a small class cannot use goes to the larger ones.
+            shares[code] = min(counts[code], (most - shares.sum()) / (len(counts) - rank))
     else:
         shares = counts * most / len(rows)
     classes = data.classes[rows]
-    drawn = [random.permutation(rows[classes == own])[: math.ceil(share)] for own, share in enumerate(shares)]
+    drawn = [random.permutation(rows[classes == code])[: math.ceil(share)] for code, share in enumerate(shares)]
     return np.sort(np.concatenate(drawn))

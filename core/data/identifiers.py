@@ -10,7 +10,7 @@ from ..errors import counted, quoted
 from .conversion import converted
 from .dataset import Attribute, Dataset, Kind
 from .duplicates import accidental_copies
-from .outcomes import is_form_status, possible_outcomes, why_no_outcome
+from .outcomes import WORD_COUNT, is_form_status, possible_outcomes, why_no_outcome
 from .patients import likely_patient
 from .serials import is_calendar_date, is_serial_number
 from .words import words_of
@@ -128,6 +128,10 @@ def set_identifiers_aside(data: Dataset, among: Sequence[Attribute]) -> tuple[Da
         data = data.changed(measured, lambda attribute, values: converted(attribute, values, Kind.NUMERIC))
     data, notes = _with_usable_outcome(data)
     data, role_notes = set_aside(data, [attribute.name for attribute in among])
+    last = data.attributes[-1]
+    if notes and last in data.predictors and why_no_outcome(data, last) != WORD_COUNT:
+        # What stands after the outcome may have been filled in after it.
+        data = data.with_roles(ignored=(*data.roles.ignored, last.name), guessed=(*data.roles.guessed, last.name))
     data, copy_notes = with_copies_together(data)
     return data, [*notes, *role_notes, *copy_notes]
 
@@ -168,11 +172,8 @@ def _with_usable_outcome(data: Dataset) -> tuple[Dataset, list[str]]:
     reason = why_no_outcome(data, last)
     if not reason or not (others := possible_outcomes(data)):
         return data, []
-    # An outcome's place is last, so this column may have been filled in afterwards. A word count is no such risk.
-    unused = () if reason == "counts a word" else (last.name,)
     name = others[0].name
-    ignored = (*data.roles.ignored, *unused)
-    data = data.with_roles(outcome=name, positive=None, ignored=ignored, guessed=(name, *unused))
+    data = data.with_roles(outcome=name, positive=None, guessed=(name,))
     return data, [f"{quoted(last.name)} {reason}, so the outcome is taken to be {quoted(name)}."]
 
 
@@ -218,11 +219,12 @@ def with_copies_together(data: Dataset) -> tuple[Dataset, list[str]]:
 
 
 def without_guesses(data: Dataset) -> Dataset:
-    """Take back the data check's defaults, all but its choice of outcome."""
+    """Take back the data check's defaults."""
     roles = data.roles
     if not roles.checked:
         return data
     return data.with_roles(
+        outcome=data.attributes[-1].name if roles.outcome in roles.guessed else roles.outcome,
         patient=None if roles.patient in roles.guessed else roles.patient,
         by_prefix=roles.by_prefix and roles.patient not in roles.guessed,
         ignored=tuple(name for name in roles.ignored if name not in roles.guessed or name == roles.patient),

@@ -10,6 +10,7 @@ from .serials import is_serial_number
 from .words import words_of
 
 MOST_NUMBERED_CLASSES = 30
+WORD_COUNT = "counts a word"
 
 _FEWEST_ROWS = 10
 _FEWEST_WORD_COLUMNS = 20
@@ -58,7 +59,7 @@ def why_no_outcome(data: Dataset, attribute: Attribute) -> str:
         return "holds dates"
     if is_serial_number(data, attribute):
         return "is a serial number"
-    return "counts a word" if _are_word_counts(data, attribute) else ""
+    return WORD_COUNT if _are_word_counts(data, attribute) else ""
 
 
 def _is_free_text(attribute: Attribute, distinct: int, known: int) -> bool:

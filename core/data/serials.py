@@ -38,11 +38,14 @@ def is_serial_number(data: Dataset, attribute: Attribute) -> bool:
     words = words_of(attribute.name).split()
     if attribute.name.endswith("#") or (words and words[-1] in _NUMBER_WORDS and distinct[0] > 0):
         return repeats <= len(known) / 50
-    steps = np.diff(known)
-    if (steps > 0).all() and steps.min() < steps.max() and np.mean(steps > 10 * np.median(steps)) < 0.01:
-        return bool(known[0] >= 1000 or np.median(steps) == 1)
-    # Measurements as crowded as these would often tie, as birthdays do.
     lower, upper = np.percentile(distinct, [25, 75])
+    steps = np.diff(known)
+    if (steps > 0).all() and steps.min() < steps.max():
+        # A file may be sorted by a measurement, but that thins out towards its ends.
+        is_even = upper - lower > 0.42 * (known[-1] - known[0])
+        if is_even and (known[0] >= 1000 or np.median(steps) == 1):
+            return True
+    # Measurements as crowded as these would often tie, as birthdays do.
     expected_ties = len(known) ** 2 / (4 * (upper - lower))
     is_grid = np.diff(distinct).min() > 1  # Such as doses of 10, 20 and 30.
     return bool(expected_ties > 10 + 5 * repeats and not is_grid)

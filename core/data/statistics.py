@@ -129,5 +129,5 @@ def _is_far_long_code(distinct: Floats, is_customary: Mask) -> Mask:
     others = distinct[~is_customary & ~is_long]
     if not len(others):
         return np.zeros(len(distinct), bool)
-    span = others[-1] - others[0]
-    return np.asarray(is_long & ((distinct < others[0] - span) | (distinct > others[-1] + span)))
+    low, high = np.clip(others[[0, -1]], -1e300, 1e300)  # Their range must be a number too.
+    return np.asarray(is_long & ((distinct < low - (high - low)) | (distinct > high + (high - low))))

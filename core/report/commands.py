@@ -54,7 +54,10 @@ def _protocol_options(result: Result) -> list[str]:
         return ["--on-training"]
     if isinstance(protocol, SeparateFile):
         answers = result.test_source.answers if result.test_source else {}
-        return ["--test", protocol.path, *(w for key in answers for w in ("--test-import", f"{key}={answers[key]}"))]
+        words = ["--test", protocol.path]
+        for key, answer in answers.items():
+            words += ["--test-import", f"{key}={answer}"]
+        return words
     repeats = ["--repeats", str(protocol.repeats)] if protocol.repeats > 1 else []
     if isinstance(protocol, CrossValidation):
         return ["--cv", str(protocol.folds), *repeats]

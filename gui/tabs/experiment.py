@@ -43,7 +43,8 @@ class ExperimentTab(Page):
     """In the checklists, None stands for the open data, and a name for that method as the other tabs have it set."""
 
     def build(self) -> None:
-        self.data, self.sizes = Checklist[DataSetup | None]("Data sets"), Checklist[Keep]("Sizes")
+        self.data = Checklist[DataSetup | None]("Data sets")
+        self.sizes = Checklist[Keep]("Sizes")
         self.reducers = Checklist[Reducer | str]("Reducers")
         self.classifiers = Checklist[Classifier | str]("Classifiers")
         self.protocol = ProtocolForm(resampling_only=True)
@@ -51,10 +52,12 @@ class ExperimentTab(Page):
         self.loss = QDoubleSpinBox(singleStep=0.1, suffix=" points")
         self.protocol.rows.addRow("Measure", self.measure)
         self.protocol.rows.addRow("Acceptable loss", self.loss)
-        self.run_button, self.add_button = button("Run", self.run, "primary"), button("Add…", self._add_data, "quiet")
+        self.run_button = button("Run", self.run, "primary")
+        self.add_button = button("Add…", self._add_data, "quiet")
         self.run_button.setShortcut("Ctrl+R")
         self.plan_button = menu_button("Plan", {"Load…": self._load_plan, "Save…": self._save_plan})
-        self.notice, self.table = Notice(), TableView(self.services, "Results")
+        self.notice = Notice()
+        self.table = TableView(self.services, "Results")
         self.plot = PlotView(
             self.services, "Change from all rows, with 95% intervals", "Tick what to compare and press Run."
         )

@@ -87,6 +87,10 @@ class User:
             grid.viewport(), Qt.MouseButton.LeftButton, modifier, grid.visualRect(grid.cells.index(line, 0)).center()
         )
 
+    def attributes(self):
+        """The Attributes page, which the Check page may have covered."""
+        return self.tab("Attributes", self.tab("Preprocess").pages)
+
     def tab(self, title, tabs=None):
         tabs = tabs or self.window.workspace
         at = next(at for at in range(tabs.count()) if tabs.tabText(at) == title)

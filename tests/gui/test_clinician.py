@@ -24,7 +24,7 @@ def tolerances(user):
 def test_the_clinicians_job_on_pima(user, public, tmp_path):
     user.open(public / "papers" / "diabetes.arff")
     preprocess = user.tab("Preprocess")
-    attributes = preprocess.attributes
+    attributes = user.attributes()
     user.click_row(attributes.list.grid, "plas")
     assert "0 lies far" in attributes.hint.text()
     for name in ("pres", "skin", "insu", "mass"):
@@ -144,7 +144,7 @@ def test_a_cut_off_with_a_comma_is_not_taken_for_two(user, ward):
 
 def test_impossible_values_are_blanked_by_range(user, ward):
     user.open(ward)
-    page, before = user.tab("Preprocess").attributes, user.session.data.column("glucose")
+    page, before = user.attributes(), user.session.data.column("glucose")
     user.click(page.range_button, "150; 80")
     assert "cannot be above" in user.message
     user.click(page.range_button, "80; 150")

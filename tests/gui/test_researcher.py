@@ -65,7 +65,7 @@ def test_results_that_a_change_has_outdated_say_so(user, ward):
     user.type(classify.picker.fields["C"], "10")
     assert "settings have been changed" in classify.view.warning.text()
     assert not user.tab("Reduce").export_button.isEnabled()
-    user.click(user.tab("Preprocess").attributes.remove_button)
+    user.click(user.attributes().remove_button)
     assert "data has been changed" in user.tab("Classify").view.warning.text()
 
 
@@ -154,7 +154,7 @@ def test_a_replaced_test_file_outdates_its_results(user, ward, tmp_path, mixed):
 def test_an_edit_outdates_the_experiment_and_the_next_run_uses_it(user, ward, tmp_path):
     user.open(ward)
     user.click(user.tab("Experiment").run_button)
-    user.click(user.tab("Preprocess").attributes.remove_button)
+    user.click(user.attributes().remove_button)
     user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")
     tab = user.tab("Experiment")
     assert tab.notice.text().startswith("Out of date")

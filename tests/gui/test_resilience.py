@@ -111,7 +111,7 @@ def test_a_bad_file_leaves_the_open_one_as_it_was(user, ward, tmp_path):
 
 def test_unsaved_work_is_asked_about_and_a_project_reopens_to_the_same_numbers(user, ward, tmp_path):
     user.open(ward)
-    user.click(user.tab("Preprocess").attributes.remove_button)
+    user.click(user.attributes().remove_button)
     user.click(user.tab("Classify").run_button)
     table = user.window.workspace.classify.view.summary.table
     user.replies.append(None)
@@ -131,7 +131,7 @@ def test_unsaved_work_is_asked_about_and_a_project_reopens_to_the_same_numbers(u
 def test_work_is_offered_back_after_a_crash(new_user, ward):
     crashed = new_user()
     crashed.open(ward)
-    crashed.click(crashed.tab("Preprocess").attributes.remove_button)
+    crashed.click(crashed.attributes().remove_button)
     crashed.wait(lambda: bool(list(ward.parent.glob("recovery/*.parelab"))))
     user = new_user()
     assert not user.window.documents.offer_recovery()  # The first window still lives.
@@ -191,7 +191,7 @@ def test_the_window_fits_1280_by_720_in_both_themes(user, ward):
 def test_undo_after_reopening_takes_tolerances_back_through_a_rename(user, ward, tmp_path):
     user.open(ward)
     user.session.choose_attributes(["glucose"])
-    user.click(user.tab("Preprocess").attributes.rename_button, "sugar")
+    user.click(user.attributes().rename_button, "sugar")
     user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")
     page = user.tab("Tolerances", user.tab("Preprocess").pages)
     user.pick(user.window.menuBar(), "Undo")

@@ -33,15 +33,19 @@ from .result_view import ResultView
 
 class ClassifyTab(Page):
     def build(self) -> None:
-        self.picker, self.protocol = AlgorithmPicker(CLASSIFIERS), ProtocolForm()
-        self.reduced, self._reduction = QCheckBox("Reduce the training rows first"), label(look="muted", wrap=True)
+        self.picker = AlgorithmPicker(CLASSIFIERS)
+        self.protocol = ProtocolForm()
+        self.reduced = QCheckBox("Reduce the training rows first")
+        self._reduction = label(look="muted", wrap=True)
         self.compare = configured(QCheckBox("Compare with all rows and random"), checked=True)
-        self.test_button, self.obstacle = button("Choose the test file…", self._choose_test_file), Notice()
+        self.test_button = button("Choose the test file…", self._choose_test_file)
+        self.obstacle = Notice()
         self.run_button = button("Classify", self.run, "primary")
         self.save_button = button("Save model…", self.save_model)
         self.run_button.setShortcut("Ctrl+R")
         self.run_button.setToolTip("Ctrl+R")
-        self.history, self.view = configured(QListWidget(), accessibleName="Results"), ResultView(self.services)
+        self.history = configured(QListWidget(), accessibleName="Results")
+        self.view = ResultView(self.services)
         self.history.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.history.setFixedHeight(4 * self.fontMetrics().height() + 14)
         self._titles: dict[Evaluation, str] = {}
@@ -80,7 +84,8 @@ class ClassifyTab(Page):
         self.test_button.setVisible(isinstance(project.protocol, SeparateFile))
         if project.test_source:
             self.test_button.setText(f"Test file: {project.test_source.name}".replace("&", "&&"))
-        is_new, at = len(project.results) != self.history.count(), self.history.currentRow()
+        is_new = len(project.results) != self.history.count()
+        at = self.history.currentRow()
         with QSignalBlocker(self.history):
             self.history.clear()
             self.history.addItems([self._title(project, result) for result in project.results])
@@ -107,7 +112,8 @@ class ClassifyTab(Page):
             self.view.show_result(result, self.session.project.staleness(result))
 
     def _set_threshold(self, threshold: float | None) -> None:
-        selected, results = self._selected(), self.session.project.results
+        selected = self._selected()
+        results = self.session.project.results
         self.session.update(
             results=tuple(replace(each, threshold=threshold) if each is selected else each for each in results)
         )

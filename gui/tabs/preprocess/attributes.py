@@ -27,11 +27,14 @@ _ROLES = {"Predictor": "predictor", "Outcome": "outcome", "Patient id": "patient
 
 class AttributesPage(Page):
     def build(self) -> None:
-        session, services = self.session, self.services
-        self.list, self.statistics = TableView(services, "Attributes"), TableView(services, "Statistics")
+        session = self.session
+        services = self.services
+        self.list = TableView(services, "Attributes")
+        self.statistics = TableView(services, "Statistics")
         self.list.grid.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.list.grid.horizontalHeader().setStretchLastSection(True)
-        self.plot, self.hint = PlotView(services, "Histogram"), Notice()
+        self.plot = PlotView(services, "Histogram")
+        self.hint = Notice()
         self.steps = configured(
             QListWidget(), accessibleName="Steps", selectionMode=QListWidget.SelectionMode.NoSelection, wordWrap=True
         )
@@ -49,7 +52,8 @@ class AttributesPage(Page):
         )
         learned = (Impute(), Rescale(), Rescale(to="minmax"))
         self.add_button = menu_button("Add", {step.in_words(): partial(session.add_step, step) for step in learned})
-        self.undo_button, self.redo_button = button("Undo", session.undo), button("Redo", session.redo)
+        self.undo_button = button("Undo", session.undo)
+        self.redo_button = button("Redo", session.redo)
 
         edits = row(
             self.remove_button,
@@ -68,19 +72,22 @@ class AttributesPage(Page):
         self._current = next((session.data.index(each.name) for each in session.data.predictors), 0)
 
     def show_data(self) -> None:
-        data, grid = self.session.data, self.list.grid
+        data = self.session.data
+        grid = self.list.grid
 
         @cache
         def describe(line: int) -> tuple[str, ...]:
-            attribute, found = data.attributes[line], value_counts(data, data.attributes[line])
+            attribute = data.attributes[line]
+            found = value_counts(data, data.attributes[line])
             role = role_of(data, attribute)
             flag = "looks like an id" if role != "patient id" and looks_like_id(data, attribute) else ""
             return f"{found.missing:,}", f"{found.distinct:,}", ", ".join(filter(None, [role, flag]))
 
         def cell(line: int, at: int) -> str:
-            return (
-                (data.attributes[line].name, data.attributes[line].kind.value)[at] if at < 2 else describe(line)[at - 2]
-            )
+            if at >= 2:  # Counting is slow, so it waits until these cells are drawn.
+                return describe(line)[at - 2]
+            attribute = data.attributes[line]
+            return attribute.name if at == 0 else attribute.kind.value
 
         cells = Cells(["Name", "Type", "Missing", "Distinct", "Role"], len(data.attributes), cell, (0, 1, 4))
         scrolled = grid.verticalScrollBar().value()
@@ -104,7 +111,8 @@ class AttributesPage(Page):
         self.redo_button.setEnabled(self.session.can_redo)
 
     def _show_attribute(self, line: int) -> None:
-        self._current, data = max(line, 0), self.session.data
+        self._current = max(line, 0)
+        data = self.session.data
         attribute = data.attributes[self._current]
         self.statistics.show_table(statistics_table(data, attribute))
         self.plot.show_drawing(lambda figure: draw_histogram(figure, attribute, histogram(data, attribute)))
@@ -115,10 +123,9 @@ class AttributesPage(Page):
         )
 
     def _suspects(self, attribute: Attribute) -> list[str]:
-        numeric = attribute.kind is Kind.NUMERIC
-        return (
-            list(map(localised, suspected_missing_codes(self.session.data.column(attribute.name)))) if numeric else []
-        )
+        if attribute.kind is not Kind.NUMERIC:
+            return []
+        return list(map(localised, suspected_missing_codes(self.session.data.column(attribute.name))))
 
     def _selected(self) -> list[Attribute]:
         lines = sorted(index.row() for index in self.list.grid.selectionModel().selectedRows()) or [self._current]

@@ -13,9 +13,10 @@ from ....core.training.data_setup import DataSetup
 from ...jobs import Job
 from ...services import Services
 from ...session import Session
-from ...widgets.basic import Notice, button, column, label, panel, row, scrolling
+from ...widgets.basic import button, column, label, panel, restyle, row, scrolling
 from ...widgets.page import Page
 
+_TONES = {Level.QUESTION: "caution", Level.WARNING: "info", Level.HANDLED: "good"}
 _MOST_SHOWN = 60
 _BUTTON_WIDTH = 23
 """In characters. One width lines the buttons up."""
@@ -32,22 +33,21 @@ class CheckPage(Page):
         super().__init__(session, services)
         self.findings: list[Finding] | None = None
         """None while the check is running."""
-        self.buttons: dict[Fix, QPushButton] = {}
+        self.buttons: dict[str, QPushButton] = {}
+        """By their steps' specs."""
         self._checked: tuple[Dataset, Dataset | None] | None = None
 
     def build(self) -> None:
         self.summary = label(wrap=True)
         self.undo_button = button("Undo", self.session.undo)
-        self.area = scrolling(column())
+        self._list = column()
+        self.area = scrolling(column(self._list, None))
         self.setLayout(column(row((self.summary, 1), self.undo_button), (self.area, 1), margin=8))
-        self.checked.connect(self._show_findings)
-        self._show_findings()
 
     def refresh(self) -> None:
         self.undo_button.setEnabled(self.session.can_undo)
         self.start()
-        if self.findings is None:
-            self._show_findings()
+        self._show_findings()
 
     def start(self) -> None:
         """Check the data off the window's thread, unless it has been checked as it stands."""
@@ -61,6 +61,10 @@ class CheckPage(Page):
         def done(findings: list[Finding]) -> None:
             if subject == self._checked:
                 self.findings = findings
+                if self.isVisible():
+                    self._show_findings()
+                else:
+                    self._outdated = True
                 self.checked.emit()
 
         call = partial(_findings, self.session.data, project.setup, project.test_data)
@@ -81,21 +85,21 @@ class CheckPage(Page):
                 lines.addWidget(label(heading, "heading"))
             for finding in own:
                 lines.addLayout(self._line(finding))
-        lines.addStretch(1)
-        scrolled = self.area.verticalScrollBar().value()
-        self.area.setWidget(panel(lines))
-        self.area.verticalScrollBar().setValue(scrolled)
+        if (item := self._list.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        self._list.addWidget(panel(lines))
 
     def _line(self, finding: Finding) -> QLayout:
-        notice = Notice()
+        notice = label(finding.text, wrap=True)
+        restyle(notice, "tone", _TONES[finding.level])
         line = row((notice, 1))
         for fix in finding.fixes:
-            self.buttons[fix] = widget = button(fix.title, partial(self._apply, fix))
+            widget = button(fix.title, partial(self._apply, fix))
+            self.buttons[fix.spec] = widget
             widget.setAccessibleDescription(fix.step.in_words())
             widget.setMinimumWidth(_BUTTON_WIDTH * self.fontMetrics().averageCharWidth())
             line.addWidget(widget)
-        notice.setParent(self.area)  # Or showing it would open a window of its own.
-        notice.say(finding.text, {Level.QUESTION: "caution", Level.WARNING: "info"}.get(finding.level, "good"))
         return line
 
     def _apply(self, fix: Fix) -> None:

@@ -1,10 +1,9 @@
 """The summary and outcome, above a page for each part of the job."""
 
-from PySide6.QtCore import Qt
-
 from ....core.data.outcomes import positive_class, positive_is_guessed
 from ....core.errors import InputError
 from ....core.preprocess import SetRole
+from ....core.project import Project
 from ....core.report.datasets import overview
 from ...widgets.basic import Notice, column, combo, fill, label, row, select, tabs
 from ...widgets.page import Page
@@ -41,10 +40,10 @@ class PreprocessTab(Page):
         self.pages = tabs(
             {
                 "Attributes": self.attributes,
-                "Check": self.check,
                 "Rows": self.rows,
                 "PCA": self.components,
                 "Tolerances": self.tolerances,
+                "Check": self.check,
             }
         )
         header = row((self.summary, 1), label("Outcome"), self.outcome, self.positive_label, self.positive)
@@ -53,13 +52,14 @@ class PreprocessTab(Page):
         self.positive.activated.connect(lambda: self._set_outcome(self.positive.currentData()))
         self.components.attributes_chosen.connect(self._go_to_tolerances)
         if self.session.is_new_import:
-            self._imported = self.session.project
-            self.check.checked.connect(self._open_check, Qt.ConnectionType.SingleShotConnection)
+            self._imported: Project | None = self.session.project
+            self.check.checked.connect(self._open_check)
             self.check.start()
 
     def _open_check(self) -> None:
         """Unless the user has set to work meanwhile."""
         is_untouched = self.session.project is self._imported and self.pages.currentWidget() is self.attributes
+        self._imported = None
         if self.check.findings and is_untouched:
             self.pages.setCurrentWidget(self.check)
 
