@@ -13,13 +13,14 @@ _SUFFIX = re.compile(
     r"(?<=\w)[-_./: #]+[^\W\d_]*[-_ ]?\d{0,3}$"  # K07_2, K07-left, K07 visit 2
     r"|(?<=\d)[^\W\d_]+\d{0,3}$"  # K07b, K07V2
 )
+_FILE_TYPE = re.compile(r"(?<=\d)\.[A-Za-z]{3,4}$")
 
 _known: WeakKeyDictionary[Dataset, Ints] = WeakKeyDictionary()
 
 
 def prefix_of(label: str) -> str:
     """An id without the suffix that numbers a visit or a sample."""
-    return _SUFFIX.sub("", label, count=1)
+    return _SUFFIX.sub("", _FILE_TYPE.sub("", label), count=1)
 
 
 def prefix_codes(attribute: Attribute, values: Floats) -> Floats:

@@ -170,6 +170,8 @@ def _with_usable_outcome(data: Dataset) -> tuple[Dataset, list[str]]:
     if last.name != data.roles.outcome or last.name in data.roles.confirmed:
         return data, []
     reason = why_no_outcome(data, last)
+    if not reason and names_patients(last.name) and is_id_column(last.name, *_known(data, last.name)):
+        reason = "looks like an identifier"
     if not reason or not (others := possible_outcomes(data)):
         return data, []
     name = others[0].name

@@ -69,7 +69,7 @@ def _is_free_text(attribute: Attribute, distinct: int, known: int) -> bool:
 
 
 def _is_named_as_outcome(attribute: Attribute) -> bool:
-    return not _OUTCOME_WORDS.isdisjoint(words_of(attribute.name).split())
+    return attribute.name in ("y", "Y") or not _OUTCOME_WORDS.isdisjoint(words_of(attribute.name).split())
 
 
 def possible_outcomes(data: Dataset) -> list[Attribute]:

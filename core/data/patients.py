@@ -15,6 +15,7 @@ from .dataset import Attribute, Dataset, Kind
 from .groups import prefix_codes
 
 _MOST_ROWS = 20_000
+_GLANCE = 200
 _MOST_PAIRS = 400
 _FEWEST_PAIRS = 10
 _FEWEST_PATIENTS = 6
@@ -51,17 +52,24 @@ def _candidates(data: Dataset, excluded: Collection[str | None]) -> Iterator[tup
     attributes = data.attributes
     if len(attributes) > _MOST_COLUMNS:
         attributes = attributes[: _MOST_COLUMNS // 2] + attributes[-_MOST_COLUMNS // 2 :]
-    predictors = {attribute.name for attribute in data.predictors}
     for attribute in attributes:
         if attribute.kind is Kind.DATE or attribute.name in excluded:
             continue
         values = data.column(attribute.name)[:_MOST_ROWS]
-        is_whole = not (values[:200] != np.floor(values[:200]))[~np.isnan(values[:200])].any()
-        if is_whole:
+        if not (values[:_GLANCE] % 1 > 0).any():
             yield attribute.name, False, values
-        may_have_suffix = len(attribute.labels) >= 2 * _FEWEST_PAIRS if is_whole else attribute.name not in predictors
+            may_have_suffix = len(attribute.labels) >= 2 * _FEWEST_PAIRS
+        else:
+            may_have_suffix = _has_decimal_visits(values[:_GLANCE])
         if may_have_suffix:
             yield attribute.name, True, prefix_codes(attribute, values)
+
+
+def _has_decimal_visits(values: Floats) -> bool:
+    """Such as 12.1, 12.2, 13.1: each value is a first visit, or follows on from the one before."""
+    tenths = np.round(np.clip(values, 0, 1e12) * 10, 6)
+    is_first = tenths % 10 == 1
+    return bool((is_first[1:] | (np.diff(tenths) == 1)).all() and is_first.mean() > 0.15)
 
 
 def _pairs(codes: Floats) -> tuple[Ints, Ints, Ints] | None:

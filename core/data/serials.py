@@ -9,7 +9,7 @@ from .words import words_of
 _FEWEST_ROWS = 30
 _GLANCE = 64
 """So many values rule out most columns, which keeps a wide or long table quick to load."""
-_NUMBER_WORDS = {"no", "nr", "nbr", "num", "number", "nummer", "numero", "serial", "accession", "barcode"}
+_NUMBER_WORDS = {"no", "nr", "nbr", "num", "number", "nummer", "numero", "serial", "ref", "accession", "barcode"}
 
 
 def _whole_numbers(data: Dataset, attribute: Attribute) -> Floats | None:

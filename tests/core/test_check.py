@@ -106,8 +106,13 @@ def test_the_positive_class_is_evident_or_shown_as_a_guess(case, positive, guess
 @pytest.mark.parametrize("shuffled", [False, True])
 @pytest.mark.parametrize(
     "ids",
-    [700 + 3 * PATIENT, [f"Z{p}" for p in PATIENT], [f"Z{p:02}-v{row % 4}" for row, p in enumerate(PATIENT)]],
-    ids=["number", "text", "suffix"],
+    [
+        700 + 3 * PATIENT,
+        [f"Z{patient}" for patient in PATIENT],
+        [f"Z{patient:02}-v{row % 4}" for row, patient in enumerate(PATIENT)],
+        [f"Z{patient:02}_{row % 4}.wav" for row, patient in enumerate(PATIENT)],
+    ],
+    ids=["number", "text", "suffix", "file"],
 )
 def test_a_patient_id_is_found_by_its_values_and_asked_about(table, ids, shuffled):
     columns, outcome = visits()
