@@ -195,7 +195,7 @@ def test_the_positive_class_is_recorded(run, tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
-        *(f"convert absent.csv out.{suffix}" for suffix in ("xlsx", "libsvm", "xlsx.gz", "csv.zip", "7z")),
+        *(f"convert absent.csv out.{suffix}" for suffix in ("xlsx", "sav", "xlsx.gz", "csv.zip", "7z")),
         "reduce absent.csv --method random -o out.json",
         "reduce absent.csv --method random -o out.arff --row-map out.xlsx",
         "train absent.csv -o out.csv",

@@ -198,7 +198,7 @@ def test_brackets_that_hold_no_unit(read):
 def test_a_later_file_is_split_and_dated_as_the_training_file_was(read, cells, tmp_path):
     training = read("BP,seen,c\n140/90,2021-03-25,a\n120/80,2021-04-02,b\n").data
     (tmp_path / "new.csv").write_text("BP,seen\n45/30,44280\n")
-    new = preview(Source(str(tmp_path / "new.csv")), training.predictors).data
+    new = preview(Source(str(tmp_path / "new.csv")), training.attributes[:-1]).data
     assert cells(new) == [[45, 30, "2021-03-25T00:00:00"]]
 
 
