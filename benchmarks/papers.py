@@ -1,15 +1,18 @@
 """The papers' tables, reproduced on held-out rows. The papers' own figures are in brackets."""
 
-from dataclasses import replace
 
 import numpy as np
-from common import LI_SETS, dataset, score, split, table
+from common import LI_SETS, dataset, score, split, table, timed
+from sklearn.svm import SVC
 
-from parelab.core.advice.suggestion import suggest
 from parelab.core.classify import CLASSIFIERS
+from parelab.core.data import Encoder
 from parelab.core.data.splits import holdout
-from parelab.core.evaluate import CrossValidation, Recipe, evaluate, train
-from parelab.core.reduce import REDUCERS, ToleranceReducer
+from parelab.core.evaluate import CrossValidation, Recipe, evaluate
+from parelab.core.preprocess.pca import Components
+from parelab.core.preprocess.ranking import rank_attributes
+from parelab.core.reduce import REDUCERS, Task, ToleranceReducer
+from parelab.core.tolerance import Profile, Tolerance, group_rows
 
 AWAD_SETS = ("yeast-noid", "optdigits", "waveform-5000")
 AWAD_SVM = CLASSIFIERS.parse("svm kernel=poly degree=2 coef0=1").plain()
@@ -32,6 +35,7 @@ LI_SPLIT = (
     ((94.7, 52.9, 84.6, 59.5, 65.6), (96.0, 64.0, 65.8, 62.8, 66.5)),
 )
 LI_COMPRESSION = ((72.8, -1.0), (66.7, -0.2), (42.7, 3.4), (53.3, -0.4), (71.4, 0.4))
+LI_TIME_SAVED = (62.9, 77.6, 58.3, 59.8, 53.8)
 WEKA_COUNTS = ((678, 593, 137, 201, 595), (672, 540, 133, 196, 586))
 WEKA_RBF = (95.9, 79.7, 85.8, 64.3, 75.4)
 
@@ -92,23 +96,56 @@ def li_split():
             )
 
 
-def li_compression(spec):
-    means = []
-    for name in LI_SETS:
-        runs = []
-        for seed in range(20):
-            (training, test), recipe = split(name, seed), Recipe(CLASSIFIERS.parse(spec), seed=seed)
-            reducer = ToleranceReducer(profile=suggest(training, recipe, acceptable_loss=1).profile)
-            reduced = train(training, replace(recipe, reducers=(reducer,)))
-            accuracy = 100 * np.mean(reduced.pipeline.scores(test).argmax(axis=1) == test.classes)
-            runs.append(
-                (
-                    100 - 100 * reduced.kept_rows / len(training),
-                    accuracy - score(training, test, None, recipe.classifier)[0],
-                )
-            )
-        means.append(np.mean(runs, axis=0))
-    return [*means, np.mean(means, axis=0)]
+def li_profile(training, removed):
+    """The first four attributes by PCA, with the one width that removes nearest to the paper's share of rows."""
+    ranks = rank_attributes(training, Components.fit(training, most=1))[:4]
+    deviations = {
+        rank.name: 0.0 if training.attribute(rank.name).is_coded else float(np.nanstd(training.column(rank.name)))
+        for rank in ranks
+    }
+    profiles = [
+        Profile(tuple(Tolerance(name, width * deviation) for name, deviation in deviations.items()), "paper")
+        for width in np.linspace(0, 1.5, 61).tolist()
+    ]
+    kept = (1 - removed / 100) * len(training)
+    return min(profiles, key=lambda profile: abs(len(group_rows(training, profile).kept) - kept))
+
+
+def li_run(name, seed, removed):
+    """Percentages: rows removed, accuracy gained, and training time saved in LIBSVM's SMO and in our solver."""
+    training, test = split(name, seed)
+    smo = CLASSIFIERS.parse(SMO)
+    kept = ToleranceReducer(profile=li_profile(training, removed)).reduce(Task.of(training, smo)).data
+    encoder = Encoder.fit(training, "minmax")
+
+    def figures(rows):
+        libsvm_seconds, _ = timed(SVC(kernel="linear").fit, encoder.transform(rows), rows.classes)
+        own_seconds, fitted = timed(smo.fit, rows)
+        accuracy = np.mean(fitted.predictor.scores(test).argmax(axis=1) == test.classes)
+        return np.array([len(rows), libsvm_seconds, own_seconds]), accuracy
+
+    (before, full_accuracy), (after, accuracy) = figures(training), figures(kept)
+    rows_saved, *time_saved = 100 * (1 - after / before)
+    return rows_saved, 100 * (accuracy - full_accuracy), *time_saved
+
+
+def li_pipeline():
+    theirs = np.column_stack([LI_COMPRESSION, LI_TIME_SAVED])
+    ours = np.array(
+        [
+            np.mean([li_run(name, seed, removed) for seed in range(20)], axis=0)
+            for name, (removed, _) in zip(LI_SETS, LI_COMPRESSION, strict=True)
+        ]
+    )
+    rows = zip((*LI_SETS, "**mean**"), (*ours, ours.mean(axis=0)), (*theirs, theirs.mean(axis=0)), strict=True)
+    for name, (removed, change, libsvm, own), paper in rows:
+        yield (
+            name,
+            f"{removed:.1f} ({paper[0]:.1f})",
+            f"{change:+.1f} ({paper[1]:+.1f})",
+            f"{libsvm:.0f} ({paper[2]:.0f})",
+            f"{own:.0f}",
+        )
 
 
 def weka_references():
@@ -138,13 +175,5 @@ def run():
         table(f"Awad, Table {number}: `{method}`", header, awad_method(method))
     table("Li, Table 4.1: accuracy on the training set", ["Classifier", *LI_SETS], li_training())
     table("Li, Table 4.2: 75/25 splits", ["Classifier", *LI_SETS], li_split())
-    theirs = [*LI_COMPRESSION, (61.4, 0.4)]
-    rows = zip(
-        (*LI_SETS, "**mean**"), li_compression(SMO), li_compression("svm C=1 class_weight=none"), theirs, strict=True
-    )
-    header = ["Set", "Linear: removed (%)", "Linear: change (points)", "RBF: removed (%)", "RBF: change (points)"]
-    cells = (
-        (name, f"{a[0]:.1f} ({b[0]})", f"{a[1]:+.2f} ({b[1]:+})", f"{r[0]:.1f}", f"{r[1]:+.2f}")
-        for name, a, r, b in rows
-    )
-    table("Li, Table 4.3: suggested tolerances, 20 splits", header, cells)
+    header = ["Set", "Removed (%)", "Change (points)", "Time saved in LIBSVM (%)", "In our solver (%)"]
+    table("Li, Table 4.3: their own pipeline, 20 splits", header, li_pipeline())

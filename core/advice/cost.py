@@ -12,15 +12,17 @@ from ..errors import InputError
 from ..evaluate.cautions import NOT_VALID
 from ..evaluate.evaluation import evaluate
 from ..evaluate.protocols import CrossValidation, PercentageSplit, Resampling
+from ..progress import stage
 from ..reduce import ToleranceReducer
-from ..scoring import Scorecard, Statistic
+from ..scoring import Change, Scorecard, Statistic
 from ..tolerance import Profile
+from ..training.pipeline import prepare
 from ..training.recipe import Recipe
 
 _MOST_TO_CROSS_VALIDATE = 15_000
 _MOST_ROWS = 100_000
-"""Fewer would be quicker, but fewer rows merge in a sample, so it understates the loss."""
-_LARGE_LOSS = {"accuracy": 2.0, "AUC": 2.0, "sensitivity": 5.0, "specificity": 5.0}
+_MAIN_MEASURES = ("AUC", "balanced accuracy")
+_LARGE_LOSS = {"AUC": 2.0, "balanced accuracy": 2.0, "sensitivity": 5.0, "specificity": 5.0}
 """For each measure, the points beyond which a loss is large."""
 
 
@@ -30,61 +32,68 @@ class Cost(NamedTuple):
     before: dict[str, Statistic]
     after: dict[str, Statistic]
     """By the name of the measure."""
+    kept_rows: int
+    """Of all the `rows`, with those that the classifier needs."""
+    rows: int
     outcome: str
     method: str
 
-    def loss(self, measure: str) -> float:
-        """In points."""
-        return 100 * (self.before[measure].value - self.after[measure].value)
+    def change(self, measure: str) -> Change:
+        return self.after[measure].change_from(self.before[measure])
 
-    @property
-    def main_loss(self) -> float:
-        """What an acceptable loss is held against."""
-        return max(self.loss("accuracy"), self.loss("AUC"))
+    def main_loss(self, standard_errors: float = 0.0) -> float:
+        """The points that an acceptable loss is held against, with a margin of safety if wanted."""
+        changes = map(self.change, _MAIN_MEASURES)
+        return 100 * max(standard_errors * float(np.nan_to_num(each.error)) - each.value for each in changes)
 
     @property
     def is_large(self) -> bool:
-        return any(self.loss(measure) > most for measure, most in _LARGE_LOSS.items())
-
-    def change(self, measure: str) -> str:
-        """The change in points, as text."""
-        return self.after[measure].change_from(self.before[measure]).in_points(1)
+        """Whether some measure falls far, and by more than chance."""
+        changes = {measure: self.change(measure) for measure in _LARGE_LOSS}
+        return any(
+            -100 * change.value > _LARGE_LOSS[measure] and change.verdict(0) == "worse"
+            for measure, change in changes.items()
+        )
 
     def __str__(self) -> str:
-        lines = []
+        lines = [f"{self.kept_rows:,} of {self.rows:,} rows are kept ({self.kept_rows / self.rows:.1%})."]
         for measure, before in self.before.items():
             title = measure[0].upper() + measure[1:]  # str.capitalize would spoil "AUC".
-            lines.append(f"{title} {before.value:.1%} → {self.after[measure].value:.1%} ({self.change(measure)}).")
+            change = self.change(measure).in_points(1)
+            lines.append(f"{title} {before.value:.1%} → {self.after[measure].value:.1%} ({change}).")
         lines.append(f"{self.outcome}; {self.method}.")
         return "\n".join(lines).replace("nan%", "undefined")
 
 
-def cost_of(data: Dataset, recipe: Recipe, profile: Profile, protocol: Resampling | None = None) -> Cost:
+def cost_of(data: Dataset, recipe: Recipe, profile: Profile) -> Cost:
     """Test the recipe's classifier on all rows and on those that the profile keeps.
 
-    By default the test is cross-validation or, if the data is large, one split of it or of a sample.
+    The test is cross-validation or, if the data is large, one split of it or of a sample. If the recipe has a
+    tolerance reducer, its other settings are used.
     """
     if data.reduced_by:
         raise InputError(NOT_VALID)
     data = data.labelled()
-    sample_note = ""
-    if protocol is None:
-        sample = sample_of(data, _MOST_ROWS, np.random.default_rng(recipe.seed))
-        if sample is not data:
-            data = sample
-            sample_note = f" of a sample of {len(sample):,} rows. All the rows may lose more"
-        protocol = _default_protocol(len(data))
-    full = evaluate(data, replace(recipe, reducers=()), protocol)
-    reduced = evaluate(data, replace(recipe, reducers=(ToleranceReducer(profile=profile),)), protocol)
+    reducer = next((each for each in recipe.reducers if each.tolerances is not None), ToleranceReducer())
+    recipe = replace(recipe, reducers=(reducer.replace(profile=profile),))
+    sample = sample_of(data, _MOST_ROWS, np.random.default_rng(recipe.seed))
+    protocol = _protocol(len(sample))
+    with stage("Testing", 0, 0.8):
+        reduced, full, _ = evaluate(sample, recipe, protocol, baselines=True).scorecards.values()
+    with stage("Reducing all rows", 0.8, 1):
+        kept_rows = len(prepare(data, recipe).reduction.data)
+    of_sample = "" if sample is data else f" of a sample of {len(sample):,} rows"
     return Cost(
-        before=_measures(full.scorecard),
-        after=_measures(reduced.scorecard),
+        before=_measures(full),
+        after=_measures(reduced),
+        kept_rows=kept_rows,
+        rows=len(data),
         outcome=outcome_in_words(data),
-        method=f"{recipe.classifier.title} by {protocol}{sample_note}",
+        method=f"{recipe.classifier.title} by {protocol}{of_sample}",
     )
 
 
-def _default_protocol(row_count: int) -> Resampling:
+def _protocol(row_count: int) -> Resampling:
     if row_count > _MOST_TO_CROSS_VALIDATE:
         return PercentageSplit()
     repeats = 3 if row_count < 2000 else 1  # Few rows give noisy scores, and are quick to test again.
@@ -93,8 +102,8 @@ def _default_protocol(row_count: int) -> Resampling:
 
 def _measures(card: Scorecard) -> dict[str, Statistic]:
     return {
-        "accuracy": card.accuracy,
         "AUC": card.mean_auc,
+        "balanced accuracy": card.balanced_accuracy,
         "sensitivity": card.sensitivity,
         "specificity": card.specificity,
     }

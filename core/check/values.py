@@ -36,7 +36,7 @@ def doubtful_values(data: Dataset) -> Iterator[Finding]:
         elif attribute.kind is Kind.NUMERIC and not data.is_sparse:
             ascending = np.sort(values[is_known])
             distinct = ascending[np.append(True, ascending[1:] != ascending[:-1])]
-            if _is_named_as_code(attribute, distinct) or _acts_as_code(data, values, distinct, rows):
+            if looks_like_codes(data, attribute, distinct, rows):
                 yield from _code_column(data, attribute, len(distinct))
                 continue
             codes = _missing_codes(ascending, distinct)
@@ -47,6 +47,12 @@ def doubtful_values(data: Dataset) -> Iterator[Finding]:
         text = f"{listed(names)}: over {1 - _NEARLY_EMPTY:.0%} of the values are missing, and would be filled in."
         fixes = (role_fix("Ignore", "ignored", *names), role_fix("Keep", "predictor", *names))
         yield Finding("nearly-empty", Level.WARNING, tuple(names), text, fixes)
+
+
+def looks_like_codes(data: Dataset, attribute: Attribute, distinct: Floats, rows: Ints) -> bool:
+    """Whether a numeric attribute, with these distinct values, is no quantity. The outcome of `rows` is evidence."""
+    values = data.column(attribute.name)
+    return _is_named_as_code(attribute, distinct) or _acts_as_code(data, values, distinct, rows)
 
 
 def _is_named_as_code(attribute: Attribute, distinct: Floats) -> bool:

@@ -3,7 +3,7 @@
 import click
 
 from ... import __version__
-from . import checking, data, modelling, studies
+from . import advice, checking, data, modelling, studies
 from .console import Commands
 
 
@@ -18,7 +18,7 @@ def cli() -> None:
 
 
 for command in (
-    data.info, checking.check, data.convert,
+    data.info, checking.check, data.convert, advice.rank, advice.suggest,
     modelling.reduce, modelling.evaluate, modelling.train, modelling.predict,
     studies.experiment, studies.report, studies.methods,
 ):  # fmt: skip

@@ -202,12 +202,12 @@ class Work:
     data: Dataset
 
 
-def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], Command]:
+def learning(reducer_flag: str | None = None, required: bool = False) -> Callable[[Command], Command]:
     """`setting_up`, the data check and all that makes a recipe, passed on as `work`."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def wrapper(request: Request, reducers: tuple[str, ...], classifier: str, seed: int, **options: Any) -> None:
+        def wrapper(request: Request, classifier: str, seed: int, reducers: tuple[str, ...] = (), **options: Any) -> None:
             from .. import reduce
             from ..classify import CLASSIFIERS
             from ..evaluate import Recipe
@@ -223,16 +223,13 @@ def learning(reducer_flag: str, required: bool = False) -> Callable[[Command], C
             _check(setup, data)
             command(work=Work(setup, recipe, data), **options)
 
+        reducer_option = click.option(
+            reducer_flag or "", "reducers", metavar="SPEC", multiple=True, required=required,
+            help="The reducer; may be repeated.",
+        )  # fmt: skip
         return _stacked(
             setting_up(wrapper),
-            click.option(
-                reducer_flag,
-                "reducers",
-                metavar="SPEC",
-                multiple=True,
-                required=required,
-                help="The reducer; may be repeated.",
-            ),
+            *([reducer_option] if reducer_flag else []),
             click.option("--classifier", metavar="SPEC", default="svm", show_default=True, help="The classifier."),
             click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True),
             click.option("--no-check", is_flag=True, help="Turn off the data check's questions and its defaults."),

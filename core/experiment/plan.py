@@ -88,11 +88,13 @@ class Plan:
             raise InputError(f"{path}: give folds or split, not both.")
         repeats = document.get("repeats", 1)
         classifiers = tuple(map(CLASSIFIERS.parse, _list(document, "classifiers") or ["svm"]))
-        if document["format"] == 1:  # Then, `svm` neither tuned nor balanced unless told to.
+        reducers = tuple(REDUCERS.parse(spec, path.parent) for spec in _list(document, "reducers"))
+        if document["format"] == 1:  # Then, `svm` neither tuned nor balanced, and `tolerance` kept the fewest rows.
             classifiers = tuple(classifier.plain() for classifier in classifiers)
+            reducers = tuple(each.replace(rows="fewest") if each.name == "tolerance" else each for each in reducers)
         return cls(
             tuple(_setup(entry, path, document["format"]) for entry in _list(document, "data", (str, dict))),
-            tuple(REDUCERS.parse(spec, path.parent) for spec in _list(document, "reducers")),
+            reducers,
             tuple(RandomSample(keep=size).keep for size in _list(document, "sizes", (str, int))),
             classifiers,
             PercentageSplit(document["split"], repeats)

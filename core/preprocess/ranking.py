@@ -1,6 +1,6 @@
 """Which of the original attributes matter: by PCA, and by what they tell about the class."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -65,9 +65,14 @@ def rank_attributes(data: Dataset, components: Components) -> list[Rank]:
     return sorted(ranks, key=lambda rank: -rank.loading)
 
 
-def principal(ranks: Sequence[Rank], count: int = 4) -> set[str]:
-    """The first in rank, passing over any with under a twentieth of the best one's relevance."""
-    floor = max(rank.relevance for rank in ranks) / 20
-    # Unlike `>=`, this lets every attribute pass when there is no outcome and relevance is NaN.
-    relevant = [rank.name for rank in ranks if not rank.relevance < floor]
-    return set(relevant[:count])
+def principal(ranks: Sequence[Rank], count: int = 5) -> set[str]:
+    """The attributes to offer for tolerances: the most relevant, or without an outcome the first in rank."""
+    if np.isnan(ranks[0].relevance):
+        return {rank.name for rank in ranks[:count]}
+    return set(worth_comparing({rank.name: rank.relevance for rank in ranks})[:count])
+
+
+def worth_comparing(relevances: Mapping[str, float]) -> list[str]:
+    """The names, most relevant first. One with under a tenth of the best relevance would only hold rows back."""
+    floor = max(relevances.values(), default=0) / 10
+    return sorted((name for name in relevances if relevances[name] >= floor), key=lambda name: -relevances[name])

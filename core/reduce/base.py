@@ -22,6 +22,10 @@ if TYPE_CHECKING:
     from ..tolerance import Profile
 
 
+def _unchanged(data: Dataset) -> Dataset:
+    return data
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     """Rows to reduce, all with an outcome and a weight, and the classifier that they are meant for."""
@@ -30,6 +34,8 @@ class Task:
     classifier: Classifier
     population: Population
     seed: int
+    steps: Callable[[Dataset], Dataset] = _unchanged
+    """Turns `data` into what the classifier sees, for a reducer that was given raw values."""
 
     @classmethod
     def of(cls, data: Dataset, classifier: Classifier | None = None, seed: int = 1) -> Task:
@@ -41,6 +47,10 @@ class Task:
     def settled(self) -> Task:
         """With the classifier's automatic settings decided, on all the training rows."""
         return replace(self, classifier=self.classifier.settled(self.population, self.seed))
+
+    def after_steps(self) -> Task:
+        """The same rows, as the classifier sees them."""
+        return replace(self, data=self.steps(self.data), steps=_unchanged)
 
     @cached_property
     def matrix(self) -> Matrix:
@@ -97,6 +107,8 @@ class Reduction:
     trace: Trace | None = field(default=None, repr=False)
     chosen_by: Reducer | None = None
     """What really chose the rows, where a reducer settled its own size or gave way to another."""
+    kept: Ints | None = None
+    """Where each kept row was among those that came in, if they are real rows."""
 
     def noting(self, *notes: str) -> Reduction:
         """A copy with further notes for the user."""

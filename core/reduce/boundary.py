@@ -55,35 +55,43 @@ class Boundary(SizedReducer):
     def _shrink(self, task: Task, budget: int) -> Reduction:
         with stage("Finding the boundary", 0, 0.6):
             selection = Selection(task)
-        classes = int(selection.classes.max()) + 1
-        margin_may_fit = self.weights and task.classifier.is_margin_based
-        if margin_may_fit and selection.inside(surely=True) + classes <= budget:
-            selection.cover_margin(budget)
-            return selection.reduction(weighted=True)
+        with stage("Choosing rows", 0.6, 1):
+            rows = boundary_rows(task, selection, budget, self.weights)
+        if rows.chosen_by is None:
+            return rows
+        rival = rows.chosen_by.replace(keep=self.keep)
+        note = f"{rival.spec} did better in validation than boundary rows, and was kept instead."
+        return replace(rows, chosen_by=rival).noting(note)
 
-        plain_sample, weighted_sample = RandomSample(keep=self.keep).samples(task, budget)
-        contest = _GuidedContest(task, selection, plain_sample)
-        with stage("Choosing rows", 0.6, 0.9):
-            if margin_may_fit and budget >= 2 * classes and selection.inside() <= _CROWDING * (budget - classes):
-                selection.cover_margin(budget)
-                contest.enter(selection.reduction(weighted=True))
-                selection.clear()
-            if contest.shortfall > _AS_GOOD:
-                selection.cover_band(max(classes, budget // 2), budget)
-                rounds = int(np.clip(4000 // budget, 2, 7))  # A small budget needs more.
-                for left in range(rounds, 0, -1):
-                    selection.correct((budget - len(selection.kept)) // left, self.weights)
-                contest.enter(selection.reduction(self.weights))
-        with stage("Validating", 0.9, 1):
-            # The guide itself may rank rows poorly, so even rows that match it have to beat the sample.
-            contest.enter(plain_sample)
-            if self.weights:
-                contest.enter(weighted_sample)
-            if contest.shortfall > _POOR or contest.best.chosen_by:
-                cover = Dgsot(keep=self.keep, representative="nearest", weights=self.weights)
-                contest.enter(replace(cover._shrink(task, budget), chosen_by=cover))
-        if rival := contest.best.chosen_by:
-            return contest.best.noting(
-                f"{rival.spec} did better in validation than boundary rows, and was kept instead."
-            )
-        return contest.best
+
+def boundary_rows(task: Task, selection: Selection, budget: int, weighted: bool) -> Reduction:
+    """The best in validation of several ways to spend the budget. If it is another method's, `chosen_by` says so."""
+    selection.clear()
+    classes = int(selection.classes.max()) + 1
+    margin_may_fit = weighted and task.classifier.is_margin_based
+    if margin_may_fit and selection.inside(surely=True) + classes <= budget:
+        selection.cover_margin(budget)
+        return selection.reduction(weighted=True)
+
+    plain_sample, weighted_sample = RandomSample().samples(task, budget)
+    contest = _GuidedContest(task, selection, plain_sample)
+    with stage("Choosing rows", 0, 0.75):
+        if margin_may_fit and budget >= 2 * classes and selection.inside() <= _CROWDING * (budget - classes):
+            selection.cover_margin(budget)
+            contest.enter(selection.reduction(weighted=True))
+            selection.clear()
+        if contest.shortfall > _AS_GOOD:
+            selection.cover_band(max(classes, budget // 2), budget)
+            rounds = int(np.clip(4000 // budget, 2, 7))  # A small budget needs more.
+            for left in range(rounds, 0, -1):
+                selection.correct((budget - len(selection.kept)) // left, weighted)
+            contest.enter(selection.reduction(weighted))
+    with stage("Validating", 0.75, 1):
+        # The guide itself may rank rows poorly, so even rows that match it have to beat the sample.
+        contest.enter(plain_sample)
+        if weighted:
+            contest.enter(weighted_sample)
+        if contest.shortfall > _POOR or contest.best.chosen_by:
+            cover = Dgsot(representative="nearest", weights=weighted)
+            contest.enter(replace(cover._shrink(task, budget), chosen_by=cover))
+    return contest.best

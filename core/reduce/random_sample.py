@@ -9,7 +9,7 @@ from ..algorithm import option
 from .base import Reduction, Task
 from .budget import Keep, share_out
 from .contest import Contest
-from .representatives import numbered
+from .representatives import class_totalled, numbered
 from .sized import SizedReducer
 
 
@@ -55,8 +55,8 @@ class RandomSample(SizedReducer):
         rows = np.sort(np.concatenate(drawn))
         stand_ins = numbered(np.arange(len(data)), rows)
         plain = data.take(rows)
-        weights = plain.weights * data.class_weights()[plain.classes] / plain.class_weights()[plain.classes]
+        weights = class_totalled(plain, data)
         return (
-            Reduction(plain, stand_ins, chosen_by=self.replace(weights=False)),
-            Reduction(data.take(rows, weights), stand_ins, chosen_by=self.replace(weights=True)),
+            Reduction(plain, stand_ins, chosen_by=self.replace(weights=False), kept=rows),
+            Reduction(data.take(rows, weights), stand_ins, chosen_by=self.replace(weights=True), kept=rows),
         )

@@ -24,12 +24,17 @@ def real_rows(data: Dataset, rows: Ints, groups: Ints, weights: Floats | None) -
     order = np.argsort(rows)
     kept_weights = np.ones(len(rows)) if weights is None else weights[order]
     position_of_group = np.append(np.argsort(order), -1)  # Group -1 reads this last entry, and so stays -1.
-    return Reduction(data.take(rows[order], kept_weights), stand_ins=position_of_group[groups])
+    return Reduction(data.take(rows[order], kept_weights), stand_ins=position_of_group[groups], kept=rows[order])
 
 
 def group_weights(data: Dataset, groups: Ints) -> Floats:
     """Each group's total weight. Rows of group -1 count for none."""
     return np.bincount(groups + 1, data.weights)[1:].astype(np.float64)
+
+
+def class_totalled(rows: Dataset, whole: Dataset) -> Floats:
+    """The rows' weights, scaled so that each class weighs as much as it does in the whole."""
+    return rows.weights * whole.class_weights()[rows.classes] / rows.class_weights()[rows.classes]
 
 
 def numbered(leaf_of: Ints, leaves: Ints) -> Ints:

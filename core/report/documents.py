@@ -32,7 +32,8 @@ from .tolerances import Counted, tolerance_table
 
 RULES = {
     "guaranteed": "Every removed row has a kept row of the same class that is within every tolerance, on the "
-    "same side of every cut-off, and missing in the same attributes. Attributes not listed may differ.",
+    "same side of every cut-off, and missing in the same attributes. Attributes not listed may differ. "
+    "Further rows are kept where the classifier needs them.",
     "paper": "Li and Yang's rule: rows are merged whatever their class, and may lie up to twice the tolerance "
     "from the row that is kept.",
 }

@@ -77,7 +77,9 @@ def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
         rows.append([*cell_names(plan, cell), *found])
 
     title = f"By {plan.protocol}, with 95% intervals; acceptable loss {plan.acceptable_loss:g} points"
-    title += ". Verdicts also weigh AUC and balanced accuracy. PG is the time saved, and GL the relative change in score"
+    title += (
+        ". Verdicts also weigh AUC and balanced accuracy. PG is the time saved, and GL the relative change in score"
+    )
     hidden = []
     if compact:
         hidden = [at for at, choices in enumerate((plan.data, plan.classifiers)) if len(choices) == 1]

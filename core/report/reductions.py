@@ -11,12 +11,12 @@ from ..data.identifiers import private_columns
 from .table import Table, count, percent
 
 
-def kept_table(labels: Sequence[str], before: Ints, after: Ints) -> Table:
+def kept_table(labels: Sequence[str], before: Ints, after: Ints, heading: str = "Kept") -> Table:
     """The rows of each class, and of all, before and after reducing."""
     counts = list(zip(labels, before, after, strict=True))
     counts.append(("All classes", before.sum(), after.sum()))
     rows = [[label, count(total), count(kept), percent(kept / total, 1)] for label, total, kept in counts if total]
-    return Table("Rows kept", ["Class", "Rows", "Kept", "Share"], rows)
+    return Table("Rows kept", ["Class", "Rows", heading, "Share"], rows)
 
 
 def row_map(data: Dataset, kept: Dataset, stand_ins: Ints) -> list[Column]:

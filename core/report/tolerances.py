@@ -15,7 +15,7 @@ _UNREVIEWED = "Not set by the expert"
 
 
 class Counted(NamedTuple):
-    """The groups that a profile forms, with counts of what it keeps."""
+    """The groups that a profile forms, with counts of the fewest rows that it allows."""
 
     data: Dataset
     """The rows that were grouped: those with an outcome."""
@@ -34,7 +34,7 @@ class Counted(NamedTuple):
                 largest = groups.deviation(data, tolerance.attribute)
                 rounded = float(f"{largest:.4g}")
                 deviations[tolerance.attribute] = f"{number_text(rounded)} {tolerance.unit}".strip()
-        kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept))
+        kept = kept_table(data.outcome.labels, data.class_counts(), data.class_counts(groups.kept), "Fewest allowed")
         return cls(data, groups, kept, deviations)
 
 

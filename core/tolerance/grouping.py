@@ -13,7 +13,6 @@ import numpy as np
 
 from ..arrays import Array, Floats, Ints
 from ..data import Attribute, Dataset, Kind
-from ..errors import InputError
 from ..runtime.parallel import parallel_map
 from .cover import bins, cover
 from .profile import Profile, Tolerance
@@ -51,15 +50,17 @@ def unit_of(attribute: Attribute) -> float:
     return _MILLISECONDS_PER_DAY if attribute.kind is Kind.DATE else 1.0
 
 
-def group_rows(data: Dataset, profile: Profile) -> Groups:
-    """Group the rows by the profile's rule. Attributes that it does not list are ignored."""
-    if not profile.tolerances:
-        raise InputError("The profile lists no attributes, so every row would count as the same. Choose some.")
+def group_rows(data: Dataset, profile: Profile, required: Ints | None = None) -> Groups:
+    """Group the rows by the profile's rule. Attributes that it does not list are ignored.
+
+    Under the guaranteed rule, the `required` rows are kept, and are the first to stand for others.
+    """
+    profile.check(data)
     columns = []
     keys = []
     tolerant = []
     for tolerance in profile.tolerances:
-        attribute = tolerance.check(data)
+        attribute = data.attribute(tolerance.attribute)
         values = data.column(tolerance.attribute)
         columns.append(values)
         keys.append(_block_key(tolerance, attribute, values))
@@ -67,13 +68,15 @@ def group_rows(data: Dataset, profile: Profile) -> Groups:
             tolerant.append(_TolerantColumn(values, tolerance.absolute * unit_of(attribute), tolerance.percent / 100))
     if profile.rule == "paper":  # Li and Yang group by bins alone, and do not keep the classes apart.
         return _middle_of_each_group(_combined_key([*keys, *map(_bin_numbers, tolerant)]), columns)
-    return _cover_blocks(_combined_key([data.classes + 1, *keys]), tolerant)
+    return _cover_blocks(_combined_key([data.classes + 1, *keys]), tolerant, required)
 
 
-def _cover_blocks(blocks: Ints, columns: list[_TolerantColumn]) -> Groups:
+def _cover_blocks(blocks: Ints, columns: list[_TolerantColumn], required: Ints | None) -> Groups:
     """The greedy cover of each block. `blocks` has a number for each row."""
     # A fixed shuffle keeps the search tree shallow on sorted files, and the result free of any seed.
     order = np.random.default_rng(0).permutation(len(blocks))
+    if required is not None:
+        order = order[np.argsort(~np.isin(order, required), kind="stable")]
     order = order[np.argsort(blocks[order], kind="stable")]
     blocks = blocks[order]
     values = np.empty((len(blocks), len(columns)))
@@ -91,6 +94,8 @@ def _cover_blocks(blocks: Ints, columns: list[_TolerantColumn]) -> Groups:
     # Blocks are independent, so parts that end where a block does can be covered side by side.
     edges = np.unique([0, *np.searchsorted(blocks, blocks[::_ROWS_PER_PART]), len(blocks)])
     parallel_map(cover_part, [slice(start, stop) for start, stop in pairwise(edges)])
+    if required is not None:  # One may have joined another's group. Nothing relies on it there, so it can leave.
+        stand_ins[required] = required
     return Groups(stand_ins)
 
 

@@ -114,7 +114,7 @@ class Tolerance:
             return "Values must be equal."
         greater = ", whichever is greater," if len(amounts) > 1 else ""
         cutoffs = " or ".join(map(number_text, sorted(self.cutoffs)))
-        never = f", but never across {cutoffs}{unit}" if cutoffs else ""
+        never = f", but never across {cutoffs}{unit} (an equal value counts as above)" if cutoffs else ""
         return f"Values within {' or '.join(amounts)}{greater} count as the same{never}."
 
     def _label_sets_in_words(self) -> str:
@@ -163,6 +163,13 @@ class Profile:
             settings = {key: _tuples(value) for key, value in table.items()}
             tolerances.append(Tolerance(name, **settings))
         return cls(tuple(tolerances), rule, source=path)
+
+    def check(self, data: Dataset) -> None:
+        """Raise an error that says why, if these tolerances cannot be applied to the data."""
+        if not self.tolerances:
+            raise InputError("The profile lists no attributes, so every row would count as the same. Choose some.")
+        for tolerance in self.tolerances:
+            tolerance.check(data)
 
     def get(self, attribute: str) -> Tolerance | None:
         return next((tolerance for tolerance in self.tolerances if tolerance.attribute == attribute), None)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -128,13 +129,16 @@ class Trainer:
         reduction = Reduction(self._task.data, np.arange(len(raw)))
         used = []
         for number, reducer in enumerate(reducers):
+            task = replace(self._task, data=reduction.data)
+            if reducer.reads_raw_values:
+                task = replace(self._task, data=raw, steps=partial(_transformed, transforms=self._transforms))
             with part(reducer.title, number, len(reducers)):
-                latest = reducer.reduce(replace(self._task, data=raw if reducer.reads_raw_values else reduction.data))
+                latest = reducer.reduce(task)
             if reducer.reads_raw_values:
                 raw = latest.data
                 latest = replace(latest, data=_transformed(raw, self._transforms))
             stand_ins = np.append(latest.stand_ins, -1)[reduction.stand_ins]
-            reduction = replace(latest, stand_ins=stand_ins, notes=reduction.notes + latest.notes)
+            reduction = replace(latest, stand_ins=stand_ins, notes=reduction.notes + latest.notes, kept=None)
             used.append(latest.chosen_by or reducer)
         if reducers and self.classifier.learns_distribution and not reducers[-1].keeps_distribution:
             reduction = reduction.noting(

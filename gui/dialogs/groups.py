@@ -25,7 +25,7 @@ class GroupsDialog(QDialog):
 
     def __init__(self, parent: QWidget, services: Services, data: Dataset, profile: Profile, groups: Groups) -> None:
         super().__init__(parent)
-        configured(self, windowTitle="Who stands for whom")
+        configured(self, windowTitle="Who stands for whom, among the fewest rows allowed")
         self._services = services
         self._data = data
         self._groups = groups

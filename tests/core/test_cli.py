@@ -2,6 +2,7 @@ import csv
 import gzip
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -38,6 +39,18 @@ def test_info(run):
         {"name": "pain", "type": "nominal", "labels": ["none", "mild", "it's bad"]},
     ]
     assert "400 rows" in run("info ward.arff").stdout
+
+
+def test_rank_and_suggest_lead_to_a_profile_that_reduce_takes(run, tmp_path):
+    assert "start with: " in run("rank ward.arff").stdout
+    said = run("suggest ward.arff --loss 3 --without pain --classifier 'svm C=1' -o ward.toml").stdout
+    profile = (tmp_path / "ward.toml").read_text()
+    assert "[attributes.glucose]" in profile
+    assert "pain" not in profile
+    kept = re.search(r"(\d+) of 400 rows are kept", said)[1]
+    reduced = run("reduce ward.arff --method 'tolerance profile=ward.toml' --classifier 'svm C=1' -o out.arff")
+    assert f"Wrote {kept} rows" in reduced.stdout
+    assert "input file" in run("suggest ward.arff --profile ward.toml -o ward.toml", 2).stderr
 
 
 def test_reduce_writes_its_recipe_and_marks_the_file(run, tmp_path):

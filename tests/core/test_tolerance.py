@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from parelab.core.advice.cost import cost_of
-from parelab.core.advice.suggestion import suggest
+from parelab.core.classify import CLASSIFIERS
 from parelab.core.data.samples import from_matrix, network_traffic
 from parelab.core.errors import InputError
-from parelab.core.evaluate import Recipe, prepare
-from parelab.core.preprocess import Rescale
+from parelab.core.evaluate import Recipe, prepare, train
+from parelab.core.preprocess import Pca, Rescale
 from parelab.core.reduce import REDUCERS, Task, ToleranceReducer
+from parelab.core.scoring import HeldOut, Scorecard
 from parelab.core.tolerance import Profile, Tolerance, group_rows
 
 
@@ -72,7 +72,7 @@ def test_edges(values, cutoffs, kept):
 
 
 def test_tolerances_are_in_measured_units_even_with_scaling_and_come_before_other_reducers(mixed):
-    reducer, data = ToleranceReducer(profile=Profile((Tolerance("glucose", 2),))), mixed()
+    reducer, data = ToleranceReducer(profile=Profile((Tolerance("glucose", 2),)), rows="fewest"), mixed()
     plain, scaled = (prepare(data, Recipe(reducers=(reducer,), steps=steps)).reduction for steps in ((), (Rescale(),)))
     np.testing.assert_array_equal(plain.data.row_ids, scaled.data.row_ids)
     chained = prepare(data, Recipe(reducers=(reducer, REDUCERS.parse("dgsot keep=9")))).reduction
@@ -110,14 +110,57 @@ def test_a_bad_profile_names_its_fault(text, cause, tmp_path, mixed):
         group_rows(mixed(), Profile.parse(str(tmp_path / "p.toml")))
 
 
-def test_a_suggestion_removes_rows_and_leaves_the_experts_values(mixed):
-    data, own = mixed(), Tolerance("glucose", 7, cutoffs=(126,), note="mine")
-    suggestion = suggest(data, Recipe(), 2, Profile((own,)))
-    assert suggestion.profile.tolerances[0] == own
-    assert suggestion.met
-    assert len(group_rows(data, suggestion.profile).kept) < len(data) / 2
+def noisy_cohort(rows, seed):
+    """Two attributes are compared. Six others bear on the outcome too, and are what an arbitrary row gets wrong."""
+    random = np.random.default_rng(seed)
+    matrix = random.normal(size=(rows, 8))
+    ill = random.random(rows) < 1 / (1 + np.exp(2 - matrix @ [1, 1, 0.5, 0.5, 0.5, 0.3, 0.3, 0.3]))
+    return from_matrix("cohort", matrix, ill, ("no", "yes"))
 
 
-def test_a_large_loss_is_recognised(mixed):
-    careless, careful = Profile((Tolerance("constant"),)), Profile((Tolerance("glucose", 1), Tolerance("bmi", 0.2)))
-    assert [cost_of(mixed(), Recipe(), profile).is_large for profile in (careless, careful)] == [True, False]
+LOOSE = Profile((Tolerance("x1", 0.6), Tolerance("x2", 0.6)))
+
+
+def auc_by(reducers, classifier="svm", seed=0):
+    run = train(noisy_cohort(3000, seed), Recipe(CLASSIFIERS.parse(classifier), reducers))
+    fresh = noisy_cohort(20_000, 100)
+    card = Scorecard.of_scores(HeldOut.of(fresh, [np.arange(len(fresh))]), run.pipeline.scores(fresh))
+    return card.auc.value, run.kept_rows
+
+
+def test_fitted_rows_lose_a_fraction_of_what_the_fewest_do():
+    full, _ = auc_by(())
+    fitted, kept = auc_by((ToleranceReducer(profile=LOOSE),))
+    fewest, _ = auc_by((ToleranceReducer(profile=LOOSE, rows="fewest"),))
+    assert full - fewest > 0.05
+    assert full - fitted < 0.01
+    assert kept < 300
+
+
+@pytest.mark.parametrize("classifier", ["naive-bayes", "rbf-network"])
+def test_other_classifiers_gain_from_fitted_rows_too(classifier):
+    def mean_auc(rows):
+        return np.mean([auc_by((ToleranceReducer(profile=LOOSE, rows=rows),), classifier, s)[0] for s in range(8)])
+
+    assert mean_auc("fitted") > mean_auc("fewest") + 0.01
+
+
+def test_the_fewest_rows_are_the_editors_and_weigh_as_their_groups(mixed):
+    data, profile = mixed(), Profile((Tolerance("glucose", 5),))
+    reduction = ToleranceReducer(profile=profile, rows="fewest").reduce(Task.of(data))
+    np.testing.assert_array_equal(reduction.data.row_ids, data.row_ids[group_rows(data, profile).kept])
+    np.testing.assert_allclose(reduction.data.weights, np.bincount(reduction.stand_ins, data.weights))
+
+
+def test_tolerances_that_merge_nothing_change_nothing():
+    data = noisy_cohort(300, 0)
+    kept = ToleranceReducer(profile=Profile((Tolerance("x1"),))).reduce(Task.of(data)).data
+    np.testing.assert_array_equal(kept.weights, data.weights)
+
+
+def test_rows_are_fitted_to_the_classifier_after_its_steps():
+    data, steps = noisy_cohort(1000, 0), (Pca(variance=60.0),)
+    kept = prepare(data, Recipe(reducers=(ToleranceReducer(profile=LOOSE),), steps=steps)).reduction
+    assert kept.data.predictors[0].name == "PC1"
+    originals = data.values[kept.data.row_ids[kept.stand_ins] - 1]
+    assert np.abs(originals - data.values)[:, :2].max() <= 0.6

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLabel
 from parelab.core.data.saving import export
 from parelab.core.errors import InputError
 from parelab.core.preprocess import Remove
+from parelab.core.reduce import ToleranceReducer
 from parelab.core.store import load_model
 from parelab.core.tolerance import Profile, Tolerance
 from parelab.gui.dialogs.groups import GroupsDialog
@@ -47,7 +48,8 @@ def test_the_clinicians_job_on_pima(user, public, tmp_path):
         user.type(field, text)
     user.wait(lambda: page.consequences.cost is not None)
     assert glucose.sentence.text().startswith(
-        "Values within 6 mg/dL or 10%, whichever is greater, count as the same, but never across 140 or 200 mg/dL."
+        "Values within 6 mg/dL or 10%, whichever is greater, count as the same, but never across 140 or 200 mg/dL "
+        "(an equal value counts as above)."
     )
     assert "Largest actual difference: 2.5." in page.rows["mass"].sentence.text()
     kept = int(page.consequences.kept.table.rows[-1][2])
@@ -71,6 +73,8 @@ def test_the_clinicians_job_on_pima(user, public, tmp_path):
     assert Profile.parse(str(tmp_path / "ward.toml")).get("plas") == Tolerance("plas", 6, 10, (140, 200), unit="mg/dL")
     assert b"/Count 1\n" in (tmp_path / "sheet.pdf").read_bytes()
 
+    user.wait(lambda: "holds most rows back" in page.consequences.hint.text())
+    kept = page.consequences.cost.kept_rows
     user.click(page.use_button)
     user.click(user.tab("Reduce").run_button)
     assert len(user.window.workspace.reduce.view.reduction.data) == kept
@@ -124,6 +128,7 @@ def test_edits_undo_and_redo_and_tolerances_follow_them(user, ward):
 
 def test_a_large_loss_and_a_bad_entry_cannot_be_missed(user, ward):
     user.open(ward)
+    user.session.update(reducer=ToleranceReducer(rows="fewest"))
     page = tolerances(user)
     user.tick(page.choices, "constant")
     user.wait(lambda: page.consequences.cost is not None)
@@ -171,6 +176,18 @@ def test_suggest_leaves_what_the_expert_set(user, ward):
     assert profile.tolerances[:2] == (Tolerance("bmi", 3), Tolerance("pain", same=(("none", "mild"),)))
     assert profile.get("glucose").absolute > 0
     assert "Suggested" in page.rows["glucose"].sentence.text()
+
+
+def test_suggest_does_not_bring_back_an_unticked_attribute(user, ward):
+    user.open(ward)
+    page = tolerances(user)
+    user.type(page.attributes.search, "GLU")
+    assert [name for at, name in enumerate(page.choices.values) if not page.choices.isRowHidden(at)] == ["glucose"]
+    user.tick(page.choices, "glucose")
+    user.tick(page.choices, "glucose")
+    user.click(page.suggest_button)
+    assert page.rows
+    assert "glucose" not in page.rows
 
 
 def test_threshold_model_predictions_and_report(user, ward, tmp_path):

@@ -36,6 +36,7 @@ def _keep_models_as_they_were(records: Records) -> None:
     for svm in records.tagged("classifier:svm"):
         if svm["fields"]["tune"]:  # It used to replace both, even if they were given.
             svm["fields"].update(C="auto", gamma="auto")
+    records.add_field("reducer:tolerance", "rows", "fewest")
     records.add_field("calibration", "correction", None)
     for calibration in records.tagged("calibration"):
         offset = calibration["fields"].pop("offset")  # Only the second of two classes had one.

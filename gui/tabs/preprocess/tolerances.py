@@ -7,10 +7,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLayout, QWidget
 
-from ....core.advice.cost import Cost
-from ....core.advice.suggestion import Suggestion, suggest_and_check
+from ....core.advice.suggestion import Suggestion, suggest
 from ....core.data import Dataset
 from ....core.data.statistics import histogram
+from ....core.evaluate import Recipe
 from ....core.reduce import ToleranceReducer
 from ....core.report.documents import RULES, tolerance_sheet
 from ....core.report.figures.data import draw_histogram
@@ -32,9 +32,9 @@ from ...widgets.basic import (
     select,
     set_tab_order,
 )
-from ...widgets.checklist import Checklist
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
+from .attribute_choice import AttributeChoice
 from .consequences import Consequences
 from .tolerance_row import ToleranceRow
 
@@ -47,20 +47,22 @@ class TolerancesPage(Page):
         self.rows: dict[str, ToleranceRow] = {}
         self._focused_attribute = ""
         self._plotted: object = None
+        self._unticked: set[str] = set()
         self.plot = PlotView(self.services, "Histogram", "Tick an attribute to begin.")
         self.consequences = Consequences(self.services, _ACCEPTABLE_LOSS)
         self.consequences.updated.connect(self._show_details)
 
         choices = self._build_choices()
         editor = self._build_editor()
-        effects = column((self.plot, 1), (self.consequences, 1))
+        effects = column((self.plot, 2), (self.consequences, 3))
         self.setLayout(row(panel(choices, width=27), (editor, 3), (effects, 2), margin=4))
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         application.focusChanged.connect(self._follow_focus)
 
     def _build_choices(self) -> QLayout:
-        self.choices = Checklist[str]("Attributes to compare")
+        self.attributes = AttributeChoice()
+        self.choices = self.attributes.list
         self.choices.itemChanged.connect(self._choose)
         self.loss = configured(
             QDoubleSpinBox(value=_ACCEPTABLE_LOSS, singleStep=0.5, decimals=1, suffix=" points"),
@@ -72,7 +74,7 @@ class TolerancesPage(Page):
         self.rule.activated.connect(self._set_rule)
         return column(
             label("Compare rows on", "heading"),
-            (self.choices, 1),
+            (self.attributes, 1),
             label("Acceptable loss", wrap=True),
             self.loss,
             self.suggest_button,
@@ -100,15 +102,13 @@ class TolerancesPage(Page):
         return self.session.project.profile
 
     def show_data(self) -> None:
-        self.choices.set_entries((each.name, each.name, False) for each in self.session.data.predictors)
+        self.attributes.offer(each.name for each in self.session.data.predictors)
+        self._unticked &= set(self.choices.values)
         self._remove_rows_except([])
 
     def refresh(self) -> None:
         names = [tolerance.attribute for tolerance in self.profile.tolerances]
-        for name in names:  # One that is no predictor can still be compared, and must be there to untick.
-            if name not in self.choices.values:
-                self.choices.add(name, name)
-        self.choices.tick_only(names)
+        self.attributes.tick_only(names)
         select(self.rule, self.profile.rule)
         self._rule_text.setText(RULES[self.profile.rule])
         self._remove_rows_except(names)
@@ -156,8 +156,13 @@ class TolerancesPage(Page):
         elif any(tolerance_row.error for tolerance_row in self.rows.values()):
             self.consequences.withhold("Correct the entry marked ⚠ to see what it does.")
         else:
-            self.consequences.assess(self.session.data, self.session.project.recipe(reduced=False), self.profile)
+            self.consequences.assess(self.session.data, self._recipe(), self.profile)
         self._draw()
+
+    def _recipe(self) -> Recipe:
+        """With the Reduce tab's settings for tolerances, if it is set to use them."""
+        project = self.session.project
+        return project.recipe(reduced=project.reducer.tolerances is not None)
 
     def _show_details(self) -> None:
         counted = self.consequences.counted
@@ -168,7 +173,7 @@ class TolerancesPage(Page):
         for name, tolerance_row in self.rows.items():
             largest = counted.deviations.get(name)
             reminder = "Suggested: please review." if name in self.session.project.suggested else ""
-            tolerance_row.show_detail(f"Largest actual difference: {largest}. {reminder}" if largest else "")
+            tolerance_row.show_detail(f"Largest actual difference: {largest}. {reminder}" if largest else reminder)
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
         for name, tolerance_row in self.rows.items():
@@ -195,6 +200,7 @@ class TolerancesPage(Page):
         # The attributes already there keep their order, and new ones go last.
         kept = [tolerance.attribute for tolerance in self.profile.tolerances if tolerance.attribute in ticked]
         added = [name for name in ticked if name not in kept]
+        self._unticked = (self._unticked | self.rows.keys()) - set(ticked)
         self.session.choose_attributes(kept + added)
 
     def _set_rule(self) -> None:
@@ -209,34 +215,21 @@ class TolerancesPage(Page):
     def _suggest(self) -> None:
         data = self.session.data
         fixed = self._expert_profile()
-        loss = self.loss.value()
-        call = partial(suggest_and_check, data, self.session.project.recipe(reduced=False), loss, fixed)
-        self.services.jobs.submit(Job("Suggesting", call, done=lambda found: self._adopt(data, fixed, loss, *found)))
+        chosen = [name for name in self.rows if not fixed.get(name)]
+        excluded = [each.name for each in data.predictors if each.name in self._unticked]
+        call = partial(suggest, data, self._recipe(), self.loss.value(), fixed, chosen=chosen, excluded=excluded)
+        self.services.jobs.submit(Job("Suggesting", call, done=partial(self._adopt, data, fixed)))
 
-    def _adopt(self, data: Dataset, fixed: Profile, loss: float, suggestion: Suggestion, cost: Cost) -> None:
+    def _adopt(self, data: Dataset, fixed: Profile, suggestion: Suggestion) -> None:
         if data is not self.session.data:
             self.services.said.emit("The data was changed meanwhile, so the suggestion was dropped.", "caution")
             return
         expert = self._expert_profile()  # It may differ from `fixed`, if the expert has typed on.
-        decided = {tolerance.attribute for tolerance in (*fixed.tolerances, *expert.tolerances)}
+        decided = {tolerance.attribute for tolerance in (*fixed.tolerances, *expert.tolerances)} | self._unticked
         added = [tolerance for tolerance in suggestion.profile.tolerances if tolerance.attribute not in decided]
         suggested = tuple(tolerance.attribute for tolerance in added)
         self.session.set_profile(Profile((*expert.tolerances, *added), expert.rule), suggested)
-        self._announce_suggestion(suggestion, cost, loss)
-
-    def _announce_suggestion(self, suggestion: Suggestion, cost: Cost, acceptable_loss: float) -> None:
-        if suggestion.met:
-            found = "Suggested from three quarters of the rows."
-        else:
-            found = "No tolerances were found within that loss."
-        is_acceptable = cost.main_loss <= acceptable_loss
-        warning = "" if is_acceptable else ", which is more than you accept"
-        check = (
-            f"On the other quarter, accuracy changed by {cost.change('accuracy')} points, "
-            f"and AUC by {cost.change('AUC')}{warning}."
-        )
-        tone = "info" if suggestion.met and is_acceptable else "caution"
-        self.services.said.emit(f"{found} {check} They are statistical, not clinical: review each.", tone)
+        self.services.said.emit(str(suggestion), "info" if suggestion.met else "caution")
 
     def _load(self) -> None:
         if path := choose.file_to_open(self, "Load profile", "Profile (*.toml)"):
@@ -271,5 +264,6 @@ class TolerancesPage(Page):
             GroupsDialog(self, self.services, counted.data, self.profile, counted.groups).open()
 
     def _use(self) -> None:
-        self.session.update(reducer=ToleranceReducer(), use_reducer=True)
+        reducer = self.session.project.reducer
+        self.session.update(reducer=ToleranceReducer() if reducer.tolerances is None else reducer, use_reducer=True)
         self.services.said.emit("Reduce and Classify now use these tolerances.", "good")
