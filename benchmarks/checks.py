@@ -11,8 +11,8 @@ from common import table
 
 from parelab.core.check import Level, check
 from parelab.core.data import Roles
-from parelab.core.data.identifiers import set_identifiers_aside
 from parelab.core.data.loading import Source, preview
+from parelab.core.data.safe_roles import set_identifiers_aside
 from parelab.core.data.samples import from_matrix
 from parelab.core.errors import InputError
 from parelab.core.preprocess.edits import with_outcome

@@ -1,6 +1,5 @@
 """The papers' tables, reproduced on held-out rows. The papers' own figures are in brackets."""
 
-
 import numpy as np
 from common import LI_SETS, dataset, score, split, table, timed
 from sklearn.svm import SVC

@@ -11,7 +11,18 @@ import platform
 from importlib import import_module
 from importlib.metadata import version
 
-SUITES = ("clinical", "checks", "simulation", "solver", "reduction", "tolerances", "papers", "files", "features", "window")
+SUITES = (
+    "clinical",
+    "checks",
+    "simulation",
+    "solver",
+    "reduction",
+    "tolerances",
+    "papers",
+    "files",
+    "features",
+    "window",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

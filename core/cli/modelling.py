@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @click.option("--keep-identifiers", is_flag=True, help="Also export the patient id, ignored columns and free text.")
 def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, keep_identifiers: bool) -> None:
     """Reduce FILE for a classifier and export the kept rows."""
+    from ..data.identifiers import left_out, private_columns
     from ..data.outcomes import outcome_in_words
     from ..data.saving import export, write_csv
     from ..evaluate import prepare
@@ -51,11 +52,12 @@ def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, ke
     prepared = prepare(data, recipe)
     kept = prepared.reduction.data
     comments = recipe_comments(work.setup, recipe, data, len(kept), keep_identifiers)
-    left_out = export(kept, output, comments, not no_weights, keep_identifiers)
+    export_notes = export(kept, output, comments, not no_weights, keep_identifiers)
     if map_path:
         write_csv(row_map(data, kept, prepared.reduction.stand_ins), map_path)
     note([*unused_rows(work.data), *prepared.reduction.notes, *prepared.choices])
-    note(f"{text} --row-map leads back to the rows, and --keep-identifiers exports them." for text in left_out)
+    way_back = " --row-map leads back to the rows, and --keep-identifiers exports them."
+    note(text + way_back if text in left_out(private_columns(kept)) else text for text in export_notes)
     say(kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
     say(f"{outcome_in_words(data)}. Reduced in {duration(prepared.seconds)}. Wrote {len(kept):,} rows to {output}.")
 

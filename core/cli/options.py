@@ -207,7 +207,9 @@ def learning(reducer_flag: str | None = None, required: bool = False) -> Callabl
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def wrapper(request: Request, classifier: str, seed: int, reducers: tuple[str, ...] = (), **options: Any) -> None:
+        def wrapper(
+            request: Request, classifier: str, seed: int, reducers: tuple[str, ...] = (), **options: Any
+        ) -> None:
             from .. import reduce
             from ..classify import CLASSIFIERS
             from ..evaluate import Recipe

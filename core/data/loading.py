@@ -11,8 +11,8 @@ from ..io.files import decode, file_name, read_bytes
 from ..io.questions import Answers, Interview, Question, lasting
 from . import samples
 from .dataset import Attribute, Dataset
-from .identifiers import set_identifiers_aside
 from .libsvm import looks_like_libsvm, read_libsvm
+from .safe_roles import set_identifiers_aside
 
 SAMPLE = "sample:"
 """In place of a path: sample:digits, or sample:waveform:20000 for a size of one's own."""

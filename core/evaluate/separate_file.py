@@ -11,6 +11,7 @@ from ..data.groups import prefix_of
 from ..data.matching import match, positions_in
 from ..errors import InputError, counted, quoted
 from ..training.input_checks import InputChecks, training_ranges
+from ..training.percentages import on_training_scale
 from .cautions import unused_rows
 
 
@@ -25,6 +26,9 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
         notes.append("The test file holds the training rows themselves, so the scores are optimistic.")
     else:
         notes += [finding.text for finding in copies_in_test_file(data, test)]
+    ranges = training_ranges(data)
+    test, scale_notes = on_training_scale(test, data.predictors, ranges)
+    notes += scale_notes
     matched = match(test, [*data.predictors, data.outcome])
     roles = replace(data.roles, patient=None, by_prefix=False, ignored=())
     test = _with_patients(replace(matched.data, roles=roles), test, data)
@@ -35,7 +39,7 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
     notes += [*matched.notes(), *unused_rows(test, "test ")]
     if not len(test := test.labelled()):
         raise InputError("The test file has no rows with an outcome.")
-    checks = InputChecks.of(test, data.predictors, training_ranges(data))
+    checks = InputChecks.of(test, data.predictors, ranges)
     if checks.empty.all():
         raise InputError("The test file has no row with a value of any predictor.")
     notes += checks.notes("test ")

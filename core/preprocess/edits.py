@@ -12,9 +12,9 @@ from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind, Roles
 from ..data.conversion import converted, read_value, recoded
 from ..data.dataset import number_text
-from ..data.identifiers import set_aside, with_copies_together
 from ..data.matching import positions_in
 from ..data.outcomes import MOST_NUMBERED_CLASSES
+from ..data.safe_roles import set_aside, with_copies_together
 from ..errors import InputError, quoted
 
 

@@ -34,8 +34,12 @@ def methods(evaluation: Evaluation, data: Dataset) -> str:
         sentences.append("Scores were not calibrated, and are not probabilities.")
     sentences.append(f"It was tested on {evaluation.protocol} with seed {recipe.seed}.")
     sentences.append("Each split's model was fitted on its training rows only.")
-    if data.roles.patient and isinstance(evaluation.protocol, Resampling):
-        sentences.append(f"Rows with the same {data.roles.patient} were never split.")
+    if isinstance(evaluation.protocol, Resampling):
+        if data.roles.patient:
+            but_for_suffix = ", but for its suffix," if data.roles.by_prefix else ""
+            sentences.append(f"Rows with the same {data.roles.patient}{but_for_suffix} were never split.")
+        if data.roles.groups_duplicates:
+            sentences.append("Identical rows were never split.")
     if len(evaluation.arms) > 1:
         sentences.append("All rows and an equally small random sample were run on the same splits.")
         if samples := evaluation.arms[-1].reducers:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from ..data import Dataset
-from ..data.identifiers import without_guesses
 from ..data.loading import Source, load
+from ..data.safe_roles import without_guesses
 from ..preprocess import Edit, Step
 from ..preprocess.edits import with_outcome
 

@@ -3,6 +3,7 @@
 from statistics import fmean
 from typing import Any
 
+from .percentages import keep_workbook_fractions
 from .records import Records
 
 _SIZED_REDUCERS = "reducer:boundary reducer:dgsot reducer:tct reducer:tctd reducer:oct reducer:rocchio reducer:random"
@@ -25,6 +26,7 @@ def to_format_2(records: Records) -> None:
 
     _keep_models_as_they_were(records)
     _keep_roles_as_they_were(records)
+    keep_workbook_fractions(records)
     _widen_results(records)
     for cell in records.tagged("cell-result"):
         _gather_measures(cell["fields"])

@@ -17,6 +17,7 @@ from ....core.report.figures.data import draw_histogram
 from ....core.tolerance import Profile, Tolerance
 from ...dialogs import choose
 from ...dialogs.groups import GroupsDialog
+from ...dialogs.questions import settle_session
 from ...jobs import Job
 from ...printing import PAGE_FORMATS, save_page
 from ...widgets.basic import (
@@ -213,6 +214,8 @@ class TolerancesPage(Page):
         return Profile(tuple(own), self.profile.rule)
 
     def _suggest(self) -> None:
+        if not settle_session(self, self.session):
+            return
         data = self.session.data
         fixed = self._expert_profile()
         chosen = [name for name in self.rows if not fixed.get(name)]

@@ -21,6 +21,7 @@ from ....core.report.table import duration, percent
 from ....core.report.views import ReductionView, reduction_view
 from ....core.training.data_setup import DataSetup
 from ...dialogs import choose
+from ...dialogs.questions import settle_session
 from ...jobs import Job
 from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling, tabs
 from ...widgets.command import CommandLine
@@ -149,6 +150,8 @@ class ReduceTab(Page):
     def run(self) -> None:
         with self.services.guard():
             self.picker.check()
+            if not settle_session(self, self.session):
+                return
             request = self._current_request()
             reduce = partial(reduction_view, request.data, request.recipe)
             self.services.jobs.submit(Job("Reducing", reduce, done=partial(self._show, request)))

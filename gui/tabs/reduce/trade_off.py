@@ -12,6 +12,7 @@ from ....core.reduce import REDUCERS, SizedReducer
 from ....core.reduce.random_sample import RandomSample
 from ....core.report.figures.results import draw_trade_off
 from ....core.report.table import decimal
+from ...dialogs.questions import settle_session
 from ...jobs import Job
 from ...widgets.basic import Notice, button, column, combo, fill, label, panel, row, select
 from ...widgets.checklist import Checklist
@@ -52,6 +53,8 @@ class TradeOffPage(Page):
         select(self.points, project.reducer.spec)
 
     def run(self) -> None:
+        if not settle_session(self, self.session):
+            return
         project = self.session.project
         recipe = project.trade_off_recipe()
 
