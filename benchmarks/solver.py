@@ -91,8 +91,8 @@ def largest():
     for name in ("cdc-diabetes", "kddcup99-10pct"):
         script = (
             "import sys; from parelab.core.data.loading import Source, load;"
-            "from parelab.core.evaluate import Recipe, train;"
-            "print(train(load(Source(sys.argv[1])).data, Recipe()).train_seconds, 'seconds to train')"
+            "from parelab.core.classify import Svm; from parelab.core.evaluate import Recipe, train;"
+            "print(train(load(Source(sys.argv[1])).data, Recipe(Svm().plain())).train_seconds, 'seconds to train')"
         )
         seconds, megabytes, output = process(sys.executable, "-c", script, path_of(name))
         yield name, float(output.split()[0]), seconds, round(megabytes)
