@@ -15,7 +15,7 @@ from parelab.core.data.loading import Source, preview
 from parelab.core.data.safe_roles import set_identifiers_aside
 from parelab.core.data.samples import from_matrix
 from parelab.core.errors import InputError
-from parelab.core.preprocess.edits import with_outcome
+from parelab.core.preprocess.roles import with_outcome
 
 IST = "ist-all-columns.csv.gz"
 OUTCOMES = {IST: "OCCODE"}

@@ -10,7 +10,7 @@ from ..core.classify import Classifier
 from ..core.data import Dataset
 from ..core.data.loading import SAMPLE
 from ..core.preprocess import Edit, Rename, Step
-from ..core.preprocess.edits import with_outcome
+from ..core.preprocess.roles import with_outcome
 from ..core.project import Project
 from ..core.reduce.boundary import Boundary
 from ..core.reduce.random_sample import RandomSample

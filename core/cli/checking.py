@@ -18,7 +18,7 @@ from .console import say
 def check(request: options.Request, test: str | None, test_import: tuple[str, ...], as_json: bool) -> None:
     """List what could make a result on FILE wrong, each with the option that settles it."""
     from ..check import check as find
-    from ..preprocess.edits import replayed
+    from ..preprocess.history import replayed
     from ..report.checks import findings_text
 
     setup, data = request.read()

@@ -22,7 +22,7 @@ def _read(source: Source, outcome: str | None) -> Dataset:
     data = options.read(source)
     if outcome is None:
         return data
-    from ..preprocess.edits import with_outcome
+    from ..preprocess.roles import with_outcome
 
     return with_outcome(data, outcome)
 

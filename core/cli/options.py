@@ -118,7 +118,7 @@ test_import = click.option(
 def read_test(path: str, imports: Sequence[str], setup: DataSetup, data: Dataset) -> tuple[Source, Dataset]:
     """A test file, read with the training data's names and types."""
     from ..data.loading import Source
-    from ..preprocess.edits import before_edits
+    from ..preprocess.history import before_edits
 
     answers = {key: answer for key, _, answer in (each.rpartition("=") for each in imports)}
     source = Source(path, answers).presuming(setup.source.answers)

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ..data import Dataset
 from ..data.loading import Source
-from ..preprocess.edits import replayed
+from ..preprocess.history import replayed
 from ..training.data_setup import DataSetup
 from ..training.recipe import Recipe
 from .evaluation import evaluate

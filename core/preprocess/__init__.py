@@ -1,8 +1,9 @@
 """Edits to a table, and steps that are learned from its training rows."""
 
 from ..algorithm import Registry
-from .edits import Duplicates, Edit, MissingCodes, Remove, Rename, Retype, SetRole, ValidRange
+from .edits import Edit, MissingCodes, Remove, Rename, Retype, ValidRange
 from .pca import Pca
+from .roles import Duplicates, SetRole
 from .steps import Impute, Rescale, Step, Transform
 
 STEPS = Registry[Edit | Step](

@@ -11,7 +11,7 @@ from ..data.dataset import Column
 from ..data.matching import positions_in
 from ..errors import counted, listed
 from ..evaluate.run import Result
-from ..preprocess.edits import original_name, removed_columns
+from ..preprocess.history import original_name, removed_columns
 from ..training.data_setup import DataSetup
 from ..training.redaction import Redaction
 from .project import Project

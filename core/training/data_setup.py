@@ -6,7 +6,7 @@ from ..data import Dataset
 from ..data.loading import Source, load
 from ..data.safe_roles import without_guesses
 from ..preprocess import Edit, Step
-from ..preprocess.edits import with_outcome
+from ..preprocess.roles import with_outcome
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ..data.outcomes import positive_class
 from ..errors import InputError
 from ..io.questions import Answers, lasting
 from ..preprocess import Edit
-from ..preprocess.edits import before_edits, replayed
+from ..preprocess.history import before_edits, replayed
 from ..scoring.scorecard import at_threshold
 from .data_setup import DataSetup
 from .input_checks import InputChecks, Ranges, training_ranges

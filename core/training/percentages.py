@@ -10,7 +10,7 @@ from ..data.matching import column_positions
 from ..data.units import fractions
 from ..errors import quoted
 from ..preprocess import Edit
-from ..preprocess.edits import original_name
+from ..preprocess.history import original_name
 from .input_checks import Ranges
 
 _HALFWAY = 10

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from ..data import Dataset
 from ..data.identifiers import private_columns
 from ..preprocess import Edit, Step
-from ..preprocess.edits import original_name
+from ..preprocess.history import original_name
 from ..reduce import Reducer
 from .data_setup import DataSetup
 from .recipe import Recipe

@@ -18,7 +18,7 @@ from parelab.core.evaluate import CrossValidation, Recipe, SeparateFile, evaluat
 from parelab.core.evaluate.run import run_evaluation
 from parelab.core.experiment.plan import Plan
 from parelab.core.preprocess import STEPS
-from parelab.core.preprocess.edits import with_outcome
+from parelab.core.preprocess.roles import with_outcome
 from parelab.core.report.commands import evaluate_command
 from parelab.core.scoring.held_out import patients_of
 from parelab.core.store import load_project

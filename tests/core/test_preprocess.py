@@ -13,9 +13,10 @@ from parelab.core.data.statistics import histogram
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Recipe, train
 from parelab.core.preprocess import STEPS, Pca, Rescale, pca
-from parelab.core.preprocess.edits import replayed, with_outcome
+from parelab.core.preprocess.history import replayed
 from parelab.core.preprocess.pca import Components
 from parelab.core.preprocess.ranking import rank_attributes
+from parelab.core.preprocess.roles import with_outcome
 
 TABLE = "visits,glucose,site,result\n0,0,unk,3\n2,90,north,5\n1,140,south,3\n"
 

@@ -13,7 +13,7 @@ from ....core.data.outcomes import outcome_in_words
 from ....core.errors import InputError
 from ....core.evaluate import Evaluation, Model, SeparateFile
 from ....core.evaluate.run import Result, run_evaluation
-from ....core.preprocess.edits import before_edits
+from ....core.preprocess.history import before_edits
 from ....core.project import Project
 from ....core.report.predictions import model_summary
 from ....core.report.results import Findings

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout, QPushButton
 
 from ....core.check import Finding, Fix, Level, check
 from ....core.data import Dataset
-from ....core.preprocess.edits import replayed
+from ....core.preprocess.history import replayed
 from ....core.report.checks import HEADINGS, findings_summary
 from ....core.training.data_setup import DataSetup
 from ...jobs import Job

@@ -1,8 +1,6 @@
 """The tolerance editor."""
 
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from matplotlib.figure import Figure
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLayout, QWidget
@@ -12,14 +10,12 @@ from ....core.data import Dataset
 from ....core.data.statistics import histogram
 from ....core.evaluate import Recipe
 from ....core.reduce import ToleranceReducer
-from ....core.report.documents import RULES, tolerance_sheet
+from ....core.report.documents import RULES
 from ....core.report.figures.data import draw_histogram
 from ....core.tolerance import Profile, Tolerance
-from ...dialogs import choose
 from ...dialogs.groups import GroupsDialog
 from ...dialogs.questions import settle_session
 from ...jobs import Job
-from ...printing import PAGE_FORMATS, save_page
 from ...widgets.basic import (
     button,
     column,
@@ -37,6 +33,7 @@ from ...widgets.page import Page
 from ...widgets.plot import PlotView
 from .attribute_choice import AttributeChoice
 from .consequences import Consequences
+from .profile_files import ProfileFiles
 from .tolerance_row import ToleranceRow
 
 _ACCEPTABLE_LOSS = 1.0
@@ -86,8 +83,9 @@ class TolerancesPage(Page):
     def _build_editor(self) -> QLayout:
         self._rows_layout = column()
         self._rule_text = label(look="muted", wrap=True)
+        self._files = files = ProfileFiles(self, self.session, self.services, lambda: self.consequences.cost)
         self.file_button = menu_button(
-            "Profile", {"Load…": self._load, "Save…": self._save, "Sheet for sign-off…": self._save_sheet}
+            "Profile", {"Load…": files.load, "Save…": files.save, "Sheet for sign-off…": files.save_sheet}
         )
         self.groups_button = button("Who stands for…", self._show_groups)
         self.use_button = button("Use these tolerances", self._use, "primary")
@@ -233,34 +231,6 @@ class TolerancesPage(Page):
         suggested = tuple(tolerance.attribute for tolerance in added)
         self.session.set_profile(Profile((*expert.tolerances, *added), expert.rule), suggested)
         self.services.said.emit(str(suggestion), "info" if suggestion.met else "caution")
-
-    def _load(self) -> None:
-        if path := choose.file_to_open(self, "Load profile", "Profile (*.toml)"):
-            with self.services.guard():
-                profile = Profile.parse(str(path))
-                for tolerance in profile.tolerances:
-                    tolerance.check(self.session.data)
-                self.services.documents.add(path)
-                self.session.set_profile(profile)
-
-    def _save(self) -> None:
-        def saved(profile: Profile, path: Path) -> None:
-            if profile == self.profile:  # Command lines can now name the file.
-                self.session.update(profile=replace(profile, source=str(path)))
-
-        if path := choose.file_to_save(self, "Save profile", f"{self.session.stem}-tolerances", {"Profile": "toml"}):
-            self.services.write(
-                path, partial(self.profile.save, path), then=partial(saved, self.profile, path), revises=True
-            )
-
-    def _save_sheet(self) -> None:
-        if path := choose.file_to_save(self, "Sheet for sign-off", f"{self.session.stem}-tolerances", PAGE_FORMATS):
-            name = self.session.project.setup.source.name
-            cost = str(self.consequences.cost or "")
-            sheet = partial(
-                tolerance_sheet, self.session.data, self.profile, name, cost, self.session.project.suggested
-            )
-            self.services.write(path, lambda: save_page(sheet(), path, one_page=True))
 
     def _show_groups(self) -> None:
         if counted := self.consequences.counted:

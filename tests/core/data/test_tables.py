@@ -11,7 +11,7 @@ from parelab.core.data.loading import Source, load
 from parelab.core.data.matching import match
 from parelab.core.data.saving import export
 from parelab.core.errors import InputError
-from parelab.core.preprocess.edits import with_outcome
+from parelab.core.preprocess.roles import with_outcome
 
 CLEAN = """patient_id,seen,glucose,platelets,pain,outcome
 007,2021-03-25,5.4,250000,None,no
