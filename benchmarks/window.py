@@ -64,6 +64,7 @@ class Driver:
 
 def preprocessing(driver, space):
     preprocess, attributes = space.preprocess, space.preprocess.attributes
+    driver.measure(lambda: preprocess.pages.setCurrentIndex(0))  # The Check page opens if it has findings.
     yield "Another attribute's histogram", driver.measure(lambda: attributes.list.grid.selectRow(4))
     yield "Remove an attribute", driver.measure(attributes.remove_button.click)
     yield "Undo", driver.measure(space.session.undo)
