@@ -5,6 +5,7 @@ from parelab.core.classify import CLASSIFIERS
 from parelab.core.data.samples import from_matrix, network_traffic
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Recipe, prepare, train
+from parelab.core.experiment.plan import Plan
 from parelab.core.preprocess import Pca, Rescale
 from parelab.core.reduce import REDUCERS, Task, ToleranceReducer
 from parelab.core.scoring import HeldOut, Scorecard
@@ -164,3 +165,11 @@ def test_rows_are_fitted_to_the_classifier_after_its_steps():
     assert kept.data.predictors[0].name == "PC1"
     originals = data.values[kept.data.row_ids[kept.stand_ins] - 1]
     assert np.abs(originals - data.values)[:, :2].max() <= 0.6
+
+
+@pytest.mark.parametrize(("version", "rows"), [(1, "fewest"), (2, "fitted")])
+def test_a_plan_keeps_the_rows_that_it_was_written_for(version, rows, tmp_path):
+    LOOSE.save(tmp_path / "loose.toml")
+    plan = f'format = {version}\ndata = ["sample:waveform:100"]\nreducers = ["tolerance profile=loose.toml"]'
+    (tmp_path / "plan.toml").write_text(plan)
+    assert Plan.read(tmp_path / "plan.toml").reducers[0].rows == rows
