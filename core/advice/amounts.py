@@ -84,9 +84,9 @@ def _varies_in_proportion(values: Floats, step: float) -> bool:
 
 
 def _skewness(values: Floats) -> float:
-    centred = _winsorised(values, 1)
-    centred -= centred.mean()
-    return float(np.mean(centred**3) / centred.std() ** 3) if centred.any() else 0.0
+    from scipy.stats import skew  # Slow to import, and few attributes get this far.
+
+    return float(skew(_winsorised(values, 1)))
 
 
 def _winsorised(values: Floats, percent: float = 5) -> Floats:

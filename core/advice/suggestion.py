@@ -94,5 +94,7 @@ def _ever_narrower(
     by_preference = dict.fromkeys(profile_of(count, width) for count in counts for width in _WIDTHS)
     shares = {profile: len(group_rows(data, profile).kept) / len(data) for profile in by_preference}
     for most in _COVER_SHARES:
-        yield from [profile for profile, share in shares.items() if share <= most][:1]
+        small_enough = [profile for profile, share in shares.items() if share <= most]
+        if small_enough:
+            yield small_enough[0]
     yield profile_of(max(counts), width=0)  # As a last resort, merge only rows that are equal.

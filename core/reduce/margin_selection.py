@@ -10,7 +10,7 @@ from ..arrays.matrices import Matrix
 from ..dgsot import Growth, Tree
 from ..svm.margins import CLEAR, estimated_margins, margins_under
 from .base import Reduction, Task
-from .representatives import real_rows
+from .representatives import class_totalled, real_rows
 
 # The band: the margins of the rows to choose from.
 _BAND_LOW = 0.4
@@ -137,10 +137,7 @@ class Selection:
 
     def _kept_weights(self) -> Floats:
         """Weights that sum to each class's total, so that class weights mean the same on the kept rows."""
-        classes = self.classes[self.kept]
-        class_totals = np.bincount(self.classes, self.weights)
-        kept_totals = np.bincount(classes, self.sizes)
-        return self.sizes * (class_totals / kept_totals)[classes]
+        return class_totalled(self.sizes, self.classes[self.kept], np.bincount(self.classes, self.weights))
 
     def reduction(self, weighted: bool) -> Reduction:
         """The rows chosen so far, as rows of the task's data."""

@@ -21,7 +21,7 @@ _SAMPLE_SHARE = 0.04
 
 
 def model_rows(task: Task) -> Reduction:
-    """Real rows, weighted up to their class's total: from the margin for an SVM, and otherwise a random sample."""
+    """Real rows and their relative weights: from the margin for an SVM, and otherwise a random sample."""
     count = len(task.data)
     budget = max(int(count**_FIRST_BUDGET_EXPONENT), min(_ENOUGH_OF_FEW, count // 10), 2 * task.data.classes_present())
     if budget >= count:

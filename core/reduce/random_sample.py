@@ -55,7 +55,7 @@ class RandomSample(SizedReducer):
         rows = np.sort(np.concatenate(drawn))
         stand_ins = numbered(np.arange(len(data)), rows)
         plain = data.take(rows)
-        weights = class_totalled(plain, data)
+        weights = class_totalled(plain.weights, plain.classes, data.class_weights())
         return (
             Reduction(plain, stand_ins, chosen_by=self.replace(weights=False), kept=rows),
             Reduction(data.take(rows, weights), stand_ins, chosen_by=self.replace(weights=True), kept=rows),

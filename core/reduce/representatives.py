@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ..algorithm import option
-from ..arrays import Floats, Ints
+from ..arrays import Array, Floats, Ints
 from ..data import Attribute, Dataset, Kind
 from ..data.storage import stored
 from ..dgsot import Tree
@@ -32,9 +32,9 @@ def group_weights(data: Dataset, groups: Ints) -> Floats:
     return np.bincount(groups + 1, data.weights)[1:].astype(np.float64)
 
 
-def class_totalled(rows: Dataset, whole: Dataset) -> Floats:
-    """The rows' weights, scaled so that each class weighs as much as it does in the whole."""
-    return rows.weights * whole.class_weights()[rows.classes] / rows.class_weights()[rows.classes]
+def class_totalled(weights: Floats, classes: Ints, totals: Array) -> Floats:
+    """The weights of rows of these classes, scaled so that each class sums to its entry in `totals`."""
+    return np.asarray(weights * (totals[classes] / np.bincount(classes, weights)[classes]))
 
 
 def numbered(leaf_of: Ints, leaves: Ints) -> Ints:

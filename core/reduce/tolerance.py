@@ -91,7 +91,8 @@ def _fitted(task: Task, profile: Profile) -> Reduction:
 
     cover_share = _cover_shares(task, cover.data, needed.data)[cover.data.classes]
     needed_weights = np.zeros(len(cover.kept))
-    needed_weights[cover.stand_ins[needed.kept]] = class_totalled(needed.data, data)
+    places = cover.stand_ins[needed.kept]
+    needed_weights[places] = class_totalled(needed.data.weights, needed.data.classes, data.class_weights())
     # Both sets of weights sum to each class's total, and so does any blend of them.
     weights = cover_share * cover.data.weights + (1 - cover_share) * needed_weights
     return replace(cover, data=replace(cover.data, weights=weights))
