@@ -1,5 +1,6 @@
 """What the suites share: data, timing, peers in a process of their own, and Markdown tables."""
 
+import gzip
 import multiprocessing
 import os
 import shutil
@@ -24,6 +25,13 @@ from parelab.core.scoring import HeldOut, Scorecard
 
 LI_SETS = ("breast-w", "credit-a", "hepatitis", "liver-disorders", "diabetes")
 SMALL_SETS = (*LI_SETS, "yeast-noid", "optdigits", "waveform-5000")
+TRAINING_ROWS = {"fashion-mnist": 60_000, "reuters": 7770, "ohsumed": 3357}
+"""The sets with a customary split: these first rows train."""
+HARD_SETS = {
+    "covtype": Svm(C=32.0, gamma=32.0, scale="none").plain(),
+    **dict.fromkeys(("fashion-mnist", "isolet", "reuters", "ohsumed", "w8a"), Svm(C=10.0, scale="none").plain()),
+}
+"""With their usual settings in the literature."""
 PARELAB = [sys.executable, "-m", "parelab.main"]
 WEKA = ["java", "-Xmx8g", "-cp", os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")]
 
@@ -34,7 +42,10 @@ def has_weka():
 
 def path_of(name):
     folder = Path(os.environ["PARELAB_DATA"])
-    places = (f"large/{name}.arff.gz", f"papers/{name}.arff", f"clinical/{name}.csv.gz")
+    places = (
+        f"large/{name}.arff.gz", f"papers/{name}.arff", f"clinical/{name}.csv.gz", f"classic/{name}.arff.gz",
+        f"hard/{name}.libsvm.gz",
+    )  # fmt: skip
     return next(folder / place for place in places if (folder / place).exists())
 
 
@@ -48,6 +59,8 @@ def dataset(name):
         early = data.outcome.code("<30")
         outcome = Attribute(data.outcome.name, Kind.NOMINAL, ("no", "yes"))
         return data.changed([outcome.name], lambda _, codes: (outcome, 1.0 * (codes == early)))
+    if name == "fashion-mnist":
+        return fashion_mnist()
     if name.startswith("dense-"):
         from sklearn.datasets import make_classification
 
@@ -56,8 +69,22 @@ def dataset(name):
     return waveform(80_000) if name == "waveform" else load(Source(str(path_of(name)))).data.labelled()
 
 
+def fashion_mnist():
+    """Debian's dataset-fashion-mnist, with pixels from 0 to 1. The first 60,000 rows are its training part."""
+    folder = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnist"))
+
+    def both_parts(kind, header):
+        parts = (gzip.decompress((folder / f"{part}-{kind}-ubyte.gz").read_bytes()) for part in ("train", "t10k"))
+        return np.concatenate([np.frombuffer(part, np.uint8, offset=header) for part in parts])
+
+    pixels = both_parts("images-idx3", 16).reshape(-1, 784) / 255
+    return from_matrix("fashion-mnist", pixels, both_parts("labels-idx1", 8), "0123456789")
+
+
 def split(name, seed=0, share=0.75):
     data = dataset(name)
+    if name in TRAINING_ROWS:
+        return tuple(map(data.take, np.split(np.arange(len(data)), [TRAINING_ROWS[name]])))
     return tuple(map(data.take, holdout(data, share, np.random.default_rng(seed))))
 
 
