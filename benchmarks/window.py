@@ -93,7 +93,7 @@ def modelling(driver, space):
     yield "An epoch of its tree", driver.measure(lambda: reduce.epoch.setValue(1))
     space.session.update(reducer=Boundary())
     yield "Reduce (boundary, 4%)", driver.measure(reduce.run_button.click)
-    yield "Export", driver.measure(reduce.export_button.click)
+    yield "Export", driver.measure(reduce.exports.export_button.click)
     driver.measure(lambda: space.setCurrentIndex(2))
     classify.protocol.repeats.setValue(20)
     driver.measure(classify.run_button.click, lambda: "Fold" in window.status.text.text(), linger=0)

@@ -40,9 +40,9 @@ def test_open_reduce_classify_export(user, tmp_path):
     repeated = CliRunner().invoke(cli, [*shlex.split(classify.view.command.field.text())[1:], "--json"])
     assert json.loads(repeated.stdout)["accuracy"] == classify.view.findings.card.accuracy.value
 
-    user.click(user.tab("Reduce").export_button, tmp_path / "kept.arff")
+    user.click(user.tab("Reduce").exports.export_button, tmp_path / "kept.arff")
     assert load(Source(str(tmp_path / "kept.arff"))).data.fingerprint == reduce.view.reduction.data.fingerprint
-    user.click(reduce.export_button, tmp_path / "waves.arff")
+    user.click(reduce.exports.export_button, tmp_path / "waves.arff")
     assert "never altered" in user.message
 
 
@@ -65,7 +65,7 @@ def test_results_that_a_change_has_outdated_say_so(user, ward):
     user.click(classify.run_button)
     user.type(classify.picker.fields["C"], "10")
     assert "settings have been changed" in classify.view.warning.text()
-    assert not user.tab("Reduce").export_button.isEnabled()
+    assert not user.tab("Reduce").exports.export_button.isEnabled()
     user.click(user.attributes().remove_button)
     assert "data has been changed" in user.tab("Classify").view.warning.text()
 

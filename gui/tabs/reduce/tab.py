@@ -1,44 +1,29 @@
 """Choosing a reducer, running it, and seeing and exporting what it kept."""
 
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLayout, QSlider
 
 from ....core.data import Dataset
-from ....core.data.identifiers import left_out, private_columns
 from ....core.data.outcomes import outcome_in_words
-from ....core.data.saving import export, write_csv
-from ....core.evaluate import Recipe
 from ....core.evaluate.cautions import unused_rows
 from ....core.reduce import REDUCERS
-from ....core.report.commands import recipe_comments, reduce_command
 from ....core.report.figures.data import draw_reduction
-from ....core.report.reductions import kept_table, row_map
+from ....core.report.reductions import kept_table
 from ....core.report.table import duration, percent
 from ....core.report.views import ReductionView, reduction_view
-from ....core.training.data_setup import DataSetup
-from ...dialogs import choose
 from ...dialogs.questions import settle_session
 from ...jobs import Job
 from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling, tabs
-from ...widgets.command import CommandLine
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
+from .export import ExportControls, Request
 from .trade_off import TradeOffPage
 from .tree import TreeBrowser
-
-
-class _Request(NamedTuple):
-    """What a reduction was made from, to export it and to tell when it is out of date."""
-
-    data: Dataset
-    setup: DataSetup
-    recipe: Recipe
 
 
 def _summary(data: Dataset, view: ReductionView) -> str:
@@ -58,7 +43,7 @@ def _summary(data: Dataset, view: ReductionView) -> str:
 class ReduceTab(Page):
     def build(self) -> None:
         self.view: ReductionView | None = None
-        self._request: _Request | None = None
+        self._request: Request | None = None
         self._node: int | None = None
         settings = self._build_settings()
         kept_rows = self._build_kept_rows()
@@ -77,19 +62,13 @@ class ReduceTab(Page):
         self._context = label(look="muted", wrap=True)
         self.run_button = button("Reduce", self.run, "primary")
         self.run_button.setToolTip("Ctrl+R")
-        self.keep_identifiers = QCheckBox("Keep identifiers in the export")
-        self.keep_identifiers.setToolTip("Also export the patient id, ignored columns and free text.")
-        self.keep_identifiers.toggled.connect(self._show_command)
-        self.export_button = button("Export ARFF…", self.export)
-        self.map_button = button("Row map…", self.export_map)
+        self.exports = ExportControls(self.session, self.services)
 
         method = column(label("Method", "heading"), self.picker, self.tolerances_first, self._context, None)
-        exports = row(self.export_button, self.map_button)
-        return column((scrolling(method), 1), self.run_button, self.keep_identifiers, exports)
+        return column((scrolling(method), 1), self.run_button, self.exports)
 
     def _build_kept_rows(self) -> QLayout:
         self.summary = Notice()
-        self.command = CommandLine()
         self.plot = PlotView(
             self.services, "Kept rows (solid) over all rows (faint)", "Press Reduce to see which rows are kept."
         )
@@ -104,16 +83,15 @@ class ReduceTab(Page):
 
         picture = column((self.plot, 1), self._stepper)
         details = panel(column((self.kept, 1), (self._tree_box, 2)), width=46)
-        return column(self.summary, (row((picture, 1), details), 1), self.command)
+        return column(self.summary, (row((picture, 1), details), 1), self.exports.command)
 
-    def _current_request(self) -> _Request:
-        return _Request(self.session.data, self.session.project.setup, self.session.project.recipe(reduced=True))
+    def _current_request(self) -> Request:
+        return Request(self.session.data, self.session.project.setup, self.session.project.recipe(reduced=True))
 
     def refresh(self) -> None:
         self._show_settings()
         is_current = self._result_is_current()
-        self.export_button.setEnabled(is_current)
-        self.map_button.setEnabled(is_current)
+        self.exports.refresh(is_current)
         if self.view and self._request:
             if is_current:
                 self.summary.say(_summary(self._request.data, self.view))
@@ -133,7 +111,6 @@ class ReduceTab(Page):
             self._context.setText(f"Compares {', '.join(names)}.")
         else:
             self._context.setText("Set tolerances in Preprocess first.")
-        self.keep_identifiers.setVisible(bool(private_columns(self.session.data)))
 
     def _result_is_current(self) -> bool:
         if self._request is None:
@@ -156,7 +133,7 @@ class ReduceTab(Page):
             reduce = partial(reduction_view, request.data, request.recipe)
             self.services.jobs.submit(Job("Reducing", reduce, done=partial(self._show, request)))
 
-    def _show(self, request: _Request, view: ReductionView) -> None:
+    def _show(self, request: Request, view: ReductionView) -> None:
         self._request = request
         self.view = view
         self._node = None
@@ -165,7 +142,7 @@ class ReduceTab(Page):
         before = request.data.labelled().class_counts()
         after = view.reduction.data.class_counts()
         self.kept.show_table(kept_table(labels, before, after))
-        self._show_command()
+        self.exports.offer(request, view)
         self.tree.show_trace(trace, labels)
         for widget in (self._stepper, self._tree_box):
             widget.setVisible(trace is not None)
@@ -176,11 +153,6 @@ class ReduceTab(Page):
         self._draw()
         self.session.update(use_reducer=True)
         self.refresh()
-
-    def _show_command(self) -> None:
-        if request := self._request:
-            with_identifiers = self.keep_identifiers.isChecked()
-            self.command.show_command(reduce_command(request.setup, request.recipe, with_identifiers))
 
     def _select_node(self, node: int) -> None:
         self._node = node
@@ -197,25 +169,3 @@ class ReduceTab(Page):
         else:
             self._epoch_text.setText("The result")
         self.plot.show_drawing(partial(draw_reduction, view=self.view, epoch=epoch, node=self._node))
-
-    def export(self) -> None:
-        assert self.view is not None and self._request is not None
-        if path := choose.file_to_save(self, "Export kept rows", f"{self.session.stem}-reduced", choose.DATA_FORMATS):
-            data, setup, recipe = self._request
-            kept = self.view.reduction.data
-            with_identifiers = self.keep_identifiers.isChecked()
-            comments = recipe_comments(setup, recipe, data, len(kept), with_identifiers)
-            notes = [] if with_identifiers else left_out(private_columns(kept))
-            remark = "".join(f"{note} The row map leads back to the rows." for note in notes)
-            self.services.write(
-                path, partial(export, kept, path, comments, keep_identifiers=with_identifiers), remark=remark
-            )
-
-    def export_map(self) -> None:
-        assert self.view is not None and self._request is not None
-        if path := choose.file_to_save(self, "Export row map", f"{self.session.stem}-row-map", choose.ROW_FORMATS):
-            reduction = self.view.reduction
-            data = self._request.data
-            self.services.write(
-                path, lambda: write_csv(row_map(data.labelled(), reduction.data, reduction.stand_ins), path)
-            )
