@@ -20,6 +20,7 @@ SUITES = (
     "tolerances",
     "papers",
     "files",
+    "exports",
     "features",
     "window",
 )

@@ -115,6 +115,7 @@ def modelling(driver, space):
 
 def session(driver, source, folder):
     window = driver.window
+    choose.answer = lambda parent, question, choices: choices[0]
     choose.file_to_save = lambda parent, title, stem, suffixes: folder / f"out.{next(iter(suffixes.values()))}"
     yield "Open", driver.measure(lambda: window.open(source))
     yield from preprocessing(driver, window.workspace)

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
+from ..core.classify import default_classifier
 from ..core.data.loading import Loaded, Source
 from ..core.data.saving import export
 from ..core.errors import listed
@@ -71,7 +72,9 @@ class Documents(QObject):
     def _begin_with_data(self, source: Source, loaded: Loaded, outcome: str | None) -> None:
         history = (SetRole(attributes=(outcome,), to="outcome"),) if outcome else ()
         protocol = SeparateFile("") if loaded.data.reduced_by else CrossValidation()
-        project = Project(loaded.data, loaded.notes, DataSetup(source, history), protocol=protocol)
+        setup = DataSetup(source, history)
+        classifier = default_classifier(loaded.data)
+        project = Project(loaded.data, loaded.notes, setup, classifier=classifier, protocol=protocol)
         self._begin(project, is_new_import=True)
 
     def _begin(self, project: Project, file: ProjectFile | None = None, is_new_import: bool = False) -> None:

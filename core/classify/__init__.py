@@ -1,6 +1,10 @@
 """The classifiers."""
 
+from contextlib import suppress
+
 from ..algorithm import Registry
+from ..data import Dataset
+from ..errors import InputError
 from .base import Classifier, FitResult, Population, Predictor
 from .naive_bayes import NaiveBayes
 from .rbf_network import RbfNetwork
@@ -10,4 +14,22 @@ CLASSIFIERS = Registry[Classifier](
     "classifier", Svm, NaiveBayes, RbfNetwork, entry_points="parelab.classifiers", base=Classifier
 )
 
-__all__ = ["CLASSIFIERS", "Classifier", "FitResult", "NaiveBayes", "Population", "Predictor", "RbfNetwork", "Svm"]
+
+def default_classifier(data: Dataset) -> Classifier:
+    """The classifier that a reduced file was made for, or else an SVM."""
+    with suppress(InputError):
+        return CLASSIFIERS.parse(data.reduced_for)
+    return Svm()
+
+
+__all__ = [
+    "CLASSIFIERS",
+    "Classifier",
+    "FitResult",
+    "NaiveBayes",
+    "Population",
+    "Predictor",
+    "RbfNetwork",
+    "Svm",
+    "default_classifier",
+]

@@ -15,7 +15,8 @@ from ..algorithm import Algorithm
 from ..arrays import Floats
 from ..arrays.matrices import Matrix
 from ..data import Dataset, Encoder, Scale
-from ..errors import InputError, quoted
+from ..data.frame import Frame
+from ..errors import InputError, listed, quoted
 
 
 class Predictor(Protocol):
@@ -36,7 +37,7 @@ class Population:
     """All the training rows, as the frame of reference for any subset of them.
 
     A reduced set has other means and spreads. Scaled by its own, it would be fitted with another kernel
-    than the one that it was chosen for.
+    than the one that it was chosen for. So rows that were reduced earlier bring their population's frame.
     """
 
     def __init__(self, data: Dataset, scale: Scale) -> None:
@@ -44,8 +45,29 @@ class Population:
         self.scale = scale
 
     @cached_property
+    def inherited(self) -> Frame | None:
+        """The frame that the rows brought, if it has the scaling that is asked for."""
+        frame = Frame.of(self.data)
+        return frame if frame and frame.scale == self.scale else None
+
+    @cached_property
     def encoder(self) -> Encoder:
-        return Encoder.fit(self.data, self.scale)
+        return self.inherited.encoder(self.data) if self.inherited else Encoder.fit(self.data, self.scale)
+
+    @property
+    def frame(self) -> Frame:
+        """What a subset needs, to be encoded as it is here once it is on its own."""
+        return Frame(self.scale, self.gamma, {encoded.name: encoded for encoded in self.encoder.attributes})
+
+    def cautions(self) -> list[str]:
+        """For rows that were reduced earlier: how far they are now scaled otherwise than when they were tested."""
+        if not self.data.reduced_by:
+            return []
+        if self.inherited is None:
+            return ["The reduced rows are scaled by their own values, not as when they were chosen, and may do worse."]
+        if unknown := self.inherited.unknown(self.data):
+            return [f"The reduced file has no scaling for {listed(unknown)}, so its own rows were used to find one."]
+        return []
 
     @cached_property
     def _matrix(self) -> Matrix:
@@ -58,6 +80,8 @@ class Population:
     @cached_property
     def gamma(self) -> float:
         """The kernel coefficient that gamma="scale" means for these rows."""
+        if self.inherited:
+            return self.inherited.gamma
         return svm.scale_gamma(self._matrix, self.data.weights)
 
 
@@ -99,6 +123,10 @@ class Classifier(Algorithm, ABC):
 
     def settled(self, population: Population, seed: int) -> Classifier:
         """The same, with every setting that is left to the data decided on the population's rows."""
+        return self
+
+    def pinned(self, population: Population) -> Classifier:
+        """The same settled classifier, with a number for any setting that is still a rule about the population."""
         return self
 
     def choices_made(self, settled: Sequence[Classifier], data: Dataset) -> list[str]:

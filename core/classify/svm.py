@@ -14,6 +14,7 @@ from ..algorithm import Registry, option
 from ..arrays import Floats, Ints
 from ..arrays.matrices import Matrix
 from ..data import Dataset, Scale
+from ..data.frame import Frame
 from ..errors import InputError, quoted
 from ..scoring.held_out import effective_count, patients_of
 from ..svm import Kernel, KernelName
@@ -110,7 +111,10 @@ class Svm(Classifier):
         return open_names if wanted else []
 
     def population(self, data: Dataset) -> Population:
-        return Population(data, "standard" if self.scale == "auto" else self.scale)
+        if self.scale != "auto":
+            return Population(data, self.scale)
+        frame = Frame.of(data)
+        return Population(data, frame.scale if frame else "standard")
 
     def after_scaling(self, into_components: bool) -> Svm:
         # Standardising each component would make the faintest, which are noise, as loud as the first.
@@ -127,7 +131,10 @@ class Svm(Classifier):
 
     def settled(self, population: Population, seed: int) -> Svm:
         data = population.data
+        intended = _intended_for(data)
         class_weight = self.class_weight
+        if class_weight == "auto" and intended:  # The kept rows' classes need not be in proportion.
+            class_weight = intended.class_weight
         if class_weight == "auto":
             totals = data.class_weights()
             class_weight = "balanced" if totals[totals > 0].min() < _RARE * totals.max() else "none"
@@ -138,8 +145,9 @@ class Svm(Classifier):
             class_weight=class_weight,
             tune="auto",
         )
-        if intended := self._intended_for(data):
-            return untuned.replace(**{name: getattr(intended, name) for name in self._tuned_names})
+        if intended and intended.kernel == self.kernel:  # Reduced rows are no sample to tune on.
+            left_open = [name for name in ("C", "gamma") if getattr(self, name) == "auto"]
+            return untuned.replace(**{name: getattr(intended, name) for name in left_open})
         if not (self._tuned_names and can_tune(data)):
             return untuned
         ladder = list(_CANDIDATES[self.kernel])
@@ -151,13 +159,10 @@ class Svm(Classifier):
         extremes = self._candidates(_EXTREMES[self.kernel], untuned, population)
         return best_candidate(candidates, extremes, population, seed)
 
-    def _intended_for(self, data: Dataset) -> Svm | None:
-        """The SVM of this kernel that a reduced file was made for. Its rows are no sample to tune on."""
-        with suppress(InputError):
-            intended = Registry("classifier", Svm).parse(data.reduced_for)
-            if intended.kernel == self.kernel and intended.C != "auto" and intended.gamma != "auto":
-                return intended
-        return None
+    def pinned(self, population: Population) -> Svm:
+        if self.kernel == "linear":
+            return self
+        return self.replace(gamma=self.kernel_for(population).gamma)
 
     def _candidates(self, ladder: Sequence[tuple[float, float]], untuned: Svm, population: Population) -> list[Svm]:
         data = population.data
@@ -174,7 +179,8 @@ class Svm(Classifier):
 
     def choices_made(self, settled: Sequence[Classifier], data: Dataset) -> list[str]:
         models = [each for each in settled if isinstance(each, Svm)]
-        sentences = []
+        if sentences := self._compared_with_intended(models, data):
+            return sentences
         if self.class_weight == "auto" and any(each.balances_classes for each in models):
             totals = data.class_weights()
             rarest = int(np.where(totals > 0, totals, np.inf).argmin())
@@ -186,13 +192,19 @@ class Svm(Classifier):
         chosen = " and ".join(
             f"{name} = {_span([getattr(each, name) for each in models])}" for name in self._tuned_names
         )
-        if chosen and self._intended_for(data):
-            sentences.append(f"The rows were reduced for an SVM with {chosen}, which was used again.")
-        elif chosen and not can_tune(data):
+        if chosen and not can_tune(data):
             sentences.append(f"There are too few rows to tune the SVM, so it has {chosen}.")
         elif chosen:
             sentences.append(f"Tuning inside the training rows chose {chosen}.")
         return sentences
+
+    def _compared_with_intended(self, models: Sequence[Svm], data: Dataset) -> list[str]:
+        if not (intended := _intended_for(data)):
+            return []
+        population = self.population(data)
+        if all(each.pinned(population) == intended.pinned(population) for each in models):
+            return [f"The rows were reduced for '{intended.spec}', which was used again."]
+        return [f"The rows were reduced for '{intended.spec}', and may do worse with '{models[0].spec}'."]
 
     def kernel_for(self, population: Population) -> Kernel:
         if self.kernel == "linear":
@@ -200,13 +212,17 @@ class Svm(Classifier):
         gamma = population.gamma if isinstance(self.gamma, str) else self.gamma
         return Kernel(self.kernel, gamma, self.degree, self.coef0)
 
+    def class_weighted(self, classes: Ints, weights: Floats) -> Floats:
+        """The rows' weights, after any balancing of the classes."""
+        if not self.balances_classes:
+            return weights
+        totals = np.bincount(classes, weights)
+        return np.asarray(weights * (totals.sum() / np.count_nonzero(totals) / totals[classes]))
+
     def problem(self, matrix: Matrix, classes: Ints, weights: Floats, kernel: Kernel) -> tuple[svm.Problem, Ints]:
         """The problem that these settled settings pose, and the classes that it has rows of."""
-        totals = np.bincount(classes, weights)
-        present = np.flatnonzero(totals)
-        costs = float(self.C) * weights
-        if self.balances_classes:
-            costs = costs * (totals.sum() / len(present) / totals[classes])
+        present = np.flatnonzero(np.bincount(classes, weights))
+        costs = float(self.C) * self.class_weighted(classes, weights)
         return svm.Problem(matrix, np.searchsorted(present, classes), len(present), costs, kernel), present
 
     def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
@@ -216,6 +232,15 @@ class Svm(Classifier):
         solution = problem.train()
         predictor = SvmPredictor(population.encoder, solution.machine, present, len(data.outcome.labels))
         return FitResult(predictor, () if solution.converged else (NOT_CONVERGED,))
+
+
+def _intended_for(data: Dataset) -> Svm | None:
+    """The SVM that a reduced file was made for."""
+    with suppress(InputError):
+        intended = Registry("classifier", Svm).parse(data.reduced_for)
+        if intended.C != "auto" and intended.gamma != "auto":
+            return intended
+    return None
 
 
 def _effective_share(data: Dataset) -> float:

@@ -62,13 +62,19 @@ def info(source: Source, outcome: str | None, as_json: bool) -> None:
 @click.command()
 @options.outcome
 @options.steps
+@click.option("--like", type=options.PATH, metavar="REDUCED", help="Match the columns and scale of this reduced file.")
 @options.reading
 @click.argument("output", type=options.Output(formats.DATA))
-def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str, ...]) -> None:
+def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str, ...], like: Path | None) -> None:
     """Save all of FILE as ARFF, CSV, TSV or LIBSVM, by OUTPUT's name. Add .gz to compress it."""
     from ..data.saving import export
 
-    options.guard_outputs(source.file)
+    options.guard_outputs(source.file, like)
+    if like:
+        if outcome or steps:
+            raise InputError("--like takes the outcome and the steps from the reduced file. Leave out the others.")
+        _convert_like(like, source, output)
+        return
     data = _read(source, outcome)
     for spec in steps:
         from ..preprocess import STEPS, Edit
@@ -79,3 +85,15 @@ def convert(source: Source, output: Path, outcome: str | None, steps: tuple[str,
     comments = [f"Converted by PareLab from {source.name}", *(f"step: {spec}" for spec in steps)]
     note(export(data, output, comments, keep_identifiers=True))
     say(f"Wrote {len(data):,} rows to {output}.")
+
+
+def _convert_like(like: Path, source: Source, output: Path) -> None:
+    from ..data.loading import Source, load
+    from ..export.matched import expected_by, export_matched
+
+    reduced = load(Source(str(like))).data
+    if not reduced.reduced_by:
+        raise InputError(f"{like.name} does not say how it was reduced. --like needs the ARFF file that reduce wrote.")
+    count, notes = export_matched(reduced, options.read(source, expected_by(reduced)), output)
+    note(notes)
+    say(f"Wrote {count:,} rows to {output}.")

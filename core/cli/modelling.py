@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import InputError
+from ..export.targets import TARGETS
 from ..io import formats
+from ..io.files import check_writable
 from . import options
 from .console import note, say
 from .options import Work
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
 @click.command()
 @options.learning("--method", required=True)
 @options.output(formats.DATA)
+@click.option("--for", "tool", type=click.Choice(list(TARGETS)), help="Write for this tool, with instructions.")
+@click.option("--test", metavar="FILE", help="With --for, also write this raw test file to match.")
+@options.test_import
 @click.option("--no-weights", is_flag=True, help="Choose rows that need no weights, and write none.")
 @click.option(
     "--row-map",
@@ -30,36 +34,57 @@ if TYPE_CHECKING:
     help="Also write a CSV of which kept row stands for which.",
 )
 @click.option("--keep-identifiers", is_flag=True, help="Also export the patient id, ignored columns and free text.")
-def reduce(work: Work, output: Path, no_weights: bool, map_path: Path | None, keep_identifiers: bool) -> None:
+def reduce(
+    work: Work, output: Path, tool: str | None, test: str | None, test_import: tuple[str, ...],
+    no_weights: bool, map_path: Path | None, keep_identifiers: bool,
+) -> None:  # fmt: skip
     """Reduce FILE for a classifier and export the kept rows."""
     from ..data.identifiers import left_out, private_columns
     from ..data.outcomes import outcome_in_words
-    from ..data.saving import export, write_csv
+    from ..data.saving import write_csv
     from ..evaluate import prepare
     from ..evaluate.cautions import unused_rows
-    from ..reduce import SizedReducer
-    from ..report.commands import recipe_comments
+    from ..export.instructions import Files, instructions
+    from ..export.matched import export_matched
+    from ..export.reduced import ReducedExport
+    from ..export.rows import rechosen, recipe_for, unweighted
     from ..report.reductions import kept_table, row_map
     from ..report.table import duration
 
-    recipe = work.recipe
     data = work.data.labelled()
+    target = TARGETS[tool] if tool else None
+    recipe = unweighted(work.recipe) if no_weights else recipe_for(target, work.recipe)
+    job = ReducedExport(data, work.setup, recipe, target, not no_weights, keep_identifiers)
     if map_path and map_path.resolve() == output.resolve():
         raise InputError("The row map and the export need different names.")
-    if no_weights:
-        plain = (each.replace(weights=False) if isinstance(each, SizedReducer) else each for each in recipe.reducers)
-        recipe = replace(recipe, reducers=tuple(plain))
+    test_data = None
+    if test:
+        if not target:
+            raise InputError("--test goes with --for. PareLab itself takes the raw file, in evaluate and predict.")
+        source, test_data = options.read_test(test, test_import, work.setup, data)
+        options.guard_outputs(work.setup.source.file, source.file)
+        check_writable(Files.of(output, target).test)
+    job.check(output)
+
     prepared = prepare(data, recipe)
     kept = prepared.reduction.data
-    comments = recipe_comments(work.setup, recipe, data, len(kept), keep_identifiers)
-    export_notes = export(kept, output, comments, not no_weights, keep_identifiers)
+    written = job.write(kept, output)
     if map_path:
         write_csv(row_map(data, kept, prepared.reduction.stand_ins), map_path)
     note([*unused_rows(work.data), *prepared.reduction.notes, *prepared.choices])
+    if not no_weights:
+        note(rechosen(work.recipe, recipe))
     way_back = " --row-map leads back to the rows, and --keep-identifiers exports them."
-    note(text + way_back if text in left_out(private_columns(kept)) else text for text in export_notes)
+    note(text + way_back if text in left_out(private_columns(kept)) else text for text in written.notes)
     say(kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
     say(f"{outcome_in_words(data)}. Reduced in {duration(prepared.seconds)}. Wrote {len(kept):,} rows to {output}.")
+    if target:
+        files = Files.of(output, target)
+        if test_data is not None:
+            count, notes = export_matched(written.rows, test_data, files.test)
+            note(notes)
+            say(f"Wrote {count:,} test rows to {files.test}.")
+        say(f"\n{instructions(target, written.rows, files, has_test=test_data is not None)}")
 
 
 @click.command()

@@ -118,12 +118,11 @@ test_import = click.option(
 def read_test(path: str, imports: Sequence[str], setup: DataSetup, data: Dataset) -> tuple[Source, Dataset]:
     """A test file, read with the training data's names and types."""
     from ..data.loading import Source
-    from ..preprocess.history import before_edits
 
     answers = {key: answer for key, _, answer in (each.rpartition("=") for each in imports)}
     source = Source(path, answers).presuming(setup.source.answers)
     try:
-        return source, read(source, before_edits(data.attributes, setup.edits))
+        return source, read(source, setup.expected(data))
     except InputError as error:
         raise InputError(re.sub(r"--([a-z-]+) (?=\S)", r"--test-import \1=", str(error))) from None
 
@@ -208,14 +207,14 @@ def learning(reducer_flag: str | None = None, required: bool = False) -> Callabl
     def decorate(command: Command) -> Command:
         @wraps(command)
         def wrapper(
-            request: Request, classifier: str, seed: int, reducers: tuple[str, ...] = (), **options: Any
+            request: Request, classifier: str | None, seed: int, reducers: tuple[str, ...] = (), **options: Any
         ) -> None:
             from .. import reduce
-            from ..classify import CLASSIFIERS
+            from ..classify import CLASSIFIERS, default_classifier
             from ..evaluate import Recipe
 
             recipe = Recipe(
-                CLASSIFIERS.parse(classifier),
+                CLASSIFIERS.parse("svm" if classifier is None else classifier),
                 tuple(reduce.REDUCERS.parse(spec) for spec in reducers),
                 request.setup.steps,
                 seed,
@@ -223,6 +222,8 @@ def learning(reducer_flag: str | None = None, required: bool = False) -> Callabl
             guard_outputs(request.setup.source.file, *(Path(profile.source) for profile in recipe.profiles))
             setup, data = request.read()
             _check(setup, data)
+            if classifier is None and not recipe.steps:
+                recipe = replace(recipe, classifier=default_classifier(data))
             command(work=Work(setup, recipe, data), **options)
 
         reducer_option = click.option(
@@ -232,7 +233,7 @@ def learning(reducer_flag: str | None = None, required: bool = False) -> Callabl
         return _stacked(
             setting_up(wrapper),
             *([reducer_option] if reducer_flag else []),
-            click.option("--classifier", metavar="SPEC", default="svm", show_default=True, help="The classifier."),
+            click.option("--classifier", metavar="SPEC", help="Default: svm, or what a reduced file was made for."),
             click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True),
             click.option("--no-check", is_flag=True, help="Turn off the data check's questions and its defaults."),
         )

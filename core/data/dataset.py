@@ -137,6 +137,12 @@ class Dataset:
     """The reducer that chose these rows, if any did. Such rows are no sample of the population."""
     reduced_for: str = ""
     """The spec of the classifier that they were chosen to suit, if any."""
+    frame: str = ""
+    """How the rows that they were chosen from were filled and scaled, as the JSON of `frame.Frame`."""
+    steps: str = ""
+    """What an export's rows have been through, as the JSON of `training.carried.CarriedSteps`."""
+    marked_synthetic: bool = False
+    """Whether its file said that it holds computed rows, which row ids do not show once it is read again."""
 
     def __post_init__(self) -> None:
         for array in (self.weights, self.row_ids):
@@ -165,6 +171,11 @@ class Dataset:
     @property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())
+
+    @property
+    def is_synthetic(self) -> bool:
+        """Whether any row was computed, as a centroid is, and not observed."""
+        return self.marked_synthetic or not self.row_ids.all()
 
     @cached_property
     def positions(self) -> dict[str, int]:

@@ -78,7 +78,7 @@ def write_libsvm(data: Dataset, path: Path) -> list[str]:
     """Write the outcome and the predictors. Returns notes on what the format cannot hold."""
     data.require_predictors()
     notes: list[str] = []
-    classes = _class_numbers(data, notes)
+    classes = _class_column(data, notes)
     features = _features(data, notes)
     if data.is_weighted:
         notes.append("LIBSVM's format has no row weights, so they are left out.")
@@ -95,16 +95,20 @@ def _label_numbers(attribute: Attribute) -> list[float] | None:
     return numbers if len(set(numbers)) == len(attribute.labels) else None
 
 
-def _class_numbers(data: Dataset, notes: list[str]) -> Floats:
+def class_numbers(outcome: Attribute) -> list[float]:
+    """What each class is written as: the number that it spells, or else its position."""
+    return _label_numbers(outcome) or [float(code) for code in range(len(outcome.labels))]
+
+
+def _class_column(data: Dataset, notes: list[str]) -> Floats:
     outcome = data.attribute(data.roles.outcome) if data.roles.outcome else data.outcome
     values = data.column(outcome.name)
     if not outcome.is_coded:
         return values
-    if numbers := _label_numbers(data.outcome):
-        return recoded(values, numbers)
-    meanings = ", ".join(f"{code} for {quoted(label)}" for code, label in enumerate(outcome.labels))
-    notes.append(f"The classes are written as {meanings}.")
-    return values
+    if not _label_numbers(data.outcome):
+        meanings = ", ".join(f"{code} for {quoted(label)}" for code, label in enumerate(outcome.labels))
+        notes.append(f"The classes are written as {meanings}.")
+    return recoded(values, class_numbers(outcome))
 
 
 def _features(data: Dataset, notes: list[str]) -> Any:

@@ -12,8 +12,16 @@ from .dataset import Attribute, Dataset, Kind
 from .identifiers import left_out, private_columns
 from .libsvm import write_libsvm
 from .names import unique_names
+from .weights import WEIGHT_COLUMN
 
-WEIGHT_COLUMN = "parelab_weight"
+SYNTHETIC = (
+    "SYNTHETIC: rows in this file were computed from real ones, and are not records of real cases. "
+    "That does not make them anonymous."
+)
+_ROWS_ONLY = (
+    "This format holds only the rows, not the scaling, steps and settings that they were tested with. "
+    "To train on them in PareLab, export ARFF."
+)
 
 _NUMBER = re.compile(r"[-+]?[0-9][0-9,]*(\.[0-9]+)?([eE][-+]?[0-9]+)?%?")
 
@@ -43,7 +51,12 @@ def write_csv(columns: Sequence[tuple[Attribute, Floats]], path: Path) -> None:
 
 
 def export(
-    data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True, keep_identifiers: bool = False
+    data: Dataset,
+    path: Path,
+    comments: Sequence[str] = (),
+    weights: bool = True,
+    keep_identifiers: bool = False,
+    plain: bool = False,
 ) -> list[str]:
     """Write a table in the format that the file's name says.
 
@@ -62,11 +75,13 @@ def export(
     keep_identifiers : bool, default=False
         Reduced rows get passed around, so their patient id, ignored columns and free text are left out unless this
         is set. Any other table is written whole. LIBSVM holds only the outcome and the predictors.
+    plain : bool, default=False
+        Write ARFF that liac-arff and scipy read: no sparse rows, and any weights in a comment or a first column.
 
     Returns
     -------
     list of str
-        Notes on what was left out or recoded.
+        Notes on what was left out or recoded, and whether any row is synthetic.
 
     Raises
     ------
@@ -80,8 +95,10 @@ def export(
     []
     """
     suffix = DATA.check(path)
+    marks = [SYNTHETIC] if data.is_synthetic else []
+    lost = [_ROWS_ONLY] if data.frame else []
     if suffix in LIBSVM:
-        return [*left_out(private_columns(data)), *write_libsvm(data, path)]
+        return [*marks, *left_out(private_columns(data)), *write_libsvm(data, path), *lost]
     private = private_columns(data) if data.reduced_by and not keep_identifiers else []
     notes = left_out(private)
     if private:
@@ -89,8 +106,8 @@ def export(
     if suffix in DELIMITERS:
         first = [(Attribute(WEIGHT_COLUMN), data.weights)] if weights and data.is_weighted else []
         write_csv([*first, *data.columns()], path)
-    else:
-        from .arff.writer import write_arff
+        return [*marks, *notes, *lost]
+    from .arff.writer import write_arff
 
-        write_arff(data, path, [*comments, *notes], weights)
-    return notes
+    write_arff(data, path, [*marks, *comments, *notes], weights, plain)
+    return [*marks, *notes]

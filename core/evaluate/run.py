@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ..data import Dataset
 from ..data.loading import Source
 from ..preprocess.history import replayed
+from ..training.carried import in_terms_of
 from ..training.data_setup import DataSetup
 from ..training.recipe import Recipe
 from .evaluation import evaluate
@@ -42,10 +43,13 @@ def run_evaluation(
 ) -> Result:
     """`data` has been through the setup. `test_data` is as it was read, and counts only with `SeparateFile`."""
     test = None
+    notes: list[str] = []
     if isinstance(protocol, SeparateFile) and test_data is not None:
-        test = replayed(setup.edits, test_data)
+        test, notes = in_terms_of(data, test_data)  # A reduced file's own steps came before any edit of it.
+        test = replayed(setup.edits, test)
     calibrate = calibrate or threshold is not None
     evaluation = evaluate(data, recipe, protocol, test, baselines=baselines, calibrate=calibrate)
+    evaluation = replace(evaluation, notes=(*notes, *evaluation.notes))
     made = datetime.now().isoformat(" ", "seconds")
     if test is None or test_data is None:
         return Result(evaluation, setup, made, threshold=threshold)

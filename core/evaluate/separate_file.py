@@ -10,6 +10,7 @@ from ..data.conversion import as_labels
 from ..data.groups import prefix_of
 from ..data.matching import match, positions_in
 from ..errors import InputError, counted, quoted
+from ..training.carried import in_terms_of
 from ..training.input_checks import InputChecks, training_ranges
 from ..training.percentages import on_training_scale
 from .cautions import unused_rows
@@ -17,6 +18,8 @@ from .cautions import unused_rows
 
 def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dataset, Dataset]:
     """Match the test file to the training data. A class that only it has stays, and counts as wrong."""
+    test, step_notes = in_terms_of(data, test)
+    notes += step_notes
     data = _with_test_classes(data, test, notes)
     if shared := len(_patient_ids(data, data) & _patient_ids(test, data)):
         notes.append(

@@ -87,8 +87,9 @@ def redacted(result: Result, redaction: Redaction) -> Result:
     return replace(result, setup=setup, evaluation=replace(result.evaluation, recipe=recipe, protocol=protocol))
 
 
-def reduce_command(setup: DataSetup, recipe: Recipe, keep_identifiers: bool = False) -> str:
+def reduce_command(setup: DataSetup, recipe: Recipe, keep_identifiers: bool = False, tool: str = "") -> str:
     options = ["--keep-identifiers"] if keep_identifiers else []
+    options += ["--for", tool] if tool else []
     return _command("reduce", setup, recipe, "--method", *options, "-o", "reduced.arff")
 
 

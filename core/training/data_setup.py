@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from ..data import Dataset
+from ..data import Attribute, Dataset
 from ..data.loading import Source, load
 from ..data.safe_roles import without_guesses
 from ..preprocess import Edit, Step
+from ..preprocess.history import before_edits
 from ..preprocess.roles import with_outcome
+from .carried import CarriedSteps
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ class DataSetup:
 
     def edited(self, data: Dataset) -> Dataset:
         return with_outcome(self.after_edits(data), self.outcome)
+
+    def expected(self, data: Dataset) -> list[Attribute]:
+        """The names and types with which to read a test file. `data` has been through the setup."""
+        return CarriedSteps.parse(data.steps).expected(before_edits(data.attributes, self.edits))
 
     def load(self) -> Dataset:
         return self.edited(load(self.source).data)

@@ -17,6 +17,7 @@ from ..io.questions import Answers, lasting
 from ..preprocess import Edit
 from ..preprocess.history import before_edits, replayed
 from ..scoring.scorecard import at_threshold
+from .carried import CarriedSteps
 from .data_setup import DataSetup
 from .input_checks import InputChecks, Ranges, training_ranges
 from .percentages import on_training_scale
@@ -61,6 +62,8 @@ class Model:
     """How the training file's import questions were answered."""
     ranges: Ranges = field(default_factory=dict)
     """The lowest and highest training value of each numeric predictor that varied."""
+    carried: str = ""
+    """The steps that the training file had been through before it was exported, as in `Dataset.steps`."""
 
     @classmethod
     def train(
@@ -95,14 +98,16 @@ class Model:
             threshold=threshold,
             answers=answers,
             ranges=training_ranges(data),
+            carried=data.steps,
         )
 
     @property
     def expected(self) -> list[Attribute]:
         """The names and types with which to read a file to predict."""
-        return before_edits(self.predictors, self.edits)
+        return CarriedSteps.parse(self.carried).expected(before_edits(self.predictors, self.edits))
 
     def predict(self, data: Dataset) -> Predictions:
+        data, step_notes = CarriedSteps.parse(self.carried).apply(data, self.predictors)
         data, scale_notes = on_training_scale(data, self.predictors, self.ranges, self.edits)
         matched = match(replayed(self.edits, data), self.predictors)
         checks = InputChecks.of(matched.data, self.predictors, self.ranges)
@@ -115,7 +120,7 @@ class Model:
             None if probabilities is None else np.where(unanswered, np.nan, probabilities),
             threshold,
             matched,
-            [*scale_notes, *matched.notes(), *checks.notes()],
+            [*step_notes, *scale_notes, *matched.notes(), *checks.notes()],
             checks,
         )
 

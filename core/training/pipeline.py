@@ -17,6 +17,7 @@ from ..progress import part, stage
 from ..reduce import Reducer, Reduction, Task
 from ..runtime.timing import stopwatch
 from ..scoring.calibration import Calibration
+from .carried import CarriedSteps
 from .probabilities import calibrated
 from .recipe import Recipe
 
@@ -72,7 +73,8 @@ def prepare(data: Dataset, recipe: Recipe) -> TrainingSet:
     -------
     TrainingSet
         Its `reduction.data` holds exactly the rows that the classifier would be given, with `values`, `weights`
-        and `row_ids`.
+        and `row_ids`. They carry their steps, their scaling and the classifier's settings, so they train the same
+        model on their own, or from an ARFF export.
 
     Raises
     ------
@@ -87,12 +89,11 @@ def prepare(data: Dataset, recipe: Recipe) -> TrainingSet:
     >>> len(prepare(data, Recipe(reducers=(Boundary(keep=100),))).reduction.data)
     100
     """
-    needs_classifier = any(reducer.consults_classifier for reducer in recipe.reducers)
-    trainer = Trainer(data, recipe, settle=needs_classifier)
+    trainer = Trainer(data, recipe)
     rows = trainer.reduce(recipe.reducers)
-    if not needs_classifier:
-        return rows
-    return rows._replace(choices=tuple(recipe.classifier.choices_made([trainer.classifier], rows.task.data)))
+    reduction = replace(rows.reduction, data=trainer.self_contained(rows.reduction.data))
+    choices = recipe.classifier.choices_made([trainer.classifier], rows.task.data)
+    return rows._replace(reduction=reduction, choices=tuple(choices))
 
 
 def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> TrainingRun:
@@ -105,7 +106,7 @@ def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> TrainingRun
 class Trainer:
     """Fits a recipe's steps and tunes its classifier once, and then trains with any reducers."""
 
-    def __init__(self, data: Dataset, recipe: Recipe, settle: bool = True) -> None:
+    def __init__(self, data: Dataset, recipe: Recipe) -> None:
         lap = stopwatch()
         self._recipe = recipe
         self._raw = stepped = data.labelled()
@@ -115,13 +116,25 @@ class Trainer:
             transforms.append(step.fit(stepped))
             stepped = transforms[-1].apply(stepped)
         self._transforms = tuple(transforms)
-        task = Task.of(stepped, recipe.classifier_after_steps, recipe.seed)
-        self._task = task.settled() if settle else task
+        if any(step.scaling for step in recipe.steps):
+            stepped = replace(stepped, frame="")  # It described the values before these steps.
+        self._task = Task.of(stepped, recipe.classifier_after_steps, recipe.seed).settled()
         self._seconds = lap()
 
     @property
     def classifier(self) -> Classifier:
         return self._task.classifier
+
+    def self_contained(self, kept: Dataset) -> Dataset:
+        """The kept rows, with all that is needed to train on them without the others."""
+        steps = CarriedSteps.parse(self._raw.steps)
+        columns = self._raw.take(np.arange(1))  # Only the attributes matter.
+        for transform in self._transforms:
+            steps = steps.then(transform, columns)
+            columns = transform.apply(columns)
+        population = self._task.population
+        reduced_for = self.classifier.pinned(population).spec
+        return replace(kept, reduced_for=reduced_for, frame=population.frame.text(kept), steps=steps.text)
 
     def reduce(self, reducers: tuple[Reducer, ...]) -> TrainingSet:
         lap = stopwatch()
@@ -166,7 +179,8 @@ class Trainer:
                 )
             pipeline = replace(pipeline, calibration=calibration)
         kept_rows = len(rows.reduction.data)
-        return TrainingRun(pipeline, used, kept_rows, rows.seconds, train_seconds, rows.reduction.notes + notes)
+        notes = (*rows.reduction.notes, *self._task.population.cautions(), *notes)
+        return TrainingRun(pipeline, used, kept_rows, rows.seconds, train_seconds, notes)
 
 
 def _transformed(data: Dataset, transforms: tuple[Transform, ...]) -> Dataset:

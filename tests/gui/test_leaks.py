@@ -169,7 +169,7 @@ def test_no_output_holds_an_identifier_or_a_folder(study, project, out, user):
     user.open(project)
     reduce = user.tab("Reduce")
     user.click(reduce.run_button)
-    user.click(reduce.exports.export_button, out / "window.arff")
+    user.click(reduce.exports.export_button, "PareLab", out / "window.arff")
     assert "the values of 'mrn'" in user.message
     user.click(user.tab("Classify").save_button, out / "window.parelab-model")
     page = user.tab("Tolerances", user.tab("Preprocess").pages)
@@ -197,7 +197,7 @@ def test_the_search_finds_identifiers_where_they_belong(study, project, out, use
     user.click(reduce.exports.keep_identifiers)
     assert "--keep-identifiers" in reduce.exports.command.field.text()
     assert str(study.with_name("ward.toml")) in reduce.exports.command.field.text()
-    user.click(reduce.exports.export_button, out / "window.arff")
+    user.click(reduce.exports.export_button, "PareLab", out / "window.arff")
     user.pick(user.window.menuBar(), "Export edited", out / "edited.csv")
     assert found_in(out / "window.arff") == COLUMNS
     assert found_in(out / "edited.csv") == COLUMNS - {"carer"}

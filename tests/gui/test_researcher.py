@@ -40,9 +40,9 @@ def test_open_reduce_classify_export(user, tmp_path):
     repeated = CliRunner().invoke(cli, [*shlex.split(classify.view.command.field.text())[1:], "--json"])
     assert json.loads(repeated.stdout)["accuracy"] == classify.view.findings.card.accuracy.value
 
-    user.click(user.tab("Reduce").exports.export_button, tmp_path / "kept.arff")
+    user.click(user.tab("Reduce").exports.export_button, "PareLab", tmp_path / "kept.arff")
     assert load(Source(str(tmp_path / "kept.arff"))).data.fingerprint == reduce.view.reduction.data.fingerprint
-    user.click(reduce.exports.export_button, tmp_path / "waves.arff")
+    user.click(reduce.exports.export_button, "PareLab", tmp_path / "waves.arff")
     assert "never altered" in user.message
 
 

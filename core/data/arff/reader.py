@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ..dataset import Dataset, Roles
 from .header import read_header
+from .plain_weights import with_weights
 from .remarks import apply_remarks
 from .rows import RowReader
 from .unit_comment import with_units
@@ -17,4 +18,5 @@ def read_arff(text: str) -> tuple[Dataset, list[str]]:
     data = Dataset.of(header.relation or "", with_units(attributes, header.comments), values, weights)
     if header.outcome in header.attributes:
         data = replace(data, roles=Roles(header.outcome))
-    return apply_remarks(data, header.comments), [*header.notes, *sorted(rows.notes)]
+    data = with_weights(apply_remarks(data, header.comments), header.comments)
+    return data, [*header.notes, *sorted(rows.notes)]

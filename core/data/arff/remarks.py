@@ -1,4 +1,4 @@
-"""What ARFF has no syntax for, kept in header comments: roles, and the mark of a reduced file."""
+"""What ARFF has no syntax for, kept in header comments: roles, and how a reduced file came about."""
 
 import json
 import re
@@ -10,6 +10,8 @@ from ..dataset import Dataset, Roles
 _PREFIX = "parelab "
 _PROFILE_FOLDER = re.compile(r"(?<=profile=)(?:(')[^']*|\S*)[/\\]")
 """Files from PareLab 0.1.0 name a profile with its folder, which must not pass into what is made from them."""
+_LINE_BREAK = re.compile(r"(.{160,}?,) (?=\S)")
+"""Long JSON is broken at a single space, which the reader puts back."""
 
 
 def remarks(data: Dataset) -> list[str]:
@@ -24,8 +26,22 @@ def remarks(data: Dataset) -> list[str]:
         "confirmed": roles.confirmed,
         "reduced-by": data.reduced_by,
         "reduced-for": data.reduced_for,
+        "synthetic": data.is_synthetic,
     }
-    return [f"{_PREFIX}{key}: {json.dumps(value)}" for key, value in facts.items() if value]
+    lines = [remark_line(key, value) for key, value in facts.items() if value]
+    for key, text in (("frame", data.frame), ("steps", data.steps)):
+        lines += [f"{_PREFIX}{key}: {piece}" for piece in _LINE_BREAK.sub("\\1\n", text).splitlines()]
+    return lines
+
+
+def remark_line(key: str, value: object) -> str:
+    return f"{_PREFIX}{key}: {json.dumps(value)}"
+
+
+def remark(comments: list[str], key: str) -> str:
+    """The text under this key, which may run over several lines."""
+    start = f"{_PREFIX}{key}: "
+    return " ".join(comment.removeprefix(start) for comment in comments if comment.startswith(start))
 
 
 def apply_remarks(data: Dataset, comments: list[str]) -> Dataset:
@@ -57,4 +73,12 @@ def apply_remarks(data: Dataset, comments: list[str]) -> Dataset:
         confirmed=all_known(facts.get("confirmed")),
     )
     reduced_by = _PROFILE_FOLDER.sub(r"\1", str(facts.get("reduced-by", "")))
-    return replace(data, roles=roles, reduced_by=reduced_by, reduced_for=str(facts.get("reduced-for", "")))
+    return replace(
+        data,
+        roles=roles,
+        reduced_by=reduced_by,
+        reduced_for=str(facts.get("reduced-for", "")),
+        frame=remark(comments, "frame"),
+        steps=remark(comments, "steps"),
+        marked_synthetic=bool(facts.get("synthetic")),
+    )

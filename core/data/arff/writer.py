@@ -18,23 +18,32 @@ from ..storage import SparseStorage
 from ..text import Spelling, text_rows
 from .dates import DEFAULT_PATTERN, EXACT_PATTERN, DatePattern
 from .grammar import quote, quote_name
+from .plain_weights import without_weights
 from .remarks import remarks
 from .unit_comment import unit_comments
 
 
-def write_arff(data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True) -> None:
-    """Write atomically, compressed if the name ends in .gz. Weights are left out when all are 1."""
-    write_pieces(path, _pieces(data, comments, weights and data.is_weighted))
+def write_arff(
+    data: Dataset, path: Path, comments: Sequence[str] = (), weights: bool = True, plain: bool = False
+) -> None:
+    """Write atomically, compressed if the name ends in .gz. Weights are left out when all are 1.
+
+    A `plain` file has neither sparse rows nor weights in braces, which scipy and liac-arff do not both read.
+    """
+    if plain and weights:
+        data, about_weights = without_weights(data)
+        comments = [*comments, *about_weights]
+    write_pieces(path, _pieces(data, comments, weights and data.is_weighted, plain))
 
 
-def _pieces(data: Dataset, comments: Sequence[str], weighted: bool) -> Iterator[str]:
+def _pieces(data: Dataset, comments: Sequence[str], weighted: bool, plain: bool) -> Iterator[str]:
     comments = [*comments, *remarks(data), *unit_comments(data.attributes)]
     lines = [f"% {line}" for comment in comments for line in comment.splitlines()]
     lines += [f"@relation {quote_name(data.name or 'data')}", ""]
     declarations, spellings = zip(*(_describe(attribute, data) for attribute in data.attributes), strict=True)
     lines += [f"@attribute {quote_name(a.name)} {kind}" for a, kind in zip(data.attributes, declarations, strict=True)]
     yield "\n".join([*lines, "", "@data", ""])
-    if isinstance(data.storage, SparseStorage):
+    if isinstance(data.storage, SparseStorage) and not plain:
         yield from _sparse_rows(data, data.storage.matrix.tocsr(), spellings, weighted)
     else:
         columns = [(values, spelling) for (_, values), spelling in zip(data.columns(), spellings, strict=True)]

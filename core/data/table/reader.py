@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...io.questions import Interview
 from ..conversion import converted
 from ..dataset import Attribute, Dataset, Kind, Roles
-from ..saving import WEIGHT_COLUMN
+from ..weights import WEIGHT_COLUMN
 from .column import Column
 from .inference import infer_columns
 

@@ -13,7 +13,8 @@ TYPES = (
     record(
         "model",
         model.Model,
-        "recipe edits predictors outcome positive pipeline training_rows kept_rows notes threshold answers ranges",
+        "recipe edits predictors outcome positive pipeline training_rows kept_rows notes threshold answers ranges "
+        "carried",
     ),
     record("recipe", recipe.Recipe, "classifier reducers steps seed"),
     text("size", budget.Keep),

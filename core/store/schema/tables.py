@@ -6,7 +6,11 @@ from ...tolerance import profile
 from ..stored_type import record, text
 
 TYPES = (
-    record("dataset", dataset.Dataset, "name attributes storage weights row_ids roles reduced_by reduced_for"),
+    record(
+        "dataset",
+        dataset.Dataset,
+        "name attributes storage weights row_ids roles reduced_by reduced_for frame steps marked_synthetic",
+    ),
     record("attribute", dataset.Attribute, "name kind labels date_pattern unit"),
     text("attribute-kind", dataset.Kind),
     record("roles", dataset.Roles, "outcome positive patient ignored by_prefix duplicates confirmed guessed checked"),

@@ -13,7 +13,6 @@ from ....core.data.outcomes import outcome_in_words
 from ....core.errors import InputError
 from ....core.evaluate import Evaluation, Model, SeparateFile
 from ....core.evaluate.run import Result, run_evaluation
-from ....core.preprocess.history import before_edits
 from ....core.project import Project
 from ....core.report.predictions import model_summary
 from ....core.report.results import Findings
@@ -130,7 +129,7 @@ class ClassifyTab(Page):
 
         if path := choose.file_to_open(self, "Choose the test file"):
             source = Source(str(path)).presuming(self.session.project.setup.source.answers)
-            expected = before_edits(self.session.data.attributes, self.session.project.setup.edits)
+            expected = self.session.project.setup.expected(self.session.data)
             read_data(self, self.services, source, take, expected=expected)
 
     def run(self) -> None:
