@@ -23,10 +23,14 @@ from parelab.core.cli import cli
 from parelab.core.data.saving import export
 from parelab.core.reduce import REDUCERS, SizedReducer
 
-SETS = ("spambase", "adult", "cdc-diabetes", "letter", "ohsumed")
-"""Numbers; labels with missing values; a rare class; many classes; sparse text."""
-MOST_TRAINING_ROWS = 4000
-MOST_TEST_ROWS = 3000
+SETS = {
+    "spambase": ("svm", 4000),  # Numbers
+    "adult": ("svm", 4000),  # Labels, with missing values
+    "cdc-diabetes": ("svm", 4000),  # A rare class
+    "letter": ("svm", 4000),  # 26 classes
+    "ohsumed": ("svm kernel=linear C=10 scale=none class_weight=none", 1000),  # Sparse text
+}
+"""The classifier, and the most rows for training and for testing."""
 
 
 def parelab(*words):
@@ -69,13 +73,14 @@ def elsewhere(tool, *options, name="out.arff"):
     return follow(instructions_in(name if name.endswith(".arff") else f"{name}.arff"))
 
 
-def differences(kind, is_sparse):
+def differences(kind, classifier, is_sparse):
     """PareLab's accuracy with and without weights, and the points that each kind of export gains."""
     is_sized = issubclass(kind, SizedReducer)
     spec = f"{kind.name} keep=8%" if is_sized else f"{kind.name} profile=profile.toml"
-    options = ("--no-check", "--method", spec)
-    shown = accuracy("train.arff", "--no-check", "--reduce", spec)
-    plain = accuracy("train.arff", "--no-check", "--reduce", f"{spec} weights=false") if is_sized else shown
+    common = ("--no-check", "--classifier", classifier)
+    options = (*common, "--method", spec)
+    shown = accuracy("train.arff", *common, "--reduce", spec)
+    plain = accuracy("train.arff", *common, "--reduce", f"{spec} weights=false") if is_sized else shown
     parelab("reduce", "train.arff", *options, "-o", "out.arff")
     again = accuracy("out.arff")
     weka = elsewhere("weka", *options) if has_weka() else np.nan
@@ -87,14 +92,15 @@ def differences(kind, is_sparse):
 
 def rows(names):
     for name in names:
+        classifier, most = SETS[name]
         random = np.random.default_rng(0)
         training, test = split(name)
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            for part, most, file in ((training, MOST_TRAINING_ROWS, "train"), (test, MOST_TEST_ROWS, "test")):
+            for part, file in ((training, "train"), (test, "test")):
                 export(part.take(np.sort(random.permutation(len(part))[:most])), Path(f"{file}.arff"))
             Path("profile.toml").write_text(ordinary_profile(training).toml())
             for kind in REDUCERS:
-                yield name, kind.name, *differences(kind, training.is_sparse)
+                yield name, kind.name, *differences(kind, classifier, training.is_sparse)
 
 
 def run(names=SETS):

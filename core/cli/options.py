@@ -222,7 +222,7 @@ def learning(reducer_flag: str | None = None, required: bool = False) -> Callabl
             guard_outputs(request.setup.source.file, *(Path(profile.source) for profile in recipe.profiles))
             setup, data = request.read()
             _check(setup, data)
-            if classifier is None and not recipe.steps:
+            if classifier is None and not any(step.scaling for step in recipe.steps):
                 recipe = replace(recipe, classifier=default_classifier(data))
             command(work=Work(setup, recipe, data), **options)
 

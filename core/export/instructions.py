@@ -21,6 +21,8 @@ from .targets import LIBSVM_TOOLS, WEKA, Target
 
 _RAW_TEST = "test.arff"
 _SMO = "weka.classifiers.functions.SMO"
+_SMO_OPTIONS = "-N 2 -L 1e-5"
+"""No further scaling, and a finer tolerance: at Weka's own, a nearly flat boundary can stop visibly short."""
 _KERNELS = "weka.classifiers.functions.supportVector"
 _LIBSVM_KERNELS = {"linear": 0, "poly": 1, "rbf": 2}
 
@@ -144,13 +146,12 @@ def _weka(rows: Dataset, classifier: Classifier, files: Files) -> list[str]:
 
 
 def _smo(svm: Svm, data: str) -> str:
-    """-N 2 stops SMO from scaling the rows again."""
     cost = float(svm.C)
     if svm.kernel == "linear":
-        return f'{_SMO} {data} -C {number_text(cost)} -N 2 -K "{_KERNELS}.PolyKernel -E 1"'
+        return f'{_SMO} {data} -C {number_text(cost)} {_SMO_OPTIONS} -K "{_KERNELS}.PolyKernel -E 1"'
     gamma = float(svm.gamma)
     if svm.kernel == "rbf":
-        return f'{_SMO} {data} -C {number_text(cost)} -N 2 -K "{_KERNELS}.RBFKernel -G {number_text(gamma)}"'
+        return f'{_SMO} {data} -C {number_text(cost)} {_SMO_OPTIONS} -K "{_KERNELS}.RBFKernel -G {number_text(gamma)}"'
     # Weka has only (x·z)^d and (x·z + 1)^d. But (γ x·z + c)^d is c^d (γ/c x·z + 1)^d, so a filter multiplies
     # the rows by √(γ/c), and C takes the factor c^d. At degree 1 the intercept absorbs c.
     has_constant = svm.coef0 > 0 and svm.degree > 1
@@ -160,7 +161,7 @@ def _smo(svm: Svm, data: str) -> str:
     return (
         f"weka.classifiers.meta.FilteredClassifier {data} "
         f'-F "weka.filters.unsupervised.attribute.MathExpression -E A*{factor}" '
-        f'-W {_SMO} -- -C {number_text(cost * constant**svm.degree)} -N 2 -K "{kernel}"'
+        f'-W {_SMO} -- -C {number_text(cost * constant**svm.degree)} {_SMO_OPTIONS} -K "{kernel}"'
     )
 
 
