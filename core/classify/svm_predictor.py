@@ -45,7 +45,8 @@ class SvmPredictor:
         ]
         scores = -np.log1p(against).T
         # The prediction stays the winner of the vote, as in LIBSVM and Weka. The two seldom differ.
-        winners = self.machine.votes(decisions).argmax(axis=1)
+        # Rounding drops the tie-break: Weka can only give a tie to the first class, and exports must agree with it.
+        winners = np.rint(self.machine.votes(decisions)).argmax(axis=1)
         overruled = np.flatnonzero(scores.argmax(axis=1) != winners)
         scores[overruled, winners[overruled]] = scores[overruled].max(axis=1) + 1e-6
         return np.asarray(scores)

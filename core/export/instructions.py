@@ -183,8 +183,6 @@ def _python(rows: Dataset, classifier: Classifier, files: Files) -> list[str]:
         is_weighted = True
         lines += [f"by_class = {class_weights!r}", "weights = [by_class[label] for label in y]"]
     settings = {"kernel": classifier.kernel, "C": cost, **_kernel_settings(classifier)}
-    if rows.classes_present() > 2:
-        settings["break_ties"] = True
     return [
         *lines,
         f"model = SVC({', '.join(f'{name}={value!r}' for name, value in settings.items())})",

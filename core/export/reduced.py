@@ -24,7 +24,7 @@ from ..training.recipe import Recipe
 from ..training.redaction import Redaction
 from .instructions import Files, check_counterpart, instructions
 from .rows import as_copies, encoded
-from .targets import PYTHON, WEKA, Target
+from .targets import WEKA, Target
 
 _WEIGHTS_DROPPED = (
     "The rows were chosen together with their weights, and may train worse without. An export for Weka or Python "
@@ -118,8 +118,6 @@ class ReducedExport:
         notes += [f"The class {quoted(old)} is written as {quoted(new)}." for old, new in renamed if old != new]
         if isinstance(classifier, Svm):
             rows = replace(rows, weights=classifier.class_weighted(rows.classes, rows.weights))
-            if target is not PYTHON and rows.classes_present() > 2:
-                notes.append(f"{target.title} gives a tied vote to the first class, so a few predictions may differ.")
         if target.reads_weights:
             return rows, notes
         if rows.is_sparse and not files.is_libsvm:
