@@ -1,10 +1,11 @@
 """The commands or code that train the same classifier in another tool. Each is a script that runs as it stands.
 
-File names and labels are quoted wherever they enter it.
+File names are quoted wherever they enter it, and no label or attribute's name does.
 """
 
 import math
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,8 +33,10 @@ from scipy.io.arff import loadarff
 {imports}
 def read(path):
     with open(path, encoding="utf-8") as file:
-        rows = loadarff(file)[0].tolist()
-    return np.array([row[:-1] for row in rows]), [row[-1].decode() for row in rows]
+        rows, header = loadarff(file)
+    _, classes = header[header.names()[-1]]
+    number = {{label.encode(): at for at, label in enumerate(classes)}}
+    return np.array([row[:-1] for row in rows.tolist()]), [number.get(row[-1]) for row in rows]
 
 X, y = read({training!r})
 X_test, y_test = read({test!r})"""
@@ -121,7 +124,7 @@ def _no_counterpart(classifier: Classifier) -> str:
     return f"# No classifier is known to give the same result there as PareLab's {classifier.name!r}."
 
 
-def _costs(rows: Dataset, svm: Svm, keys: list[str] | list[int]) -> tuple[float, dict[str | int, float]]:
+def _costs(rows: Dataset, svm: Svm, keys: Sequence[int]) -> tuple[float, dict[int, float]]:
     """C and, by the class's key, any class weights that together do the work of the rows' weights."""
     by_class = weight_by_class(rows)
     if by_class is None:
@@ -129,7 +132,7 @@ def _costs(rows: Dataset, svm: Svm, keys: list[str] | list[int]) -> tuple[float,
     present = np.flatnonzero(rows.class_counts())
     if np.ptp(by_class[present]) == 0:
         return float(svm.C) * float(by_class[present[0]]), {}
-    return float(svm.C), {keys[code]: float(by_class[code]) for code in present}
+    return float(svm.C), {keys[code]: float(by_class[code]) for code in present.tolist()}
 
 
 def _weka(rows: Dataset, classifier: Classifier, files: Files) -> list[str]:
@@ -173,20 +176,21 @@ def _python(rows: Dataset, classifier: Classifier, files: Files) -> list[str]:
         test=files.test.as_posix(),
     )
     lines = [reading]
-    is_weighted = weight_by_class(rows) is None
-    if is_weighted:
+    has_weight_column = weight_by_class(rows) is None
+    if has_weight_column:
         lines += ["weights = X[:, 0].copy()", "X = X[:, 1:]"]
     if not isinstance(classifier, Svm):
         return [*lines, _no_counterpart(classifier)]
-    cost, class_weights = _costs(rows, classifier, _class_keys(rows) if files.is_libsvm else list(rows.outcome.labels))
-    if class_weights:  # Not as SVC's class_weight, which fails on labels that spell numbers.
-        is_weighted = True
-        lines += [f"by_class = {class_weights!r}", "weights = [by_class[label] for label in y]"]
+    # Classes are numbered as declared, since SVC sorts them and gives a tied vote to the first.
+    keys = _class_keys(rows) if files.is_libsvm else range(len(rows.outcome.labels))
+    cost, class_weights = _costs(rows, classifier, keys)
     settings = {"kernel": classifier.kernel, "C": cost, **_kernel_settings(classifier)}
+    if class_weights:
+        settings["class_weight"] = class_weights
     return [
         *lines,
         f"model = SVC({', '.join(f'{name}={value!r}' for name, value in settings.items())})",
-        "model.fit(X, y, sample_weight=weights)" if is_weighted else "model.fit(X, y)",
+        "model.fit(X, y, sample_weight=weights)" if has_weight_column else "model.fit(X, y)",
         'print("Accuracy:", model.score(X_test, y_test))',
     ]
 

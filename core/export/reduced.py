@@ -101,7 +101,9 @@ class ReducedExport:
         is_plain = not target.reads_weights and not (files.is_libsvm and rows.is_sparse)
         notes += export(rows, files.arff, comments, plain=is_plain)
         if files.is_libsvm:
-            notes += write_libsvm(replace(rows, weights=np.ones(len(rows))), files.training)
+            # LIBSVM gives a tied vote to the class that it met first.
+            by_class = rows.take(np.argsort(rows.classes, kind="stable"), weights=np.ones(len(rows)))
+            notes += write_libsvm(by_class, files.training)
             notes.append(
                 f"LIBSVM's format holds no comments, so there are two files: {files.training.name} to train on, and "
                 f"{files.arff.name} with the same rows, their scaling and the instructions."

@@ -24,6 +24,7 @@ from parelab.core.errors import InputError
 from parelab.core.evaluate import Model, Recipe, SeparateFile, evaluate, prepare
 from parelab.core.preprocess import STEPS
 from parelab.core.reduce import REDUCERS, SizedReducer
+from parelab.core.store import load_model
 
 needs_weka = pytest.mark.skipif(not has_weka(), reason="Weka is absent; set WEKA_JAR")
 needs_libsvm = pytest.mark.skipif(not shutil.which("svm-train"), reason="LIBSVM's programs are absent")
@@ -234,6 +235,23 @@ def test_classes_that_spell_numbers_keep_their_weights():
         edit_file(name, r"\b(well|ill|rare)\b", lambda found: str(("well", "ill", "rare").index(found[0]) + 1))
     expected = shown("random keep=30%", "--classifier", SVM)
     assert elsewhere("python", "--method", "random keep=30%", "--classifier", SVM) == pytest.approx(expected, abs=0.3)
+
+
+def test_tied_votes_go_the_same_way_everywhere():
+    """Classes at random, declared out of alphabetical order, tie often."""
+    random = np.random.default_rng(0)
+    attributes = (*map(Attribute, "uvwx"), Attribute("class", Kind.NOMINAL, tuple("fedcba")))
+    values = np.column_stack([random.normal(size=(400, 4)), random.integers(6, size=400)])
+    export(Dataset.of("noise", attributes, values[:60]), Path("train.arff"))
+    export(Dataset.of("noise", attributes, values[60:]), Path("test.arff"))
+    options = ("--classifier", "svm kernel=linear C=1 class_weight=none", "--no-check")
+    parelab("train", "train.arff", *options, "-o", "model")
+    parelab("reduce", "train.arff", "--method", "random keep=100%", *options, "--for", "python", "-o", "out.arff")
+    parelab("convert", "test.arff", "out-test.arff", "--like", "out.arff")
+    names = {}
+    exec("\n".join(instructions_in("out.arff")), names)
+    agreed = names["model"].predict(names["X_test"]) == load_model(Path("model")).predict(read("test.arff")).classes
+    assert agreed.mean() > 0.99
 
 
 def test_users_text_stays_text():
