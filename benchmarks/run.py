@@ -17,6 +17,7 @@ SUITES = (
     "simulation",
     "solver",
     "reduction",
+    "boundary",
     "tolerances",
     "papers",
     "files",

@@ -5,40 +5,103 @@ does the averaging, and the subset is chosen to reproduce the guide: only rows t
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..progress import stage
+from ..scoring import Scorecard
 from .base import Reduction, Task
 from .contest import Contest
 from .dgsot import Dgsot
 from .margin_selection import Selection
 from .random_sample import RandomSample
 from .sized import SizedReducer
+from .without_weights import mended
 
 _CROWDING = 2.5
 """The whole margin is worth trying while it holds at most this many rows for each one allowed."""
 _AS_GOOD = 0.0005
 """The shortfall from the guide below which no further candidate is tried."""
-_POOR = 0.02
+_POOR = 0.01
+"""The shortfall from which DGSOT leaves are tried."""
+_ALARMING = 0.05
+"""The shortfall from which the user is told."""
 
 
 class _GuidedContest(Contest):
-    """A contest that knows how far its best candidate falls short of the guide."""
+    """Several ways to spend a budget, tried while the best of them falls short of the guide."""
 
-    def __init__(self, task: Task, selection: Selection, sample: Reduction) -> None:
-        super().__init__(task, sample)
-        self._guide = self.scorecard(selection.guide_scores(self.rows))
+    def __init__(self, task: Task, selection: Selection, budget: int, weighted: bool) -> None:
+        self.plain_sample, self._weighted_sample = RandomSample().samples(task, budget)
+        super().__init__(task, self.plain_sample)
+        self._selection = selection
+        self._budget = budget
+        self._weighted = weighted
+        self._classes = task.data.classes_present()
+
+    def run(self) -> None:
+        selection = self._selection
+        room = self._budget - self._classes
+        margin_may_fit = self._weighted and self.task.classifier.is_margin_based
+        if margin_may_fit and selection.inside(surely=True) <= room:
+            self._enter_whole_margin()
+            return
+        with stage("Choosing rows", 0, 0.75):
+            if margin_may_fit and room >= self._classes and selection.inside() <= _CROWDING * room:
+                self._enter_whole_margin()
+            if not self.entries or self.shortfall > _AS_GOOD:
+                self._enter_band()
+        with stage("Validating", 0.75, 1):
+            self._enter_simpler_methods()
+
+    def _enter_whole_margin(self) -> None:
+        self._selection.clear()
+        self._selection.cover_margin(self._budget)
+        self.enter(self._selection.reduction(weighted=True))
+
+    def _enter_band(self) -> None:
+        selection = self._selection
+        budget = self._budget
+        selection.clear()
+        selection.cover_band(max(self._classes, budget // 2), budget)
+        # A small budget needs more rounds. But each trains every pair of classes, and must add a row a class to pay.
+        rounds = int(np.clip(min(4000 // budget, budget // (2 * self._classes)), 2, 7))
+        for left in range(rounds, 0, -1):
+            selection.correct((budget - len(selection.kept)) // left, self._weighted)
+        self.enter(selection.reduction(self._weighted))
+
+    def _enter_simpler_methods(self) -> None:
+        # The guide itself may rank rows poorly, so even rows that match it have to beat the sample.
+        self.enter(self.plain_sample)
+        if self._weighted:
+            self.enter(self._weighted_sample)
+        # A kernel that can memorise rows has more detail than the guide's landmarks, so matching it proves nothing.
+        if self.shortfall > _POOR or self.best.chosen_by or self.memorises:
+            cover = Dgsot(representative="nearest", weights=self._weighted)
+            self.enter(replace(cover._shrink(self.task, self._budget), chosen_by=cover))
+
+    @property
+    def may_lose_much(self) -> bool:
+        """Whether the margin is far too large for the budget, and the best rows or the guide itself fall short."""
+        if self._selection.inside() <= _CROWDING * self._budget:
+            return False
+        guide_is_in_doubt = self.memorises and self.best.chosen_by is not None
+        return guide_is_in_doubt or self.shortfall > _ALARMING
+
+    @cached_property
+    def _guide_card(self) -> Scorecard:
+        return self.scorecard(self._selection.guide_scores(self.rows))
 
     @property
     def shortfall(self) -> float:
-        if self.best_card is None:
-            return np.inf
-        balanced = self._task.classifier.balances_classes
-        shortfall = self._guide.decision_measure(balanced).value - self.best_card.decision_measure(balanced).value
-        if len(self._task.data.outcome.labels) > 2:  # The guide's margins do not rank rows across many classes.
+        """Of the best candidate from the guide."""
+        guide = self._guide_card
+        best = self.scorecard(self.leader.scores)
+        shortfall = guide.decision_measure(self.balanced).value - best.decision_measure(self.balanced).value
+        if len(self.task.data.outcome.labels) > 2:  # The guide's margins do not rank rows across many classes.
             return shortfall
-        return max(shortfall, self._guide.auc.value - self.best_card.auc.value)
+        return max(shortfall, guide.auc.value - best.auc.value)
 
 
 @dataclass(kw_only=True)
@@ -53,10 +116,20 @@ class Boundary(SizedReducer):
         return True
 
     def _shrink(self, task: Task, budget: int) -> Reduction:
-        with stage("Finding the boundary", 0, 0.6):
+        with stage("Finding the boundary", 0, 0.5):
             selection = Selection(task)
-        with stage("Choosing rows", 0.6, 1):
-            rows = boundary_rows(task, selection, budget, self.weights)
+        contest = _GuidedContest(task, selection, budget, self.weights)
+        with stage("Choosing rows", 0.5, 0.85):
+            contest.run()
+        rows = contest.best
+        if task.classifier.is_margin_based and not isinstance(rows.chosen_by, RandomSample):
+            with stage("Checking the rows without weights", 0.85, 1):
+                rows = mended(contest, selection, contest.plain_sample, self.weights)
+        if contest.may_lose_much:
+            rows = rows.noting(
+                f"An SVM on all rows rests on about {selection.inside():,} of them, so {budget:,} may lose much. "
+                "Test the loss, or use keep=auto."
+            )
         if rows.chosen_by is None:
             return rows
         rival = rows.chosen_by.replace(keep=self.keep)
@@ -66,32 +139,6 @@ class Boundary(SizedReducer):
 
 def boundary_rows(task: Task, selection: Selection, budget: int, weighted: bool) -> Reduction:
     """The best in validation of several ways to spend the budget. If it is another method's, `chosen_by` says so."""
-    selection.clear()
-    classes = int(selection.classes.max()) + 1
-    margin_may_fit = weighted and task.classifier.is_margin_based
-    if margin_may_fit and selection.inside(surely=True) + classes <= budget:
-        selection.cover_margin(budget)
-        return selection.reduction(weighted=True)
-
-    plain_sample, weighted_sample = RandomSample().samples(task, budget)
-    contest = _GuidedContest(task, selection, plain_sample)
-    with stage("Choosing rows", 0, 0.75):
-        if margin_may_fit and budget >= 2 * classes and selection.inside() <= _CROWDING * (budget - classes):
-            selection.cover_margin(budget)
-            contest.enter(selection.reduction(weighted=True))
-            selection.clear()
-        if contest.shortfall > _AS_GOOD:
-            selection.cover_band(max(classes, budget // 2), budget)
-            rounds = int(np.clip(4000 // budget, 2, 7))  # A small budget needs more.
-            for left in range(rounds, 0, -1):
-                selection.correct((budget - len(selection.kept)) // left, weighted)
-            contest.enter(selection.reduction(weighted))
-    with stage("Validating", 0.75, 1):
-        # The guide itself may rank rows poorly, so even rows that match it have to beat the sample.
-        contest.enter(plain_sample)
-        if weighted:
-            contest.enter(weighted_sample)
-        if contest.shortfall > _POOR or contest.best.chosen_by:
-            cover = Dgsot(representative="nearest", weights=weighted)
-            contest.enter(replace(cover._shrink(task, budget), chosen_by=cover))
+    contest = _GuidedContest(task, selection, budget, weighted)
+    contest.run()
     return contest.best

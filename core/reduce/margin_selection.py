@@ -10,6 +10,7 @@ from ..arrays.matrices import Matrix
 from ..dgsot import Growth, Tree
 from ..svm.margins import CLEAR, estimated_margins, margins_under
 from .base import Reduction, Task
+from .class_ranks import across_classes
 from .representatives import class_totalled, real_rows
 
 # The band: the margins of the rows to choose from.
@@ -102,21 +103,29 @@ class Selection:
 
     def correct(self, count: int, weighted: bool) -> None:
         """Add `count` rows where an SVM on the chosen rows falls furthest short of the guide."""
-        eligible = self.margins > _BAND_LOW
-        eligible[self.kept] = False
-        rows = np.flatnonzero(eligible)[: 2 * _ROWS_EXAMINED_PER_ROW * len(self.kept)]
+        rows = self.examined_beside(self.kept)
         if not count or not len(rows):
             return
         task = self.task
         weights = self._kept_weights() if weighted else np.ones(len(self.kept))
         problem, _ = task.svm.problem(self._matrix(self.kept), self.classes[self.kept], weights, task.kernel)
         achieved = margins_under(problem.train().machine, self._matrix(rows), self.classes[rows])
-        wanted = np.minimum(self.margins[rows], 1)
-        worst_first = rows[np.argsort(achieved - wanted)]
         # Clustering keeps a row of every class that it is given, which could overrun a small count.
         room_for_every_class = count > self.classes.max()
         candidate_count = _CANDIDATES_PER_ROW * count if room_for_every_class else count
-        self._add_clusters(worst_first[:candidate_count], count)
+        worst_first = self.worst_first(rows, achieved)
+        self._add_clusters(worst_first[across_classes(self.classes[worst_first], candidate_count)], count)
+
+    def examined_beside(self, kept: Ints) -> Ints:
+        """A sample of the other rows that the guide gets right, from which to correct those kept."""
+        eligible = self.margins > _BAND_LOW
+        eligible[kept] = False
+        return np.flatnonzero(eligible)[: 2 * _ROWS_EXAMINED_PER_ROW * len(kept)]
+
+    def worst_first(self, rows: Ints, achieved: Floats, enough: float = 1) -> Ints:
+        """The rows by how far their `achieved` margins fall short of the guide's, or of `enough` if that is less."""
+        wanted = np.minimum(self.margins[rows], enough)
+        return rows[np.argsort(achieved - wanted)]
 
     def _add_clusters(self, rows: Ints, count: int) -> None:
         """Cluster these rows, class by class, into `count` new groups, and keep the row nearest each centre."""

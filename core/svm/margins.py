@@ -7,9 +7,9 @@ A row's *margin* is y·f, its label times its decision value. It is negative for
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..arrays.matrices import Matrix
+from ..arrays.matrices import Matrix, SparseMatrix
 from ..runtime.parallel import serial_blas
-from .guide import can_be_guided, rough_guide, sharpen
+from .guide import rough_guide, sharpen
 from .machine import Machine
 from .solver import Solution, SolverOptions
 from .training import Pair, Problem
@@ -39,16 +39,16 @@ def estimated_margins(problem: Problem, seed: int) -> Floats:
 
 def _pair_margins(problem: Problem, pair: Pair, seed: int) -> Floats:
     """By the first of three ways that is affordable: solve all rows, solve those near the margin, or use the guide."""
+    if isinstance(problem.matrix, SparseMatrix):  # There is no guide for these, and small working sets are dear.
+        return _margins_of(problem.solve(pair, SolverOptions(_LOOSE.tolerance)))
     size = len(pair.rows)
     minority = (size - abs(pair.signs.sum())) / 2  # A small class bounds the number of support vectors.
     if size * minority < _AFFORDABLE_KERNEL_VALUES / 3:
         solution = problem.solve(pair, _LOOSE)
         if solution.converged:
             return _margins_of(solution)
-    points = problem.points(pair)
-    if not can_be_guided(points):
-        return _margins_of(problem.solve(pair, SolverOptions(_LOOSE.tolerance)))
 
+    points = problem.points(pair)
     guide = rough_guide(points, pair.signs, pair.costs, seed)
     tiles = points.tiles()
     margins = pair.signs * guide.scores(tiles, size)
