@@ -81,6 +81,11 @@ class _GuidedContest(Contest):
             cover = Dgsot(representative="nearest", weights=self._weighted)
             self.enter(replace(cover._shrink(self.task, self._budget), chosen_by=cover))
 
+    def _merit(self, card: Scorecard) -> float:
+        """Accuracy counts double, or rows that rank a rare class better could win with decisions that are far worse."""
+        merit = super()._merit(card)
+        return merit if self.balanced else (2 * merit + card.accuracy.value) / 3
+
     @property
     def may_lose_much(self) -> bool:
         """Whether the margin is far too large for the budget, and the best rows or the guide itself fall short."""

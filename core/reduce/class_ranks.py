@@ -15,10 +15,10 @@ def rank_in_class(classes: Ints) -> Ints:
     return ranks
 
 
-def across_classes(classes: Ints, count: int) -> Ints:
-    """The first `count` positions, but a class gets more than twice an equal share only if no other can use them.
+def across_classes(classes: Ints, count: int, most_shares: float = 2) -> Ints:
+    """The first `count` positions, but a class gets more than so many equal shares only if no other can use them.
 
-    Among many classes, the one that gained all the rows would swamp the rest. Two classes are taken as they come.
+    Among many classes, the one that gained all the rows would swamp the rest. By default, two are taken as they come.
     """
-    most = math.ceil(2 * count / max(1, len(np.unique(classes))))
+    most = math.ceil(most_shares * count / max(1, len(np.unique(classes))))
     return np.argsort(rank_in_class(classes) >= most, kind="stable")[:count]

@@ -110,4 +110,7 @@ class Contest:
     def advantage(self, entry: Entry, rival: Entry) -> float:
         """By how much its merit exceeds the rival's."""
         card, rival_card = self.cards(entry, rival)
-        return card.merit(self.balanced).value - rival_card.merit(self.balanced).value
+        return self._merit(card) - self._merit(rival_card)
+
+    def _merit(self, card: Scorecard) -> float:
+        return card.merit(self.balanced).value

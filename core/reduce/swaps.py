@@ -20,6 +20,8 @@ _DEEP = 2.0
 """Newcomers are sought up to this margin, since rows deep inside their class are what a small C follows."""
 _SPACING = 8
 """One in so many of the worst fitted rows is taken, as the very worst are alike or are outliers."""
+_MOST_SHARES = 1.4
+"""Of the newcomers, for one class. If it got them all, the boundary would swing to the other side and back."""
 
 
 def swapped(
@@ -86,7 +88,7 @@ def _lacked(selection: Selection, predictor: Predictor, kept: Ints, count: int) 
     achieved = _margins(selection, predictor, selection.originals[examined])
     worst_first = selection.worst_first(examined, achieved, enough=_DEEP)
     spaced = worst_first[rank_in_class(selection.classes[worst_first]) % _SPACING == 0]
-    return selection.originals[spaced[across_classes(selection.classes[spaced], count)]]
+    return selection.originals[spaced[across_classes(selection.classes[spaced], count, _MOST_SHARES)]]
 
 
 def _margins(selection: Selection, predictor: Predictor, rows: Ints) -> Floats:

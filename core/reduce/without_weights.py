@@ -20,8 +20,6 @@ from .margin_selection import Selection
 from .swaps import swapped
 
 _ROUNDS = 12
-_PATIENCE = 6
-"""Rounds in a row that may bring no gain. The unweighted boundary swings to and fro as the class counts change."""
 _LEAD = 0.5
 """The lead that is sought, since another sample could be luckier: in standard errors of a share of the kept rows."""
 _NOISE = 0.001
@@ -108,10 +106,10 @@ class _Mending:
         return self._swap_from(first, best=min(trials, key=lambda trial: trial.cost))
 
     def _swap_from(self, first: _Trial, best: _Trial) -> _Trial:
+        """A swap that does harm is not undone, since the unweighted boundary improves by fits and starts."""
         latest = first
-        last_gain = 0
         for number in range(_ROUNDS):
-            if number - last_gain > _PATIENCE or _PRICE_OF_MERIT * latest.merit_lost > best.cost:
+            if _PRICE_OF_MERIT * latest.merit_lost > best.cost:
                 break
             with part("Swapping rows", number, _ROUNDS):
                 # Rows that needed no contest give the very same SVM as all rows, which only a real lag outweighs.
@@ -125,7 +123,6 @@ class _Mending:
                 latest = self._trial(entry)
             if latest.cost < best.cost and self._holds_its_own(entry):
                 best = latest
-                last_gain = number
             if latest.lag.behind_lead <= _NOISE:
                 break
         return best

@@ -152,13 +152,9 @@ def _landmarks(points: Points, rows: Ints, count: int, seed: int) -> Points:
     return points.take(sample[tree.nodes.nearest[tree.leaves]])
 
 
-def can_be_guided(points: Points) -> bool:
-    return not isinstance(points, SparsePoints)
-
-
 def spanned_by_axes(points: Points) -> bool:
     """Whether the guide can use the coordinate axes as its basis, and so approximates only the loss."""
-    return can_be_guided(points) and points.form.degree == 1 and points.rows.shape[1] <= _MAX_AXES
+    return not isinstance(points, SparsePoints) and points.form.degree == 1 and points.rows.shape[1] <= _MAX_AXES
 
 
 def rough_guide(points: Points, signs: Floats, costs: Floats, seed: int) -> Guide:
