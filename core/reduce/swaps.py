@@ -6,6 +6,7 @@ from typing import cast
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
+from ..arrays.matrices import SparseMatrix
 from ..classify import Predictor
 from ..classify.svm_predictor import SvmPredictor
 from ..svm.margins import margins_under
@@ -18,6 +19,8 @@ _SHARE = 0.06
 """Of the kept rows, in one swap. An unweighted SVM follows the class counts, so larger steps overshoot."""
 _DEEP = 2.0
 """Newcomers are sought up to this margin, since rows deep inside their class are what a small C follows."""
+_OUTLYING = 5.0
+"""In standard deviations of all the rows."""
 _SPACING = 8
 """One in so many of the worst fitted rows is taken, as the very worst are alike or are outliers."""
 _MOST_SHARES = 1.4
@@ -40,7 +43,9 @@ def swapped(
     may_leave = np.isin(rows.kept, first.kept) & ~is_anchor
     if keep_support:
         may_leave &= pull == 0
-    least_needed_first = np.lexsort((-_margins(selection, lagging, rows.kept), pull))
+    # An outlier would set the scale of its column for a tool that sees only these rows, so a weak one leaves first.
+    is_weak_outlier = _is_outlier(task, rows.kept) & (pull <= np.median(pull[pull > 0]))
+    least_needed_first = np.lexsort((-_margins(selection, lagging, rows.kept), pull, ~is_weak_outlier))
     spare = least_needed_first[may_leave[least_needed_first]]
     leaving = spare[across_classes(classes[spare], math.ceil(_SHARE * len(classes)))]
     newcomers = _lacked(selection, lagging, rows.kept, len(leaving))
@@ -73,6 +78,13 @@ def _pull(task: Task, rows: Reduction) -> Floats:
     return pull
 
 
+def _is_outlier(task: Task, rows: Ints) -> Mask:
+    matrix = task.matrix[rows]
+    if task.population.scale != "standard" or isinstance(matrix, SparseMatrix):
+        return np.zeros(len(rows), bool)
+    return np.asarray(np.abs(matrix).max(axis=1) > _OUTLYING)
+
+
 def _least_of_each_class(values: Floats, classes: Ints) -> Mask:
     order = np.argsort(values, kind="stable")
     is_least = np.zeros(len(values), bool)
@@ -88,7 +100,8 @@ def _lacked(selection: Selection, predictor: Predictor, kept: Ints, count: int) 
     achieved = _margins(selection, predictor, selection.originals[examined])
     worst_first = selection.worst_first(examined, achieved, enough=_DEEP)
     spaced = worst_first[rank_in_class(selection.classes[worst_first]) % _SPACING == 0]
-    return selection.originals[spaced[across_classes(selection.classes[spaced], count, _MOST_SHARES)]]
+    chosen: Ints = spaced[across_classes(selection.classes[spaced], count, _MOST_SHARES)]
+    return selection.originals[chosen]
 
 
 def _margins(selection: Selection, predictor: Predictor, rows: Ints) -> Floats:

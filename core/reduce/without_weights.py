@@ -5,18 +5,17 @@ class, which they misrepresent. But many have little or no pull on the SVM that 
 swapped, a few at a time, for the rows that the unweighted SVM lacks most.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..classify import Predictor, Svm
-from ..data import Dataset
+from ..classify import Predictor
 from ..progress import part
 from ..scoring import Scorecard
 from .base import Reduction
 from .contest import Contest, Entry
 from .margin_selection import Selection
+from .outside_uses import OwnDefaults, SameSettings
 from .swaps import swapped
 
 _ROUNDS = 12
@@ -33,26 +32,6 @@ _PRICE_OF_MERIT = 4
 RELIES_ON_SETTINGS = (
     "These rows need their weights and this SVM's settings. Without them, a random sample did better in validation."
 )
-
-
-class _SameSettings(Contest):
-    """Judges rows by the SVM that they were chosen for, with every weight 1."""
-
-    def _learn(self, data: Dataset) -> Predictor:
-        return super()._learn(_unweighted(data))
-
-
-class _OwnDefaults(Contest):
-    """Judges rows as a tool that knows only them would use them: standardised, with C = 1 and gamma = scale."""
-
-    def _learn(self, data: Dataset) -> Predictor:
-        rows = _unweighted(data)
-        svm = Svm().plain()
-        return svm.fit(rows, svm.population(rows), self.task.seed).predictor
-
-
-def _unweighted(data: Dataset) -> Dataset:
-    return replace(data, weights=np.ones(len(data)))
 
 
 class _Lag(NamedTuple):
@@ -90,9 +69,9 @@ class _Mending:
         self._contest = contest
         self._selection = selection
         self._weighted = weighted
-        self._uses: list[Contest] = [_OwnDefaults(contest.task, sample)]
+        self._uses: list[Contest] = [OwnDefaults(contest.task, sample)]
         if weighted:  # Otherwise the contest itself was of this use.
-            self._uses.append(_SameSettings(contest.task, sample))
+            self._uses.append(SameSettings(contest.task, sample))
         self._rivals = [entry for entry in contest.entries if entry.candidate.chosen_by]
 
     def best(self) -> _Trial:
