@@ -6,20 +6,31 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats
-from ..arrays.matrices import Matrix, SparseMatrix
+from ..arrays.matrices import Matrix, SparseMatrix, dense
 from ..classify import Population, Predictor, Svm
 from ..data import Dataset, Encoder
+from .base import Reduction, Task
 from .contest import Contest
 
 
-class SameSettings(Contest):
+def outside_uses(task: Task, sample: Reduction, weighted: bool) -> list[Contest]:
+    """Those that differ from the task's own use of the rows."""
+    uses: list[Contest] = []
+    if not isinstance(task.matrix, SparseMatrix):  # Nobody standardises word counts.
+        uses.append(_OwnDefaults(task, sample))
+    if weighted:
+        uses.append(_SameSettings(task, sample))
+    return uses
+
+
+class _SameSettings(Contest):
     """By the SVM that the rows were chosen for."""
 
     def _learn(self, data: Dataset) -> Predictor:
         return super()._learn(_unweighted(data))
 
 
-class OwnDefaults(Contest):
+class _OwnDefaults(Contest):
     """By scikit-learn's StandardScaler and SVC(), fitted on the kept rows alone."""
 
     def _learn(self, data: Dataset) -> Predictor:
@@ -37,7 +48,7 @@ class _RescaledEncoder(Encoder):
     means: Floats
 
     def transform(self, data: Dataset) -> Matrix:
-        return (np.asarray(super().transform(data)) - self.means) / self.spreads
+        return np.asarray((dense(super().transform(data)) - self.means) / self.spreads)
 
 
 class _AllStandardised(Population):
@@ -46,8 +57,6 @@ class _AllStandardised(Population):
     @cached_property
     def encoder(self) -> Encoder:
         encoder = Encoder.fit(self.data, self.scale)
-        matrix = encoder.transform(self.data)
-        if isinstance(matrix, SparseMatrix):
-            return encoder
+        matrix = dense(encoder.transform(self.data))
         spreads = matrix.std(axis=0)
         return _RescaledEncoder(encoder.attributes, np.where(spreads > 0, spreads, 1), matrix.mean(axis=0))

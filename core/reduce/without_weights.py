@@ -15,7 +15,7 @@ from ..scoring import Scorecard
 from .base import Reduction
 from .contest import Contest, Entry
 from .margin_selection import Selection
-from .outside_uses import OwnDefaults, SameSettings
+from .outside_uses import outside_uses
 from .swaps import swapped
 
 _ROUNDS = 12
@@ -65,13 +65,11 @@ class _Trial(NamedTuple):
 
 
 class _Mending:
-    def __init__(self, contest: Contest, selection: Selection, sample: Reduction, weighted: bool) -> None:
+    def __init__(self, contest: Contest, uses: list[Contest], selection: Selection, weighted: bool) -> None:
         self._contest = contest
         self._selection = selection
         self._weighted = weighted
-        self._uses: list[Contest] = [OwnDefaults(contest.task, sample)]
-        if weighted:  # Otherwise the contest itself was of this use.
-            self._uses.append(SameSettings(contest.task, sample))
+        self._uses = uses
         self._rivals = [entry for entry in contest.entries if entry.candidate.chosen_by]
 
     def best(self) -> _Trial:
@@ -123,5 +121,8 @@ def mended(contest: Contest, selection: Selection, sample: Reduction, weighted: 
 
     They never fall behind another method's rows in the contest. If that leaves them behind the sample, a note says so.
     """
-    best = _Mending(contest, selection, sample, weighted).best()
+    uses = outside_uses(contest.task, sample, weighted)
+    if not uses:
+        return contest.best
+    best = _Mending(contest, uses, selection, weighted).best()
     return best.rows.noting(RELIES_ON_SETTINGS) if best.lag.behind_sample > _CLEARLY_BEHIND else best.rows
