@@ -84,7 +84,7 @@ def differences(kind, classifier, is_sparse):
     parelab("reduce", "train.arff", *options, "-o", "out.arff")
     again = accuracy("out.arff")
     weka = elsewhere("weka", *options) if has_weka() else np.nan
-    python = elsewhere("python", *options, name="out.libsvm" if is_sparse and is_sized else "out.arff")
+    python = elsewhere("python", *options, name="out.libsvm" if is_sparse else "out.arff")
     libsvm = elsewhere("libsvm", *options, name="out.libsvm") if shutil.which("svm-train") else np.nan
     gains = (again - shown, weka - shown, python - plain, libsvm - plain)
     return shown, plain, *(f"{gain:+z.2f}" for gain in gains)
