@@ -17,6 +17,7 @@ SUITES = (
     "simulation",
     "solver",
     "reduction",
+    "distil",
     "boundary",
     "tolerances",
     "papers",

@@ -21,6 +21,12 @@ def patients_by_class(data: Dataset) -> Ints:
     return patients[patients > 0]
 
 
+def minority_patients(data: Dataset) -> int:
+    """The patients beside those of the commonest class. They limit what can be learned, or told from noise."""
+    patients = patients_by_class(data)
+    return int(patients.sum() - patients.max())
+
+
 def can_hold_out(data: Dataset, fold_count: int) -> bool:
     """Whether at least two classes have a patient for each fold."""
     return int(np.count_nonzero(patients_by_class(data) >= fold_count)) >= 2
@@ -30,8 +36,7 @@ def validation_splits(
     data: Dataset, fold_count: int, enough: int, random: np.random.Generator, least: int = 1
 ) -> list[Split]:
     """As many of the folds as it takes to hold out `enough` patients beside those of the commonest class."""
-    patients = patients_by_class(data)
-    per_fold = (patients.sum() - patients.max()) / fold_count
+    per_fold = minority_patients(data) / fold_count
     splits = folds(data, fold_count, random)
     usable = [split for split in splits if np.count_nonzero(data.class_counts(split[0])) > 1]
     return usable[: max(least, math.ceil(enough / per_fold))]

@@ -4,6 +4,7 @@ from .base import Task as Task
 from .registry import REDUCERS as REDUCERS
 from .samplers import Boundary as Boundary
 from .samplers import Dgsot as Dgsot
+from .samplers import Distil as Distil
 from .samplers import Oct as Oct
 from .samplers import RandomSample as RandomSample
 from .samplers import Rocchio as Rocchio

@@ -109,6 +109,8 @@ class Reduction:
     """What really chose the rows, where a reducer settled its own size or gave way to another."""
     kept: Ints | None = None
     """Where each kept row was among those that came in, if they are real rows."""
+    motion: tuple[Dataset, ...] = field(default=(), repr=False)
+    """For a reducer that moves rows, the kept rows at each stage of their way, for looking at."""
 
     def noting(self, *notes: str) -> Reduction:
         """A copy with further notes for the user."""

@@ -4,6 +4,7 @@ from ..algorithm import Registry
 from .base import Reducer
 from .boundary import Boundary
 from .dgsot import Dgsot
+from .distil.reducer import Distil
 from .oct import Oct
 from .random_sample import RandomSample
 from .rocchio import Rocchio
@@ -14,6 +15,7 @@ from .tolerance import ToleranceReducer
 REDUCERS = Registry[Reducer](
     "reducer",
     Boundary,
+    Distil,
     Dgsot,
     Tct,
     Tctd,

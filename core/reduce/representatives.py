@@ -70,14 +70,20 @@ class GroupingReducer(SizedReducer):
         return Reduction(kept, stand_ins=groups)
 
 
+def blank_rows(data: Dataset, classes: Ints) -> Floats:
+    """The values of new rows of these classes, in which all else is missing."""
+    limits.DENSE_CELLS.check(len(classes) * len(data.attributes))
+    values = np.full((len(classes), len(data.attributes)), np.nan, order="F")
+    values[:, data.index(data.outcome.name)] = classes
+    return values
+
+
 def _centroids(data: Dataset, groups: Ints, classes: Ints) -> Dataset:
     """A made-up row for each group, with the row id 0."""
     count = len(classes)
-    limits.DENSE_CELLS.check(count * len(data.attributes))
-    values = np.full((count, len(data.attributes)), np.nan, order="F")
+    values = blank_rows(data, classes)
     for attribute in data.predictors:  # An average of ids or of free text would mean nothing.
         values[:, data.index(attribute.name)] = _typical(attribute, data, groups, count)
-    values[:, data.index(data.outcome.name)] = classes
     # A group of one is that row itself, to the last digit.
     size_of_own_group = np.bincount(groups + 1)[groups + 1]
     alone = np.flatnonzero((size_of_own_group == 1) & (groups >= 0))

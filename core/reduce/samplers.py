@@ -16,6 +16,7 @@ from ..data.samples import from_matrix
 from ..data.storage import SparseStorage
 from . import boundary, dgsot, oct, random_sample, rocchio, tct, tctd
 from .base import Task
+from .distil.reducer import Distil as DistilReducer
 from .sized import SizedReducer
 
 _SAMPLER_HELP = """
@@ -30,7 +31,7 @@ Attributes
 reducer : Reducer
     The immutable reducer that has these parameters.
 sample_indices_ : ndarray of shape (n_kept,)
-    After `fit_resample`, each kept row's place in X, or -1 for a centroid.
+    After `fit_resample`, each kept row's place in X, or -1 for a synthetic row.
 
 Examples
 --------
@@ -136,6 +137,10 @@ class Sampler:
 
 class Boundary(Sampler):
     method = boundary.Boundary
+
+
+class Distil(Sampler):
+    method = DistilReducer
 
 
 class Dgsot(Sampler):

@@ -83,7 +83,7 @@ def test_a_kept_row_with_an_id_is_that_row(reducer, mixed):
     kept = reducer.reduce(Task.of(data)).data
     real = kept.row_ids > 0
     np.testing.assert_array_equal(kept.values[real], data.values[kept.row_ids[real] - 1])
-    assert real.all() or reducer.representative == "centroid"
+    assert real.all() or reducer.name == "distil" or reducer.representative == "centroid"
 
 
 @reducers
