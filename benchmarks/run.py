@@ -19,6 +19,7 @@ SUITES = (
     "reduction",
     "distil",
     "boundary",
+    "learners",
     "tolerances",
     "papers",
     "files",

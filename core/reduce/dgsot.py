@@ -68,7 +68,7 @@ def stalled(kept: int, budget: int, reason: str) -> tuple[str, ...]:
 
 @dataclass(kw_only=True)
 class Dgsot(TreeReducer):
-    """Clusters each class in a tree and keeps one row for each cluster, covering the whole class."""
+    """Clusters each class in a tree and keeps one row for each cluster. Suits an SVM, but not trees or forests."""
 
     name = "dgsot"
     title = "DGSOT leaves"

@@ -5,6 +5,7 @@ from .base import Reducer
 from .boundary import Boundary
 from .dgsot import Dgsot
 from .distil.reducer import Distil
+from .edited import Edited
 from .oct import Oct
 from .random_sample import RandomSample
 from .rocchio import Rocchio
@@ -16,6 +17,7 @@ REDUCERS = Registry[Reducer](
     "reducer",
     Boundary,
     Distil,
+    Edited,
     Dgsot,
     Tct,
     Tctd,

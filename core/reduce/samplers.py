@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..classify import CLASSIFIERS
 from ..data.samples import from_matrix
 from ..data.storage import SparseStorage
-from . import boundary, dgsot, oct, random_sample, rocchio, tct, tctd
+from . import boundary, dgsot, edited, oct, random_sample, rocchio, tct, tctd
 from .base import Task
 from .distil.reducer import Distil as DistilReducer
 from .sized import SizedReducer
@@ -141,6 +141,10 @@ class Boundary(Sampler):
 
 class Distil(Sampler):
     method = DistilReducer
+
+
+class Edited(Sampler):
+    method = edited.Edited
 
 
 class Dgsot(Sampler):

@@ -156,7 +156,7 @@ class Trainer:
         if reducers and self.classifier.learns_distribution and not reducers[-1].keeps_distribution:
             reduction = reduction.noting(
                 f"{reducers[-1].title} does not preserve the distribution that {self.classifier.title} "
-                "learns from. A random sample or DGSOT leaves suit it better."
+                "learns from. An edited or a random sample suits it better."
             )
         return TrainingSet(reduction, self._task, tuple(used), lap() if reducers else 0.0)
 

@@ -32,7 +32,9 @@ def test_detail_goes_to_the_border(spec, halves):
     assert near_border(spec) > 2 * near_border("dgsot")
 
 
-@pytest.mark.parametrize("spec", ["dgsot", "tct", "tctd", "boundary", "rocchio weights=true", "random weights=true"])
+@pytest.mark.parametrize(
+    "spec", ["dgsot", "tct", "tctd", "boundary", "rocchio weights=true", "random weights=true", "edited weights=true"]
+)
 def test_weights_sum_to_each_class(spec, mixed):
     np.testing.assert_allclose(reduced(f"{spec} keep=30", mixed()).data.class_weights(), mixed().class_weights())
 
