@@ -90,7 +90,7 @@ def modelling(driver, space):
     driver.measure(lambda: space.setCurrentIndex(1))
     space.session.update(reducer=Tct(keep=min(2000, len(space.session.data) // 25)))
     yield "Reduce (tct)", driver.measure(reduce.run_button.click)
-    yield "An epoch of its tree", driver.measure(lambda: reduce.epoch.setValue(1))
+    yield "An epoch of its tree", driver.measure(lambda: reduce.stepper.slider.setValue(1))
     space.session.update(reducer=Boundary())
     yield "Reduce (boundary, 4%)", driver.measure(reduce.run_button.click)
     yield "Export", driver.measure(reduce.exports.export_button.click)

@@ -13,7 +13,7 @@ from ..core.preprocess import Edit, Rename, Step
 from ..core.preprocess.roles import with_outcome
 from ..core.project import Project
 from ..core.reduce.boundary import Boundary
-from ..core.reduce.random_sample import RandomSample
+from ..core.reduce.edited import Edited
 from ..core.tolerance import Profile, Tolerance
 from ..core.training.data_setup import DataSetup
 
@@ -123,9 +123,9 @@ class Session(QObject):
         reducer = self.project.reducer
         was_for_svm = not self.project.classifier.learns_distribution
         if isinstance(reducer, Boundary) and was_for_svm and classifier.learns_distribution:
-            reducer = RandomSample(keep=reducer.keep, loss=reducer.loss)
+            reducer = Edited(keep=reducer.keep, loss=reducer.loss)
             self._swapped_reducer = True
-        elif isinstance(reducer, RandomSample) and self._swapped_reducer and not classifier.learns_distribution:
+        elif isinstance(reducer, Edited) and self._swapped_reducer and not classifier.learns_distribution:
             reducer = Boundary(keep=reducer.keep, loss=reducer.loss)
             self._swapped_reducer = False
         self.update(classifier=classifier, reducer=reducer)

@@ -71,6 +71,8 @@ class ReductionView:
     choices: tuple[str, ...]
     trace: Trace | None
     """With its vectors in the clouds' plane."""
+    motion: tuple[Cloud, ...]
+    """The same rows at each stage of their way, if the reducer moved them."""
 
 
 def _trace_in_plane(trace: Trace, plane: Components) -> Trace:
@@ -88,10 +90,11 @@ def reduction_view(data: Dataset, recipe: Recipe) -> ReductionView:
     task = prepared.task
     plane = Components.fit(_sample(task.data), most=2, encoder=task.population.encoder)
     return ReductionView(
-        reduction=replace(reduction, trace=None),
+        reduction=replace(reduction, trace=None, motion=()),
         seconds=prepared.seconds,
         before=Cloud.of(task.data, plane),
         after=Cloud.of(reduction.data, plane),
         choices=prepared.choices,
         trace=_trace_in_plane(reduction.trace, plane) if reduction.trace else None,
+        motion=tuple(Cloud.of(rows, plane) for rows in reduction.motion),
     )

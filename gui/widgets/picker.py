@@ -31,10 +31,14 @@ class AlgorithmPicker(QWidget):
         self.choice = combo(registry.noun.title(), {each.name: each.title for each in registry})
         self.presets = combo("Presets")
         self.error = Notice()
+        self._title = label(look="heading")
         self._summary = label(look="muted", wrap=True)
         self._form = form()
         self._more = QCheckBox("More settings")
-        self.setLayout(column(self.choice, self._summary, self._form, self.presets, self._more, self.error))
+        self.setLayout(
+            column(self.choice, self._title, self._summary, self._form, self.presets, self._more, self.error)
+        )
+        self._title.hide()
         self.choice.currentIndexChanged.connect(self._switch_algorithm)
         self.presets.activated.connect(self._take_preset)
         self._more.toggled.connect(self._show_what_applies)
@@ -47,6 +51,15 @@ class AlgorithmPicker(QWidget):
     def set_value(self, algorithm: Algorithm) -> None:
         if algorithm != self.value:
             self._show(algorithm)
+
+    def choose(self, name: str) -> None:
+        """As if the user had taken it from the list."""
+        self.choice.setCurrentIndex(self.choice.findData(name))
+
+    def show_list(self, visible: bool) -> None:
+        """Without the list, a heading names the algorithm."""
+        self.choice.setVisible(visible)
+        self._title.setVisible(not visible)
 
     def _show(self, algorithm: Algorithm) -> None:
         if type(algorithm) is not type(self.value):
@@ -70,6 +83,7 @@ class AlgorithmPicker(QWidget):
 
     def _build_form(self, kind: type[Algorithm]) -> None:
         select(self.choice, kind.name)
+        self._title.setText(f"Method: {kind.title}")
         self._summary.setText(kind.summary())
         while self._form.rowCount():
             self._form.removeRow(0)

@@ -21,11 +21,12 @@ def test_open_reduce_classify_export(user, tmp_path):
     assert "3,000 rows" in user.tab("Preprocess").summary.text()
 
     reduce = user.tab("Reduce")
+    user.click(reduce.method.other)
     user.choose(reduce.picker.choice, "TCT")
     user.type(reduce.picker.fields["keep"], "5%")
     user.click(reduce.run_button)
     assert list(reduce.kept.table.rows[-1]) == ["All classes", "3,000", "150", "5.0%"]
-    user.qtbot.keyClick(reduce.epoch, Qt.Key.Key_Left)
+    user.qtbot.keyClick(reduce.stepper.slider, Qt.Key.Key_Left)
     root = reduce.tree.topLevelItem(0)
     root.setExpanded(True)
     reduce.tree.setCurrentItem(root.child(0))
@@ -81,7 +82,7 @@ def test_a_bad_setting_is_explained_and_not_run(user, ward):
 
 def test_the_default_reducer_follows_the_classifier(user, ward):
     user.open(ward)
-    for classifier, reducer in (("Naive Bayes", "random"), ("SVM", "boundary")):
+    for classifier, reducer in (("Naive Bayes", "edited"), ("SVM", "boundary")):
         user.choose(user.tab("Classify").picker.choice, classifier)
         assert user.tab("Reduce").picker.choice.currentData() == reducer
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -23,6 +24,7 @@ from .style import NEUTRAL, colour, ink, legend, marker, short
 _LABEL_SIZE = (0.25, 0.055)
 """Roughly, as shares of the plot's width and height."""
 _MOST_ARROWS = 8
+_MOST_TRAILS = 300
 _MOST_CLASSES_IN_LEGEND = 10
 _DATE_RANGE = (-6e13, 2.5e14)
 """In milliseconds from 1970. A tick beyond these could lie outside the years that a date can have."""
@@ -181,8 +183,16 @@ def _label_places(points: Floats, size: Floats) -> Floats:
     return places
 
 
-def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None, node: int | None = None) -> None:
-    """The kept rows over the original; or one epoch's nodes; with one node of the tree singled out."""
+def _draw_trails(axes: Axes, stages: Sequence[Cloud]) -> None:
+    """A line behind each row, or behind an even share of them if so many would hide the rows."""
+    shown = slice(None, None, 1 + (len(stages[0].points) - 1) // _MOST_TRAILS)
+    paths = np.stack([stage.points[shown] for stage in stages], axis=1)
+    colours = [colour(class_index) for class_index in stages[0].classes[shown]]
+    axes.add_collection(LineCollection(list(paths), colors=colours, linewidths=1.0, alpha=0.7), autolim=False)
+
+
+def draw_reduction(figure: Figure, view: ReductionView, stage: int | None = None, node: int | None = None) -> None:
+    """The kept rows over the original, or a stage of their growth or motion; with one node of the tree singled out."""
     labels = view.reduction.data.outcome.labels
     trace = view.trace
     ring: dict[str, Any] = {
@@ -194,17 +204,25 @@ def draw_reduction(figure: Figure, view: ReductionView, epoch: int | None = None
     }
     kept = view.after
     marked: Floats = np.empty((0, 2))
-    ring_entries = []
-    if trace and epoch is not None:
-        nodes, classes, is_marked = trace.epochs[epoch]
+    entries: list[_LegendEntry] = []
+    motion = view.motion
+    if motion and stage is not None:
+        motion = motion[: stage + 1]
+        kept = motion[-1]
+    if len(view.motion) > 1:
+        entries.append((Line2D([], [], color=NEUTRAL, linewidth=1.0), "path"))
+    if trace and stage is not None:
+        nodes, classes, is_marked = trace.epochs[stage]
         kept = Cloud(trace.vectors[nodes], classes)
         marked = trace.vectors[nodes[is_marked]]
         if len(marked):
-            ring_entries.append((Line2D([], [], **ring), trace.mark))
+            entries.append((Line2D([], [], **ring), trace.mark))
 
-    axes = _component_axes(figure, view.before, labels, ring_entries)
+    axes = _component_axes(figure, view.before, labels, entries)
     row_count = len(view.before.points)
     _scatter(axes, view.before, len(labels), _dot_size(row_count), alpha=0.3 if row_count < 3000 else 0.1)
+    if len(motion) > 1:
+        _draw_trails(axes, motion)
     kept_size = _dot_size(len(kept.points)) + 1.2
     _scatter(axes, kept, len(labels), kept_size)
     axes.plot(*marked.T, markersize=kept_size + 3, **ring)

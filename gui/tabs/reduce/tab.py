@@ -2,26 +2,26 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QLayout, QSlider
+from PySide6.QtWidgets import QCheckBox, QLayout
 
 from ....core.data import Dataset
 from ....core.data.outcomes import outcome_in_words
 from ....core.evaluate.cautions import unused_rows
-from ....core.reduce import REDUCERS
+from ....core.project import Project
 from ....core.report.figures.data import draw_reduction
 from ....core.report.reductions import kept_table
 from ....core.report.table import duration, percent
 from ....core.report.views import ReductionView, reduction_view
 from ...dialogs.questions import settle_session
 from ...jobs import Job
-from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling, tabs
+from ...widgets.basic import Notice, button, column, label, panel, row, scrolling, tabs
 from ...widgets.page import Page
-from ...widgets.picker import AlgorithmPicker
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
 from .export import ExportControls, Request
+from .method import MethodChoice
+from .stepper import Stepper
 from .trade_off import TradeOffPage
 from .tree import TreeBrowser
 
@@ -40,6 +40,27 @@ def _summary(data: Dataset, view: ReductionView) -> str:
     return " ".join(sentences)
 
 
+def _context(project: Project) -> str:
+    """What else the method's rows depend on."""
+    if project.reducer.tolerances is not None:
+        names = ", ".join(tolerance.attribute for tolerance in project.profile.tolerances)
+        return f"Compares {names}." if names else "Set tolerances in Preprocess first."
+    if project.classifier.learns_distribution and not project.reducer.keeps_distribution:
+        return f"These rows suit an SVM, but the Classify tab has {project.classifier.title}."
+    if project.reducer.consults_classifier:
+        return f"Rows are chosen for the classifier in the Classify tab: {project.classifier.spec}."
+    return ""
+
+
+def _stages(view: ReductionView) -> tuple[str, list[str]]:
+    """What there is to watch, and a caption for each stage before the result."""
+    if view.trace:
+        sizes = (len(epoch.nodes) for epoch in view.trace.epochs)
+        return "Watch it grow", [f"Epoch {number}: {size:,} nodes" for number, size in enumerate(sizes, 1)]
+    count = len(view.motion)
+    return "Watch the rows move", [f"Stage {number} of {count}" for number in range(1, count)]
+
+
 class ReduceTab(Page):
     def build(self) -> None:
         self.view: ReductionView | None = None
@@ -50,12 +71,12 @@ class ReduceTab(Page):
         self.trade_off = TradeOffPage(self.session, self.services)
         self.pages = tabs({"Kept rows": kept_rows, "Trade-off": self.trade_off})
         self.setLayout(row(panel(settings, width=44), (self.pages, 1), margin=8))
-        self._stepper.hide()
         self._tree_box.hide()
         QShortcut(QKeySequence("Ctrl+R"), self, self._run_visible_page)
 
     def _build_settings(self) -> QLayout:
-        self.picker = AlgorithmPicker(REDUCERS, hidden=("profile",))
+        self.method = MethodChoice()
+        self.picker = self.method.picker
         self.picker.picked.connect(lambda reducer: self.session.update(reducer=reducer))
         self.tolerances_first = QCheckBox("Apply my tolerances first")
         self.tolerances_first.clicked.connect(lambda on: self.session.update(tolerances_first=on))
@@ -64,7 +85,7 @@ class ReduceTab(Page):
         self.run_button.setToolTip("Ctrl+R")
         self.exports = ExportControls(self.session, self.services)
 
-        method = column(label("Method", "heading"), self.picker, self.tolerances_first, self._context, None)
+        method = column(self.method, self.tolerances_first, self._context, None)
         return column((scrolling(method), 1), self.run_button, self.exports)
 
     def _build_kept_rows(self) -> QLayout:
@@ -75,13 +96,11 @@ class ReduceTab(Page):
         self.kept = TableView(self.services, "Rows kept")
         self.tree = TreeBrowser()
         self.tree.node_selected.connect(self._select_node)
-        self.epoch = configured(QSlider(Qt.Orientation.Horizontal), pageStep=1, accessibleName="Epoch")
-        self.epoch.valueChanged.connect(self._draw)
-        self._epoch_text = label()
-        self._stepper = panel(row(label("Watch it grow"), (self.epoch, 1), self._epoch_text))
+        self.stepper = Stepper()
+        self.stepper.moved.connect(self._draw)
         self._tree_box = panel(column(label("The tree", "heading"), self.tree))
 
-        picture = column((self.plot, 1), self._stepper)
+        picture = column((self.plot, 1), self.stepper)
         details = panel(column((self.kept, 1), (self._tree_box, 2)), width=46)
         return column(self.summary, (row((picture, 1), details), 1), self.exports.command)
 
@@ -100,17 +119,10 @@ class ReduceTab(Page):
 
     def _show_settings(self) -> None:
         project = self.session.project
-        self.picker.set_value(project.reducer)
-        by_tolerance = project.reducer.tolerances is not None
-        names = [tolerance.attribute for tolerance in project.profile.tolerances]
-        self.tolerances_first.setVisible(bool(names) and not by_tolerance)
+        self.method.set_value(project.reducer)
+        self.tolerances_first.setVisible(bool(project.profile.tolerances) and project.reducer.tolerances is None)
         self.tolerances_first.setChecked(project.tolerances_first)
-        if not by_tolerance:
-            self._context.setText(f"Rows are chosen for the classifier in the Classify tab: {project.classifier.spec}.")
-        elif names:
-            self._context.setText(f"Compares {', '.join(names)}.")
-        else:
-            self._context.setText("Set tolerances in Preprocess first.")
+        self._context.setText(_context(project))
 
     def _result_is_current(self) -> bool:
         if self._request is None:
@@ -144,13 +156,9 @@ class ReduceTab(Page):
         self.kept.show_table(kept_table(labels, before, after))
         self.exports.offer(request, view)
         self.tree.show_trace(trace, labels)
-        for widget in (self._stepper, self._tree_box):
-            widget.setVisible(trace is not None)
-        with QSignalBlocker(self.epoch):
-            self.epoch.setMaximum(len(trace.epochs) if trace else 0)
-            self.epoch.setValue(self.epoch.maximum())
+        self._tree_box.setVisible(trace is not None)
+        self.stepper.show_stages(*_stages(view))
         self.pages.setCurrentIndex(0)
-        self._draw()
         self.session.update(use_reducer=True)
         self.refresh()
 
@@ -160,12 +168,4 @@ class ReduceTab(Page):
 
     def _draw(self) -> None:
         assert self.view is not None
-        trace = self.view.trace
-        # The slider has a position for each epoch, and a last one for the result.
-        epoch = None
-        if trace and self.epoch.value() < self.epoch.maximum():
-            epoch = self.epoch.value()
-            self._epoch_text.setText(f"Epoch {epoch + 1}: {len(trace.epochs[epoch].nodes):,} nodes")
-        else:
-            self._epoch_text.setText("The result")
-        self.plot.show_drawing(partial(draw_reduction, view=self.view, epoch=epoch, node=self._node))
+        self.plot.show_drawing(partial(draw_reduction, view=self.view, stage=self.stepper.stage, node=self._node))
