@@ -10,8 +10,7 @@ from .gradient import SmallSvm
 from .space import squared_lengths
 from .valid_rows import ValidRows
 
-BATCH_ROWS = 2048
-
+_BATCH_ROWS = 2048
 _MOMENTUM = 0.9
 _MEMORY = 0.95
 """The decay of the running mean squares."""
@@ -34,6 +33,7 @@ class Descent:
         Where they are.
     settled : bool array of the same shape
         The cells that no longer move.
+    batch_size : int
     """
 
     def __init__(
@@ -42,6 +42,7 @@ class Descent:
         """`weights` say how much each training row counts; 0 for one that is held out."""
         self.kept = kept
         self.settled = np.zeros(kept.shape, bool)
+        self.batch_size = min(_BATCH_ROWS, len(weights))
         self._svm = svm
         self._valid = valid
         self._weights = weights
@@ -70,7 +71,7 @@ class Descent:
         """Rows and their weights. Those that were last fitted badly are drawn more often, and count for less."""
         interest = self._errors + _EASY_SHARE * np.average(self._errors, weights=self._weights) + 1e-9
         chances = self._weights * interest
-        batches = self._random.choice(len(chances), (count, BATCH_ROWS), p=chances / chances.sum())
+        batches = self._random.choice(len(chances), (count, self.batch_size), p=chances / chances.sum())
         return batches, chances.sum() / self._weights.sum() / interest[batches]
 
     def _move(self, gradient: Floats, length: float) -> None:

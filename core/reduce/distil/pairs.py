@@ -182,7 +182,7 @@ def back_through_training(gram: Floats, edges: Ints, costs: Floats, svm: Coeffic
             d_bias = d_svm.bias[first, second] - d_svm.bias[second, first]
             d_beta[count] = d_bias
             if count > 0:
-                deciding = free[:count]
+                deciding: Ints = free[:count]
                 adjoint = np.linalg.solve(_margin_system(gram, deciding), d_beta[: count + 1])
             else:
                 deciding = _rows_that_bracket_bias(gram, rows, signs, beta)

@@ -14,7 +14,7 @@ from ...svm import Problem
 from ..base import Reduction, Task
 from ..representatives import class_totalled
 from ..sized import SizedReducer
-from .descent import BATCH_ROWS, Descent
+from .descent import Descent
 from .gradient import SmallSvm
 from .judge import Judge
 from .nearness import nearness
@@ -33,8 +33,8 @@ _SETTLING = range(4, 12)
 """The stages before which coarse cells are rounded, some at a time, so that the others can make up for them."""
 _STEPS_PER_STAGE = (4, 25)
 _WORK = 6e10
-_WORK_PER_CELL = 12_000
-"""The multiply-adds to spend: `_WORK`, or this many for each cell of the data if that is more."""
+_WORK_PER_CELL = (12_000, 500_000)
+"""The multiply-adds to spend: `_WORK`, but within these bounds for each cell of the data."""
 _FIRST_STEP = 0.1
 """As a share of the kernel's width. It falls linearly to 0."""
 _FINE = 0.01
@@ -134,8 +134,8 @@ class _Distillation:
         kept, columns = self._descent.kept.shape
         cells = self._space.rows.size  # Of a sparse array, this counts the stored cells.
         work_per_value = cells / len(self._task.data) + 150
-        work_per_step = kept * ((BATCH_ROWS + kept) * work_per_value + 1000 * columns)
-        affordable = max(_WORK, _WORK_PER_CELL * cells) / work_per_step / _STAGES
+        work_per_step = kept * ((self._descent.batch_size + kept) * work_per_value + 1000 * columns)
+        affordable = cells * np.clip(_WORK / max(cells, 1), *_WORK_PER_CELL) / work_per_step / _STAGES
         steps = int(np.clip(affordable, *_STEPS_PER_STAGE))
         first = _FIRST_STEP * self._width * (steps / _STEPS_PER_STAGE[1]) ** 0.75
         return np.linspace(first, 0, steps * _STAGES, endpoint=False)
