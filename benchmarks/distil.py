@@ -19,7 +19,10 @@ def seven_sets():
 def hard_sets():
     for name, keep in (("letter", "4%"), ("ohsumed", "4%"), ("reuters", "4%"), ("fashion-mnist", "1%")):
         seeds = range(1 if name == "fashion-mnist" else 3)
-        yield signed(f"{name}, {keep}", changes(name, [f"distil keep={keep}"], seeds, HARD_SETS.get(name)))
+        yield signed(
+            f"{name}, {keep}",
+            changes(name, [f"{method} keep={keep}" for method in ("distil", "dgsot")], seeds, HARD_SETS.get(name)),
+        )
 
 
 def rare_outcomes():
@@ -53,8 +56,8 @@ def growth():
 
 def run():
     header = ["Set", "All rows (%)", "Distil 0.5%", "Boundary 0.5%", "Distil 0.1%", "Boundary 0.1%"]
-    table("Change in held-out accuracy / AUC, in points (5 seeds)", header, seven_sets())
-    table("Many classes, text and images", ["Set, kept", "All rows (%)", "Distil"], hard_sets())
+    table("`distil`: change in held-out accuracy / AUC, in points (5 seeds)", header, seven_sets())
+    table("Many classes, text and images", ["Set, kept", "All rows (%)", "Distil", "`dgsot`"], hard_sets())
     table("Rare outcomes: balanced accuracy / AUC", ["Set, kept", "All rows (%)", "Distil"], rare_outcomes())
     table("Time to distil", ["Set, kept", "Rows", "Kept", "Seconds"], speed())
     table("500 rows of waveform", ["Rows", "Seconds", "Peak memory (MB)"], growth())

@@ -53,12 +53,6 @@ def small_sets():
     return (signed(name, changes(name, beside_random(("4%", "12%", "20%")), range(10))) for name in SMALL_SETS)
 
 
-def word_counts():
-    methods = ("boundary", "random weights=auto", "dgsot", "tct", "rocchio")
-    row = signed("wide sparse", changes("wide sparse", [f"{method} keep=4%" for method in methods]))
-    table("The same on word counts, at 4% (5 seeds)", ["Set", "All rows (%)", *(f"`{m}`" for m in methods)], [row])
-
-
 def speed():
     ratios = []
     for name in LARGE:
@@ -169,7 +163,6 @@ def run():
         *(f"{method} {keep}" for keep in ("4%", "12%", "20%") for method in ("Boundary", "Random")),
     ]
     table("The same on the papers' sets (10 seeds)", header, small_sets())
-    word_counts()
     header = ["Set", "Ours (s)", "vs intelex", "vs scikit-learn", "vs our own solver", "Nystroem (300) + LinearSVC"]
     table("Boundary at 4% plus training, against training on all rows", header, speed())
     header = ["Set", "Boundary (points)", "Boundary (s)", "ClusterCentroids (points)", "ClusterCentroids (s)"]

@@ -13,8 +13,9 @@ from .. import svm
 from ..algorithm import Registry, option
 from ..arrays import Floats, Ints
 from ..arrays.matrices import Matrix
-from ..data import Dataset, Scale
+from ..data import Dataset, Kind, Scale
 from ..data.frame import Frame
+from ..data.storage import SparseStorage
 from ..errors import InputError, quoted
 from ..scoring.held_out import effective_count, patients_of
 from ..svm import Kernel, KernelName
@@ -53,7 +54,8 @@ class Svm(Classifier):
     coef0 : float, default=0
         The polynomial kernel is (gamma·x·z + coef0) ** degree.
     scale : {"auto", "standard", "minmax", "none"}, default="auto"
-        The scaling of numeric attributes. "auto" standardises them, unless a step has scaled them.
+        The scaling of numeric attributes. "auto" standardises them, unless a step has scaled them or the data is
+        sparse.
     class_weight : {"auto", "none", "balanced"}, default="auto"
         "auto" balances the classes if one weighs less than half as much as the commonest.
     tune : bool or "auto", default="auto"
@@ -88,7 +90,7 @@ class Svm(Classifier):
     degree: int = option(3, "Degree", "The polynomial's degree.", least=1, most=10, when=("kernel", ("poly",)))
     coef0: float = option(0.0, "Constant", "Added to gamma·x·z before the power.", when=("kernel", ("poly",)))
     scale: Literal["auto"] | Scale = option(
-        "auto", "Scaling", "How numbers are brought to one scale. auto is standard, unless a step has scaled them.",
+        "auto", "Scaling", "How numbers are brought to one scale. auto is standard, except for scaled or sparse data.",
         advanced=True,
     )  # fmt: skip
     class_weight: Literal["auto", "none", "balanced"] = option(
@@ -114,7 +116,7 @@ class Svm(Classifier):
         if self.scale != "auto":
             return Population(data, self.scale)
         frame = Frame.of(data)
-        return Population(data, frame.scale if frame else "standard")
+        return Population(data, frame.scale if frame else _automatic_scale(data))
 
     def after_scaling(self, into_components: bool) -> Svm:
         # Standardising each component would make the faintest, which are noise, as loud as the first.
@@ -241,6 +243,15 @@ def _intended_for(data: Dataset) -> Svm | None:
         if intended.C != "auto" and intended.gamma != "auto":
             return intended
     return None
+
+
+def _automatic_scale(data: Dataset) -> Scale:
+    """Standardising sparse data would make its rarest words its loudest. Such numbers go from 0 to 1 instead."""
+    if not isinstance(data.storage, SparseStorage):
+        return "standard"
+    numbers = [data.index(each.name) for each in data.predictors if each.kind is not Kind.NOMINAL]
+    # Values that are small already, such as TF-IDF, were scaled with more care than a range could.
+    return "minmax" if (np.abs(data.storage.matrix[:, numbers].data) > 1).any() else "none"
 
 
 def _effective_share(data: Dataset) -> float:

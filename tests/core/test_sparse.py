@@ -14,6 +14,7 @@ from parelab.core.data import Attribute, Dataset, Encoder
 from parelab.core.data.arff import rows
 from parelab.core.data.arff.reader import read_arff
 from parelab.core.data.loading import Source, load
+from parelab.core.data.samples import from_matrix
 from parelab.core.data.saving import export
 from parelab.core.data.storage import DenseStorage
 from parelab.core.errors import InputError
@@ -54,7 +55,14 @@ def test_encoding(words, scale):
 
 
 @pytest.mark.parametrize(
-    "spec", ["svm", "svm kernel=linear scale=minmax", "svm kernel=poly coef0=1", "naive-bayes", "rbf-network"]
+    "spec",
+    [
+        "svm scale=standard",
+        "svm kernel=linear scale=minmax",
+        "svm kernel=poly coef0=1 scale=standard",
+        "naive-bayes",
+        "rbf-network",
+    ],
 )
 def test_classifiers_however_the_training_and_test_rows_are_held(words, spec):
     training, test = words.take(np.arange(300)), words.take(np.arange(300, 400))
@@ -116,7 +124,7 @@ def test_svc_agrees_with_libsvm(words, kernel):
     np.testing.assert_allclose(ours.decision_function(X[300:]), theirs.decision_function(X[300:]), atol=1e-3)
 
 
-@pytest.mark.parametrize("spec", ["svm", "svm kernel=linear", "svm scale=none"])
+@pytest.mark.parametrize("spec", ["svm scale=standard", "svm kernel=linear scale=standard", "svm scale=none"])
 def test_a_column_far_from_zero_keeps_its_digits(words, spec):
     seconds = 1.7e12 + words.classes + np.random.default_rng(0).random(len(words))
     data = words.changed(["seen"], lambda attribute, _: (attribute, seconds))
@@ -206,3 +214,9 @@ def test_a_sampler_returns_sparse_rows(words, width):
     kept, classes = sampler.fit_resample(X, words.classes)
     assert isinstance(kept, csr_matrix) and (kept != X[sampler.sample_indices_]).nnz == 0
     np.testing.assert_array_equal(classes, words.classes[sampler.sample_indices_])
+
+
+@pytest.mark.parametrize(("largest", "scale"), [(1.0, "none"), (40.0, "minmax")])
+def test_the_default_svm_does_not_standardise_sparse_numbers(largest, scale):
+    values = np.eye(60, 1200) * largest
+    assert Svm().population(from_matrix("words", values, np.arange(60) % 2, "ab")).scale == scale

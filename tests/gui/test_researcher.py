@@ -12,7 +12,6 @@ from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
 from parelab.core.experiment.plan import Plan
-from parelab.core.preprocess import STEPS
 
 
 def test_open_reduce_classify_export(user, tmp_path):
@@ -89,8 +88,6 @@ def test_the_default_reducer_follows_the_classifier(user, ward):
 
 def test_clicking_a_point_of_the_trade_off_takes_its_setting(user, ward, tmp_path):
     user.open(ward)
-    for spec in ("role attributes=seen to=predictor", "duplicates to=apart"):  # Or two points overlap at the click.
-        user.session.add_step(STEPS.parse(spec))
     reduce = user.tab("Reduce")
     page = user.tab("Trade-off", reduce.pages)
     user.click(page.run_button)

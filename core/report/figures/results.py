@@ -80,7 +80,7 @@ def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]
             rows = [point.kept_rows for point in points]
             for measure, axes in panels.items():
                 values = [getattr(point, measure) for point in points]
-                (line,) = axes.plot(rows, values, color=colour(style), marker=marker(style), picker=True, pickradius=7)
+                (line,) = axes.plot(rows, values, color=colour(style), marker=marker(style))
                 picks[line] = points
                 handles[kind.title] = line
     plain_number = FuncFormatter(lambda value, _: f"{value:,g}")

@@ -1,5 +1,6 @@
 """AUC, accuracy and time against rows kept. Clicking a point takes its setting."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -18,6 +19,8 @@ from ...widgets.basic import Notice, button, column, combo, fill, label, panel, 
 from ...widgets.checklist import Checklist
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
+
+_CLICK_PIXELS = 10
 
 
 class TradeOffPage(Page):
@@ -41,7 +44,7 @@ class TradeOffPage(Page):
             self.points,
         )
         self.setLayout(column(self.stale, (row((self.plot, 1), panel(side, width=27)), 1), margin=4))
-        self.plot.canvas.mpl_connect("pick_event", self._take_clicked)
+        self.plot.canvas.mpl_connect("button_press_event", self._take_clicked)
         self.points.activated.connect(self._take_listed)
 
     def refresh(self) -> None:
@@ -82,8 +85,15 @@ class TradeOffPage(Page):
             self._take(self.result.points[index])
 
     def _take_clicked(self, event: Any) -> None:
-        if points := self._points_by_line.get(event.artist):
-            self._take(points[event.ind[0]])
+        """Take the point nearest to the click, since those of several methods may overlap."""
+        distances = [
+            (math.dist(place, (event.x, event.y)), point)
+            for line, points in self._points_by_line.items()
+            if line.axes is event.inaxes
+            for place, point in zip(line.get_transform().transform(line.get_xydata()), points, strict=True)
+        ]
+        if near := [each for each in distances if each[0] <= _CLICK_PIXELS * self.devicePixelRatioF()]:
+            self._take(min(near, key=lambda each: each[0])[1])
 
     def _take(self, point: Point) -> None:
         assert point.reducer is not None
