@@ -45,21 +45,25 @@ class SparseMatrix:
     def of(cls, stored: Any, others: Floats) -> SparseMatrix:
         """From a `csr_array` of some cells, and for each column the value of all its other cells.
 
-        A column that is mostly stored takes its median as its base. Otherwise large, close values such as
-        timestamps would all deviate hugely, and the differences between them would be lost to rounding.
+        A column that is mostly stored, with values beyond 1, takes its median as its base. Otherwise large, close
+        values such as timestamps would all deviate hugely, and the differences would be lost to rounding.
         """
         row_count = stored.shape[0]
+        deviations = stored.copy()
+        deviations.data -= others[deviations.indices]
         stored_per_column = np.bincount(stored.indices, minlength=len(others))
-        full_columns = np.flatnonzero(2 * stored_per_column > row_count)
+        is_large = np.bincount(stored.indices, np.abs(deviations.data), len(others)) > row_count
+        full_columns = np.flatnonzero((2 * stored_per_column > row_count) & is_large)
+        if not len(full_columns):
+            deviations.eliminate_zeros()
+            return cls(deviations, others.copy())
+
         full_values = np.tile(others[full_columns], (row_count, 1))
         cells = stored[:, full_columns].tocoo()
         full_values[cells.row, cells.col] = cells.data
 
         base = others.copy()
-        if len(full_columns):
-            base[full_columns] = np.median(full_values, axis=0)
-        deviations = stored.copy()
-        deviations.data -= others[deviations.indices]
+        base[full_columns] = np.median(full_values, axis=0)
         return cls(_replace_columns(deviations, full_columns, full_values - base[full_columns]), base)
 
     @classmethod

@@ -72,6 +72,20 @@ class Tree:
         """The rows of a leaf."""
         return self._members.items[self._members.starts[leaf] : self._members.starts[leaf + 1]]
 
+    def depth_first_rows(self) -> Ints:
+        """All the rows, in an order in which those under any one node are together."""
+        parents = self.nodes.parent
+        sizes = np.bincount(self.leaf_of, minlength=len(parents)).tolist()
+        for node, parent in reversed(list(enumerate(parents.tolist()))):  # A node comes after its parent.
+            if parent >= 0:
+                sizes[parent] += sizes[node]
+        starts = np.empty(len(parents), np.int64)
+        next_free = [0] * (len(parents) + 1)  # Under each node. The last entry is for the roots.
+        for node, parent in enumerate(parents.tolist()):
+            starts[node] = next_free[node] = next_free[parent]
+            next_free[parent] += sizes[node]
+        return np.argsort(starts[self.leaf_of], kind="stable")
+
     def divisible(self, leaves: Ints) -> Ints:
         """Those of the leaves whose rows are spread enough to be divided."""
         return leaves[self.nodes.distortion[leaves] > self.growth.min_distortion]

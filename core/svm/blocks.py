@@ -5,7 +5,7 @@ Overview
 Nearly all of an SVM's time goes into sums of the form Σ weight[z] · K(z, x): over a few *source* rows z, for
 each of many *target* rows x. These routines evaluate one source against a *tile* of targets, one target in each
 SIMD lane, and use each value while it is still in a register. That is quicker than reading a cached value back
-from memory, so there is no kernel cache and memory stays linear in the data.
+from memory, so only the values of wide rows are cached (`row_cache.py`).
 
 `reference.py` does the same in plain numpy, and is the place to start reading.
 
@@ -168,11 +168,15 @@ def kernel_lanes(tiles: Floats, tile: int, sources: Sources, source: int, form: 
         total = total - difference * difference
     for entry in range(first_multiplied, additive):
         total = total + load(tiles, tile_start + offsets[entry]) * values[entry]
+    return _kernel_of(total, form.degree, tiles)
 
-    if form.degree == RBF:
+
+@inlined
+def _kernel_of(total: Lanes, degree: int, like: Floats) -> Lanes:
+    if degree == RBF:
         return exp2(total)
-    power = fill(tiles, 1.0)
-    for _ in range(form.degree):
+    power = fill(like, 1.0)
+    for _ in range(degree):
         power = power * total
     return power
 
@@ -193,17 +197,24 @@ def fill_block(tiles: Floats, start: int, stop: int, sources: Sources, form: For
 
 
 @compiled_twin_of(reference.add_sums)
-def add_sums(tiles: Floats, start: int, stop: int, sources: Sources, weights: Floats, form: Form, sums: Floats) -> None:
-    """sums[k, target] += Σ weights[source, k] · K(source, target), for the targets in tiles `start` to `stop`."""
+def add_sums(
+    tiles: Floats, start: int, stop: int, sources: Sources, used: Ints, weights: Floats, form: Form, sums: Floats
+) -> None:
+    """sums[k, target] += Σ weights[source, k] · K(source, target), for the targets in tiles `start` to `stop`.
+
+    The sum is over the sources `used`. For a dense form, that must be all of them, in order.
+    """
     lanes = tiles.shape[2]
-    source_count, output_count = weights.shape
+    source_count = len(used)
+    output_count = weights.shape[1]
     subtotals = aligned_zeros(output_count * lanes, tiles)
     products = _space_for_products(tiles, form)
     for tile in range(start, stop):
         for batch in range(0, source_count, _BATCH):
             if form.dense:
                 _multiply_batch(tiles, tile, sources.dense, batch, products)
-            for source in range(batch, min(batch + _BATCH, source_count)):
+            for position in range(batch, min(batch + _BATCH, source_count)):
+                source = used[position]
                 values = kernel_lanes(tiles, tile, sources, source, form, products)
                 for output in range(output_count):
                     subtotal = load(subtotals, output * lanes) + values * weights[source, output]
@@ -216,12 +227,11 @@ def add_sums(tiles: Floats, start: int, stop: int, sources: Sources, weights: Fl
                 store(subtotals, output * lanes, fill(tiles, 0.0))
 
 
-@compiled
-def add_block_rows(block: Floats, chosen: Ints, weights: Floats, sums: Floats) -> None:
-    """sums += weights @ block[chosen]: like `add_sums`, from kernel values that are already computed."""
-    for position, row in enumerate(chosen):
-        for target in range(len(sums)):
-            sums[target] += weights[position] * block[row, target]
+@compiled_twin_of(reference.finish_kernel)
+def finish_kernel(values: Floats, degree: int) -> None:
+    """Turn whole tiles of the formula's t into kernel values, in place."""
+    for start in range(0, len(values), lane_count(values)):
+        store(values, start, _kernel_of(load(values, start), degree, values))
 
 
 @compiled

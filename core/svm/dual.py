@@ -35,14 +35,6 @@ class Dual(NamedTuple):
         """A copy of these rows' state."""
         return Dual(*(array[rows] for array in self))
 
-    def bias(self) -> float:
-        """The intercept, as LIBSVM defines it."""
-        is_free = (self.lower < self.beta) & (self.beta < self.upper)
-        if is_free.any():
-            return float(self.gradient[is_free].mean())
-        max_up, min_down = extreme_gradients(self)
-        return (max_up + min_down) / 2
-
 
 @compiled
 def extreme_gradients(dual: Dual) -> tuple[float, float]:
@@ -57,6 +49,21 @@ def extreme_gradients(dual: Dual) -> tuple[float, float]:
         max_up = up if up > max_up else max_up
         min_down = down if down < min_down else min_down
     return max_up, min_down
+
+
+@compiled
+def intercept(dual: Dual) -> float:
+    """As LIBSVM defines it: the mean gradient of the free rows or, if there are none, the middle of the gap."""
+    total = 0.0
+    count = 0
+    for row, beta in enumerate(dual.beta):
+        if dual.lower[row] < beta < dual.upper[row]:
+            total += dual.gradient[row]
+            count += 1
+    if count:
+        return total / count
+    max_up, min_down = extreme_gradients(dual)
+    return (max_up + min_down) / 2
 
 
 @compiled

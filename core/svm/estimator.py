@@ -307,7 +307,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         machine = result.machine
         self.machine_ = machine
         self.support_ = result.support.astype(np.int32)
-        self.support_vectors_ = X[result.support] if issparse(X) else machine.vectors
+        self.support_vectors_ = X[result.support] if issparse(X) or self.kernel == "linear" else machine.vectors
         self.n_support_ = machine.counts.astype(np.int32)
         self.dual_coef_ = self._sign() * machine.coefficients
         self.intercept_ = self._sign() * machine.intercepts

@@ -17,9 +17,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from .kernel import Kernel
 from .layout import RBF
+
+_MAX_MULTIPLIED_SQUARE = 12.0
+"""The most that a column may add to the RBF exponent and still be multiplied. Past it, |x|² − 2xz + |z|²
+cancels too many digits, and the column is differenced instead."""
 
 
 class Expansion(NamedTuple):
@@ -49,6 +53,10 @@ class Expansion(NamedTuple):
     def allows_centring(self) -> bool:
         """Whether all rows may be shifted alike. RBF does not notice, and a linear kernel moves only its intercept."""
         return self.degree in (RBF, 1)
+
+    def is_too_large_to_multiply(self, distances: Floats) -> Mask:
+        """For distances from the centre, each along one column."""
+        return (self.degree == RBF) & (math.sqrt(self.gain) * distances > math.sqrt(_MAX_MULTIPLIED_SQUARE))
 
     def additive_terms(self, scaled_squares: Floats) -> Floats:
         """Each row's a(x), from its gain·|x|²."""

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..arrays.matrices import Matrix, SparseMatrix, dense
 from ..runtime.compiled import compiled
 from ..runtime.parallel import parallel_ranges, serial_blas
@@ -25,9 +25,6 @@ _SAMPLE_ROWS = 64
 """About this many rows decide the centre, and whether the form is dense."""
 _DENSE_COLUMNS = 56
 """A form is dense if a typical row has more non-zero columns than this, and they are over a quarter of all."""
-_MAX_MULTIPLIED_SQUARE = 12.0
-"""The most that a column may add to the RBF exponent and still be multiplied. Past it, |x|² − 2xz + |z|²
-cancels too many digits, and the column is differenced instead."""
 
 
 def as_matrix(values: Matrix) -> Matrix:
@@ -97,10 +94,9 @@ class Frame:
             middle = len(sample) // 2
             centre[:] = np.partition(sample, middle, axis=0)[middle]
 
-        is_differenced = np.zeros(width, bool)
+        is_differenced: Mask = np.zeros(width, bool)
         if expansion.degree == RBF:
-            half_widths = math.sqrt(expansion.gain) * _half_widths(matrix, np.sort(chosen), centre)
-            is_differenced = half_widths > math.sqrt(_MAX_MULTIPLIED_SQUARE)
+            is_differenced = expansion.is_too_large_to_multiply(_half_widths(matrix, np.sort(chosen), centre))
         column_order = np.argsort(~is_differenced, kind="stable")
 
         filled_per_row = np.count_nonzero((sample != centre)[:, ~is_differenced]) / len(sample)

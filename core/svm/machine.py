@@ -109,7 +109,7 @@ class Machine:
         if len(vectors) > _FEW_VECTORS:
             single = frame.prepare(vectors, dtype=np.float32)
             coefficient_norm = np.sqrt(np.square(self.coefficients).sum(axis=1).max())
-            if single.single_precision_error() * coefficient_norm < _MAX_DECISION_ERROR:
+            if single.rounding_error() * coefficient_norm < _MAX_DECISION_ERROR:
                 return frame, single
         return frame, frame.prepare(vectors)
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..arrays.matrices import Matrix, SparseMatrix
 from ..runtime.parallel import serial_blas
+from .gram import smallest_margins
 from .guide import rough_guide, sharpen
 from .machine import Machine
 from .solver import Solution, SolverOptions
@@ -31,6 +32,12 @@ _LOOSE = SolverOptions(tolerance=0.1, block_megabytes=1, max_steps=100_000)
 def estimated_margins(problem: Problem, seed: int) -> Floats:
     """For each distinct row, its margin against the rival class that it does worst against."""
     smallest = np.full(len(problem.distinct.rows), np.inf)
+    if problem.suits_gram_matrix(SolverOptions()):
+        gram_problem, order, svm, _, converged = problem.solve_on_gram_matrix(_LOOSE.tolerance)
+        if converged.all():
+            margins = smallest_margins(gram_problem.gram, problem.distinct_classes[order], gram_problem.edges, svm)
+            smallest[order] = _agreeing_with_support(margins, svm.alpha.max(axis=0))
+            return smallest
     with serial_blas():
         for rows, margins in problem.each_pair(lambda pair: (pair.rows, _pair_margins(problem, pair, seed))):
             smallest[rows] = np.minimum(smallest[rows], margins)
@@ -72,8 +79,12 @@ def _pair_margins(problem: Problem, pair: Pair, seed: int) -> Floats:
 
 
 def _margins_of(solution: Solution) -> Floats:
-    """A loose solution's margins, made to agree with its support: at most 1 for a support vector, else `CLEAR` up."""
-    return np.where(solution.alpha > 0, np.minimum(solution.margins, 1), np.maximum(solution.margins, CLEAR))
+    return _agreeing_with_support(solution.margins, solution.alpha)
+
+
+def _agreeing_with_support(margins: Floats, alpha: Floats) -> Floats:
+    """A loose solution's margins, made at most 1 for a support vector, and else `CLEAR` or more."""
+    return np.where(alpha > 0, np.minimum(margins, 1), np.maximum(margins, CLEAR))
 
 
 def margins_under(machine: Machine, matrix: Matrix, classes: Ints) -> Floats:

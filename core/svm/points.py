@@ -96,8 +96,9 @@ class Points:
         else:
             sources = as_sources(self.rows, chosen, self.form)
         work_per_target = len(sources.values) + sources.dense.size + _WORK_TO_FINISH * len(weights)
+        used = np.arange(len(weights))
         parallel_ranges(
-            lambda start, stop: add_sums(tiles, start, stop, sources, weights, self.form, outputs),
+            lambda start, stop: add_sums(tiles, start, stop, sources, used, weights, self.form, outputs),
             len(tiles),
             work=_WORK_IN_LANES * outputs.shape[1] * work_per_target,
         )
@@ -109,9 +110,12 @@ class Points:
         self.add_sums(used, weights[used], self.tiles(targets), sums)
         return sums
 
-    def single_precision_error(self) -> float:
-        """A generous estimate of the error that float32 leaves in a kernel sum, per unit norm of its weights."""
-        return _FLOAT32_ERROR * _largest_term(self.rows, self.form)
+    def rounding_error(self) -> float:
+        """A generous estimate of the error that float32 leaves in a kernel sum, per unit norm of its weights.
+
+        For float64 it is taken as 0, since nothing more precise could check it.
+        """
+        return _FLOAT32_ERROR * _largest_term(self.rows, self.form) if self.rows.dtype == np.float32 else 0.0
 
 
 @compiled

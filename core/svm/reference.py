@@ -21,9 +21,13 @@ def kernel_matrix(sources: Floats, targets: Floats, form: Form) -> Floats:
     total += sources[:, multiplied] @ targets[:, multiplied].T
     for column in range(form.differenced):
         total -= np.subtract.outer(sources[:, column], targets[:, column]) ** 2
-    if form.degree == RBF:
-        return np.exp2(total)
-    return total**form.degree
+    finish_kernel(total, form.degree)
+    return total
+
+
+def finish_kernel(values: Floats, degree: int) -> None:
+    """Turn the formula's t into kernel values, in place."""
+    values[:] = np.exp2(values) if degree == RBF else values**degree
 
 
 def fill_tiles(rows: Floats, chosen: Ints, tiles: Floats) -> None:
@@ -73,25 +77,29 @@ def fill_block(tiles: Floats, start: int, stop: int, sources: Sources, form: For
     block[:, start * lanes : stop * lanes] = kernel_matrix(rows_in_sources(sources, form), targets, form)
 
 
-def add_sums(tiles: Floats, start: int, stop: int, sources: Sources, weights: Floats, form: Form, sums: Floats) -> None:
+def add_sums(
+    tiles: Floats, start: int, stop: int, sources: Sources, used: Ints, weights: Floats, form: Form, sums: Floats
+) -> None:
     """sums[k, target] += Σ weights[source, k] · K(source, target), for the targets in tiles `start` to `stop`."""
     lanes = lane_count(tiles)
-    source_rows = rows_in_sources(sources, form)
+    source_rows = rows_in_sources(sources, form)[used]
     for tile in range(start, stop):  # A tile at a time, so that memory stays linear in the data.
         tile_sums = sums[:, tile * lanes : (tile + 1) * lanes]
         targets = rows_in_tiles(tiles[tile : tile + 1])[: tile_sums.shape[1]]
-        tile_sums += weights.T @ kernel_matrix(source_rows, targets, form)
+        tile_sums += weights[used].T @ kernel_matrix(source_rows, targets, form)
 
 
 def solve_working_set(
     rows: Floats, form: Form, dual: Dual, working: Ints, bias: float, target_gap: float, max_steps: int,
-    block: Floats,
-) -> tuple[Floats, int]:  # fmt: skip
-    """New β for the working set, and the steps taken: SMO with second-order choice of the pair."""
+    block: Floats, lines: Ints,
+) -> tuple[Floats, Floats, int]:  # fmt: skip
+    """The working set's new β and gradient, and the steps taken: SMO with second-order choice of the pair."""
     size = len(working)
     if form.dense:  # The caller has computed the kernel matrix, with its lines padded to whole tiles.
         padded = tile_count(rows, size) * lane_count(rows)
-        kernel = block[: size * padded].reshape(size, padded)[:, :size].astype(np.float64)
+        kernel = np.zeros((size, size))
+        for k in np.flatnonzero(lines >= 0):  # A row that cannot move needs no line.
+            kernel[k] = block[lines[k] * padded :][:size]
     else:
         kernel = kernel_matrix(rows[working], rows[working], form).astype(np.float64)
     beta, gradient, lower, upper = dual.take(working)
@@ -105,7 +113,7 @@ def solve_working_set(
         slope = np.where(beta > lower, np.maximum(rising[i] - gradient, 0), 0)
         curvature = np.maximum(kernel[i, i] + kernel.diagonal() - 2 * kernel[i], MIN_CURVATURE)
         if slope.max() <= target_gap:
-            return beta, steps
+            return beta, gradient + bias, steps
         # Take the j whose parabola has the highest peak, and go to that peak or to the first bound on the way.
         j = np.argmax(slope**2 / curvature)
         room_i = upper[i] - beta[i]
@@ -114,4 +122,4 @@ def solve_working_set(
         beta[i] = upper[i] if step == room_i else min(beta[i] + step, upper[i])
         beta[j] = lower[j] if step == room_j else max(beta[j] - step, lower[j])
         gradient -= step * (kernel[i] - kernel[j])
-    return beta, max_steps
+    return beta, gradient + bias, max_steps

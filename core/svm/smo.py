@@ -106,12 +106,13 @@ def _kernel_row_start(tiles: Floats, sources: Sources, form: Form, k: int, start
 @compiled_twin_of(reference.solve_working_set)
 def solve_working_set(
     rows: Floats, form: Form, dual: Dual, working: Ints, bias: float, target_gap: float, max_steps: int,
-    block: Floats,
-) -> tuple[Floats, int]:  # fmt: skip
-    """New β for the working set, and the steps taken.
+    block: Floats, lines: Ints,
+) -> tuple[Floats, Floats, int]:  # fmt: skip
+    """The working set's new β and gradient, and the steps taken. The gradient has the rows' own precision.
 
     `bias` is a guess at the intercept. Taking it from the gradient changes no step, and leaves small numbers
-    whose differences float32 can hold. `block` is room for the kernel matrix; for a dense form it comes filled.
+    whose differences float32 can hold. `block` is room for the kernel matrix; for a dense form it comes filled,
+    and `lines` says which of its lines is each row's.
     """
     size = len(working)
     width = rows.shape[1]
@@ -120,7 +121,7 @@ def solve_working_set(
 
     starts = np.zeros(size + 1, np.int64)
     for k in range(size):
-        starts[k] = k * padded if form.dense else _NOT_COMPUTED
+        starts[k] = lines[k] * padded if form.dense else _NOT_COMPUTED
     uncomputed = working[:0] if form.dense else working
     count = tile_count(rows, len(uncomputed))
     tiles = aligned_zeros(count * width * lanes, rows).reshape((count, width, lanes))
@@ -146,12 +147,16 @@ def solve_working_set(
     start_i = 0
     start_j = 0
     step = 0.0
-    for steps in range(max_steps):
+    steps = 0
+    while True:
         i = _update_and_pick_i(work, start_i, start_j, step)
+        if steps == max_steps or work.up_mask[i] != 0:
+            break
         start_i = _kernel_row_start(tiles, sources, form, i, starts, block)
         j, gap = _pick_j(work, i, start_i)
-        if gap <= target_gap:
-            return beta, steps
+        if gap <= target_gap or work.down_mask[j] != 0:
+            break
+        steps += 1
         start_j = _kernel_row_start(tiles, sources, form, j, starts, block)
         curvature = max(work.diagonal[i] + work.diagonal[j] - 2.0 * block[start_i + j], MIN_CURVATURE)
         room_i = upper[i] - beta[i]
@@ -162,7 +167,11 @@ def solve_working_set(
         beta[j] = lower[j] if step == room_j else max(beta[j] - step, lower[j])
         _set_masks(work, i, beta[i], lower[i], upper[i])
         _set_masks(work, j, beta[j], lower[j], upper[j])
-    return beta, max_steps
+
+    gradient = np.empty(size)
+    for k in range(size):
+        gradient[k] = work.gradient[k] + bias
+    return beta, gradient, steps
 
 
 @compiled
@@ -180,7 +189,8 @@ def improve(
     target_gap = max(0.9 * tolerance, (max_up - min_down) * gap_share)
     max_steps = min(max_steps, _STEPS_PER_ROW * max(len(working), 500))
     bias = (max_up + min_down) / 2
-    beta, steps = solve_working_set(rows, form, dual, working, bias, target_gap, max_steps, block)
+    lines = np.arange(len(working))
+    beta, _, steps = solve_working_set(rows, form, dual, working, bias, target_gap, max_steps, block, lines)
 
     moved = np.empty(len(working), np.int64)
     decreases = np.empty(len(working))

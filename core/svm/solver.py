@@ -9,21 +9,23 @@ the net change. So whenever `_Decomposition.run` succeeds, the optimality condit
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..progress import report
-from .blocks import add_block_rows
-from .dual import Dual, extreme_gradients, possible_violators
+from .coordinate_descent import sparse_linear_start
+from .dual import Dual, extreme_gradients, intercept, possible_violators
 from .guide import linear_start, spanned_by_axes
 from .layout import ALIGNMENT_SLACK, aligned, lane_count
+from .local import LocalPoints, is_narrow, tree_order
 from .points import Points
+from .row_cache import RowCache, cache_pays
 from .selection import choose_working_set
 from .smo import improve
+from .sparse import SparsePoints
 
 _WORKING_SET = 2048
 _DENSE_WORKING_SET = 1024
@@ -31,6 +33,8 @@ _DENSE_WORKING_SET = 1024
 _MAX_FLOAT32_ERROR = 20
 """float32 is used unless the error of a single term may exceed the tolerance this many times over."""
 _FLOAT32_PASSES = 4
+_SKIPPED_SHARE = 0.01
+"""Of the tolerance: the most that leaving out the smallest values of a narrow kernel may change a gradient."""
 _WORTH_SHRINKING = 0.6
 """Settled rows are set aside once no more than this share remains."""
 
@@ -42,7 +46,7 @@ class SolverOptions:
     tolerance: float = 1e-3
     """The gap at which a solution counts as optimal."""
     block_megabytes: float = 200.0
-    """The most that one working set's kernel matrix may take."""
+    """The most that stored kernel values may take."""
     max_steps: int | None = None
     """A limit on SMO steps. By default, one that only a hopelessly ill-scaled problem reaches."""
 
@@ -78,20 +82,17 @@ class _Decomposition:
         lanes = lane_count(points.rows)
         rows_that_fit = math.isqrt(int(self._block_bytes / points.rows.itemsize))
         whole_tiles = max(1, rows_that_fit // lanes)
-        self._max_block_rows = min(len(points), whole_tiles * lanes)
-        if points.form.dense:
-            self._capacity = min(self._max_block_rows, _DENSE_WORKING_SET)
-            side = self._max_block_rows  # See `_whole_matrix_pays`.
-        else:
-            self._capacity = min(self._max_block_rows, _WORKING_SET)
-            side = self._capacity
-        self._block = aligned(np.empty(side * (side + lanes) + ALIGNMENT_SLACK, points.rows.dtype))
+        self._capacity = min(
+            len(points), whole_tiles * lanes, _DENSE_WORKING_SET if points.form.dense else _WORKING_SET
+        )
+        self._block = aligned(np.empty(self._capacity * (self._capacity + lanes) + ALIGNMENT_SLACK, points.rows.dtype))
 
     def _solve(self, points: Points, dual: Dual) -> bool:
+        may_cache = points.form.dense
+        rows_moved = 0
         working: Ints = np.empty(0, np.int64)
         tiles = None  # Made when first needed: a call that only shrinks never needs them.
         progressing = True
-        rows_moved = 0
         while True:
             max_up, min_down = extreme_gradients(dual)
             gap = max_up - min_down
@@ -99,6 +100,10 @@ class _Decomposition:
                 return True
             if not progressing or self.steps >= self._step_limit or not math.isfinite(gap):
                 return False
+            if may_cache and cache_pays(points, self._block_bytes, rows_moved):
+                self._improve_with_cache(points, dual)
+                may_cache = False
+                continue
             if len(points) > self._capacity:
                 self._report(gap)
                 active = possible_violators(dual, min_down, max_up)
@@ -108,33 +113,29 @@ class _Decomposition:
 
             if tiles is None:
                 tiles = points.tiles()
-            whole_matrix = self._whole_matrix_pays(points, rows_moved)
-            capacity = len(points) if whole_matrix else self._capacity
-            working = choose_working_set(dual, working, capacity, max_up, min_down)
+            working = choose_working_set(dual, working, self._capacity, max_up, min_down)
             if points.form.dense:
-                block = points.block(working, tiles if whole_matrix else points.tiles(working), self._block)
+                points.block(working, points.tiles(working), self._block)
             steps_left = self._step_limit - self.steps
             moved, decreases, steps = improve(
                 points.rows, points.form, dual, working, max_up, min_down, self._target_gap, steps_left, self._block
             )
             # The gradient is y − Kβ, so it rises by K times the decrease in β.
-            if whole_matrix:
-                add_block_rows(block, moved, decreases, dual.gradient)
-            else:
-                points.add_sums(moved, decreases, tiles, dual.gradient)
+            points.add_sums(moved, decreases, tiles, dual.gradient)
             self.steps += steps
             rows_moved += len(moved)
             progressing = len(moved) > 0
 
-    def _whole_matrix_pays(self, points: Points, rows_moved: int) -> bool:
-        """Whether to compute the kernel between all rows at once, and make them all the working set.
+    def _improve_with_cache(self, points: Points, dual: Dual) -> None:
+        error = points.rounding_error()
 
-        The kernel values of wide dense rows are slow to compute, and each round computes them anew for every
-        row that moved. Once that has cost about a quarter of the whole matrix, the matrix is the cheaper way on.
-        """
-        if not points.form.dense or len(points) > self._max_block_rows:
-            return False
-        return len(points) <= 2 * self._capacity + 4 * rows_moved
+        def target_gap() -> float:
+            """Narrowed by the rounding error if it can be, which spares computing kernel values again in float64."""
+            narrowed = self.tolerance - 2 * error * math.sqrt(np.square(dual.beta).sum())
+            return min(narrowed, self._target_gap) if narrowed > 0.2 * self.tolerance else self._target_gap
+
+        cache = RowCache(points, self._block_bytes)
+        self.steps += cache.improve(dual, target_gap, self._step_limit - self.steps, self._report)
 
     def _solve_shrunk(self, active: Ints, points: Points, dual: Dual) -> bool:
         """Solve for the active rows alone, then bring the gradient of the others up to date."""
@@ -159,34 +160,58 @@ class _Decomposition:
 
 
 def solve(
-    single: Points | None,
-    make_double: Callable[[], Points],
+    points: Points,
+    in_float64: Callable[[Ints], Points],
     signs: Floats,
     costs: Floats,
     options: SolverOptions,
     start: Floats | None = None,
 ) -> Solution:
-    """Solve for the rows `single`, in float32. `make_double` gives the same rows in float64, if they are needed.
+    """Solve for shuffled points. If they are float32, `in_float64` gives any of them again, should that be needed.
 
-    `single` is None if there are no float32 rows. `signs` are the labels, as ±1. `costs` are the upper bounds on
-    alpha, and `start` is a guess at it.
+    `signs` are the labels, as ±1. `costs` are the upper bounds on alpha, and `start` is a guess at it.
     """
+    floor = _SKIPPED_SHARE * options.tolerance / costs.sum()
+    if not is_narrow(points, floor):
+        return _solve_in_this_order(points, in_float64, signs, costs, options, start)
+
+    def local(ordered: Points) -> Points:
+        return LocalPoints(ordered.rows, ordered.form, floor)
+
+    order = tree_order(points)
+    # Each end of the gap may be off by the skipped share.
+    options = replace(options, tolerance=options.tolerance * (1 - 2 * _SKIPPED_SHARE))
+    solution = _solve_in_this_order(
+        local(points.take(order)), lambda rows: local(in_float64(order[rows])), signs[order], costs[order], options,
+        None if start is None else start[order],
+    )  # fmt: skip
+    back = np.argsort(order)
+    return solution._replace(alpha=solution.alpha[back], margins=solution.margins[back])
+
+
+def _solve_in_this_order(
+    points: Points, in_float64: Callable[[Ints], Points], signs: Floats, costs: Floats, options: SolverOptions,
+    start: Floats | None,
+) -> Solution:  # fmt: skip
     solver = _Decomposition(options, len(signs))
-    error = math.inf if single is None else single.single_precision_error()
-    if single is not None and error * costs.mean() < _MAX_FLOAT32_ERROR * options.tolerance:
-        dual = _initial_dual(start, single, signs, costs)
-        converged = _solve_in_mixed_precision(solver, single, cache(make_double), dual, signs, error)
+    error = points.rounding_error()
+    if error * costs.mean() >= _MAX_FLOAT32_ERROR * options.tolerance or not math.isfinite(error):
+        points = in_float64(np.arange(len(signs)))
+    # A start takes no SMO steps, so it would get round a limit that the caller has set on them.
+    may_use_start = options.max_steps is None
+    if may_use_start and start is None and isinstance(points, SparsePoints) and points.form.degree == 1:
+        start = sparse_linear_start(points, _initial_dual(None, points, signs, costs), options.tolerance)
+    dual = _initial_dual(start, points, signs, costs)
+    if points.rows.dtype == np.float32:
+        converged = _solve_in_mixed_precision(solver, points, in_float64, dual, signs, error)
     else:
-        points = make_double()
-        dual = _initial_dual(start, points, signs, costs)
-        # The guide takes no SMO steps, so it would get round a limit that the caller has set on them.
-        may_use_guide = spanned_by_axes(points) and options.max_steps is None
+        may_use_guide = may_use_start and spanned_by_axes(points)
         step_limit = _steps_before_guide(points) if may_use_guide else math.inf
         converged = solver.run(points, dual, options.tolerance, step_limit)
         if may_use_guide and not converged:
             dual = _initial_dual(linear_start(points, signs, costs, options.tolerance), points, signs, costs)
             converged = solver.run(points, dual, options.tolerance)
-    bias = dual.bias()
+    bias = intercept(dual)
     margins = 1 - signs * (dual.gradient - bias)
     return Solution(np.abs(dual.beta), bias, margins, solver.steps, converged)
 
@@ -213,7 +238,12 @@ def _feasible(alpha: Floats, signs: Floats, costs: Floats) -> Floats:
 
 
 def _solve_in_mixed_precision(
-    solver: _Decomposition, single: Points, make_double: Callable[[], Points], dual: Dual, signs: Floats, error: float
+    solver: _Decomposition,
+    single: Points,
+    in_float64: Callable[[Ints], Points],
+    dual: Dual,
+    signs: Floats,
+    error: float,
 ) -> bool:
     """Solve in float32, and recompute in float64 the gradients in which rounding might hide a violation.
 
@@ -231,12 +261,14 @@ def _solve_in_mixed_precision(
             low = min(max_up, min_down) - 3 * gradient_error
             high = max(max_up, min_down) + 3 * gradient_error
             doubtful = possible_violators(dual, low, high)
-            dual.gradient[doubtful] = signs[doubtful] - make_double().sums(dual.beta, doubtful)
+            needed = np.union1d(doubtful, np.flatnonzero(dual.beta))
+            sums = in_float64(needed).sums(dual.beta[needed], np.searchsorted(needed, doubtful))
+            dual.gradient[doubtful] = signs[doubtful] - sums
             max_up, min_down = extreme_gradients(dual)
         if max_up - min_down <= tolerance:
             return True
         target_gap = 0.9 * tolerance
-    return solver.run(make_double(), dual, tolerance)
+    return solver.run(in_float64(np.arange(len(signs))), dual, tolerance)
 
 
 def _steps_before_guide(points: Points) -> int:

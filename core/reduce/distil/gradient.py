@@ -14,12 +14,15 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...runtime.parallel import parallel_map
-from .pairs import Coefficients, back_through_margins, back_through_training, margins_of, train_pairs
+from ...svm.gram import Coefficients, GramProblem, all_pairs, class_edges, margins_of, smallest_margins, solve_pairs
+from .backward import back_through_margins, back_through_training
 from .space import Space, squared_lengths
 
 ROBUSTNESS = 0.3
 """The q of the loss."""
 
+_TOLERANCE = 0.01
+"""The rows move again after every fit, so a finer one would be wasted."""
 _ROWS_PER_TASK = 512
 
 
@@ -47,25 +50,23 @@ class SmallSvm:
         self._space = space
         self._training_classes = training_classes
         self._costs = costs
-        self._edges = np.append(0, np.cumsum(np.bincount(kept_classes)))
+        self._edges = class_edges(kept_classes)
+        self._pairs = all_pairs(len(self._edges) - 1)
         self._svm = Coefficients.zeros(self._edges)
 
     def margins(self, kept: Floats, rows: Ints) -> Floats:
         """Train on the kept rows, and give each of these training rows' margin against its strongest rival."""
         self._train(kept)
 
-        def smallest_margins(piece: slice) -> Floats:
-            classes = self._training_classes[rows[piece]]
+        def margins_of_piece(piece: slice) -> Floats:
             kernel, _ = self._space.kernel(self._space.rows[rows[piece]], self._space.squares[rows[piece]], kept)
-            margins = margins_of(kernel, classes, self._edges, self._svm)
-            margins[np.arange(len(classes)), classes] = np.inf
-            return np.asarray(margins.min(axis=1))
+            return smallest_margins(kernel, self._training_classes[rows[piece]], self._edges, self._svm)
 
-        return np.concatenate(parallel_map(smallest_margins, _pieces(len(rows))))
+        return np.concatenate(parallel_map(margins_of_piece, _pieces(len(rows))))
 
     def _train(self, kept: Floats) -> tuple[Floats, Floats | float]:
         gram, slope = self._space.kernel(kept, squared_lengths(kept), kept)
-        train_pairs(gram, self._edges, self._costs, self._svm)
+        solve_pairs(GramProblem(gram, self._edges, self._costs, _TOLERANCE), self._pairs, self._svm)
         return gram, slope
 
     def gradient(self, kept: Floats, batch: Ints, weights: Floats, sharpness: float) -> Gradient:

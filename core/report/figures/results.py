@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, NullFormatter
 
 from ...experiment.results import Experiment
@@ -61,7 +62,7 @@ def draw_calibration(figure: Figure, findings: Findings) -> None:
     axes.set(xlabel=f"Predicted probability of {_positive(findings)}", ylabel="Observed share", **_UNIT_SQUARE)
 
 
-def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]]:
+def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Line2D, list[Point]]:
     """AUC, accuracy and time against rows kept. Returns the points of each line, for a click to pick from."""
     titles = {
         "auc": "AUC",
@@ -72,7 +73,7 @@ def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Artist, list[Point]
     if all(np.isnan(point.auc) for point in result.points):
         del titles["auc"]
     panels = dict(zip(titles, figure.subplots(1, len(titles)), strict=True))
-    picks: dict[Artist, list[Point]] = {}
+    picks: dict[Line2D, list[Point]] = {}
     handles: dict[str, Artist] = {}
     for style, kind in enumerate(REDUCERS):  # Numbered among all methods, each keeps its colour from run to run.
         points = [point for point in result.points if type(point.reducer) is kind]

@@ -4,8 +4,8 @@ import math
 from functools import partial
 from typing import Any
 
-from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from ....core.experiment.trade_off import Point, TradeOff, trade_off
 from ....core.project import SizeComparison
@@ -26,7 +26,7 @@ _CLICK_PIXELS = 10
 class TradeOffPage(Page):
     def build(self) -> None:
         self.result: TradeOff | None = None
-        self._points_by_line: dict[Artist, list[Point]] = {}
+        self._points_by_line: dict[Line2D, list[Point]] = {}
         self.methods = Checklist[type[SizedReducer]]("Methods to compare")
         kinds = [kind for kind in REDUCERS if issubclass(kind, SizedReducer) and kind is not RandomSample]
         self.methods.set_entries((kind.title, kind, isinstance(self.session.project.reducer, kind)) for kind in kinds)

@@ -91,13 +91,14 @@ def test_kernel_values_and_sums(kernel, width, dtype):
     tiles = points.tiles()
     sources = blocks.as_sources(points.rows, np.arange(1, 203, 2), points.form)
     weights = np.random.default_rng(0).normal(size=(101, 2))
+    used = np.arange(0, 101, 1 if points.form.dense else 2)
     results = []
     for module in (blocks, reference):
         block = np.ones((101, len(tiles) * lane_count(tiles)), dtype)
         sums = np.ones((2, ROWS))
         # From tile 1 on, so that the first tile's share must be left alone.
         module.fill_block(tiles, 1, len(tiles), sources, points.form, block)
-        module.add_sums(tiles, 1, len(tiles), sources, weights, points.form, sums)
+        module.add_sums(tiles, 1, len(tiles), sources, used, weights, points.form, sums)
         results.append((block, sums))
     for actual, expected in zip(*results, strict=True):
         assert_close(actual, expected, dtype)
@@ -113,8 +114,11 @@ def smo_result(module, points, max_steps):
     block = np.zeros(150 * tile_count(points.rows, 150) * lane_count(points.rows), points.rows.dtype)
     if points.form.dense:
         points.block(working, points.tiles(working), block)
-    beta, steps = module.solve_working_set(points.rows, points.form, dual, working, 0.25, 1e-3, max_steps, block)
+    beta, gradient, steps = module.solve_working_set(
+        points.rows, points.form, dual, working, 0.25, 1e-3, max_steps, block, np.arange(150)
+    )
     kernel = reference.kernel_matrix(points.rows[working], points.rows[working], points.form)
+    np.testing.assert_allclose(gradient, signs[working] - kernel @ beta, atol=1e-4)
     return Dual(beta, signs[working] - kernel @ beta, dual.lower[working], dual.upper[working]), steps
 
 
