@@ -16,6 +16,7 @@ SUITES = (
     "checks",
     "simulation",
     "solver",
+    "hard",
     "reduction",
     "distil",
     "boundary",

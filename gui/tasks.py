@@ -11,6 +11,7 @@ from ..core.data.loading import Loaded, Source, preview
 from ..core.data.samples import waveform
 from ..core.errors import LayoutError
 from ..core.evaluate import Model, PercentageSplit, Recipe, evaluate
+from ..core.evaluate.run import Result
 from ..core.experiment.plan import Plan
 from ..core.experiment.results import Experiment
 from ..core.experiment.running import run_experiment
@@ -34,6 +35,10 @@ def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Ex
     for setup, data in zip(plan.data, datasets, strict=True):
         require_answers(setup.source.name, open_questions(data), in_plan=True)
     return run_experiment(plan, datasets, folder, publish)
+
+
+def publish_preview(result: Result, promise: str) -> None:
+    publish((result, promise))
 
 
 def model(original: Dataset, setup: DataSetup, recipe: Recipe, threshold: float | None) -> Model:

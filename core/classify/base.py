@@ -109,6 +109,10 @@ class Classifier(Algorithm, ABC):
         check_learnable(data)
         return self._fit(data, population or self.population(data), seed)
 
+    def rough_fit(self, data: Dataset, population: Population, seed: int) -> Predictor:
+        """Like `fit`, for comparing settings. It may give up precision that would not change their order."""
+        return self.fit(data, population, seed).predictor
+
     def population(self, data: Dataset) -> Population:
         """These rows as a frame of reference, scaled as this classifier needs."""
         return Population(data, "standard")

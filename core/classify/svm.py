@@ -19,11 +19,16 @@ from ..data.storage import SparseStorage
 from ..errors import InputError, quoted
 from ..scoring.held_out import effective_count, patients_of
 from ..svm import Kernel, KernelName
-from .base import Classifier, FitResult, Population
+from .base import Classifier, FitResult, Population, Predictor
 from .svm_predictor import SvmPredictor
 from .tuning import best_candidate, can_tune
 
 NOT_CONVERGED = "The SVM solver stopped before it converged. Scale the attributes, or lower C or the degree."
+
+_ROUGH_TOLERANCE = 0.1
+"""Half of a fit's time goes into the last two digits, which move few decisions."""
+_ROUGH_ROWS = 2000
+"""A smaller fit is quick as it is, and a few decisions can sway its score."""
 
 _RARE = 0.5
 """A class is rare if it weighs less than this share of the commonest."""
@@ -227,11 +232,16 @@ class Svm(Classifier):
         costs = float(self.C) * self.class_weighted(classes, weights)
         return svm.Problem(matrix, np.searchsorted(present, classes), len(present), costs, kernel), present
 
-    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
+    def rough_fit(self, data: Dataset, population: Population, seed: int) -> Predictor:
+        if len(data) < _ROUGH_ROWS:
+            return super().rough_fit(data, population, seed)
+        return self._fit(data, population, seed, _ROUGH_TOLERANCE).predictor
+
+    def _fit(self, data: Dataset, population: Population, seed: int, tolerance: float = 1e-3) -> FitResult:
         settled = self.settled(population, seed)
         kernel = settled.kernel_for(population)
         problem, present = settled.problem(population.matrix(data), data.classes, data.weights, kernel)
-        solution = problem.train()
+        solution = problem.train(svm.SolverOptions(tolerance))
         predictor = SvmPredictor(population.encoder, solution.machine, present, len(data.outcome.labels))
         return FitResult(predictor, () if solution.converged else (NOT_CONVERGED,))
 

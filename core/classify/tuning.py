@@ -1,14 +1,16 @@
 """Choosing among a classifier's settings by validation inside the training rows."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+import math
+from collections.abc import Iterator, Sequence
+from typing import Generic, TypeVar
 
 import numpy as np
 
 from ..arrays import Ints
 from ..data import Dataset
+from ..data.splits import Split
 from ..progress import part
-from ..scoring import HeldOut, Scorecard, Statistic
+from ..scoring import Change, HeldOut, Scorecard, Statistic
 from ..scoring.held_out import patients_of
 from .base import Classifier, Population
 from .validation import can_hold_out, thinned, validation_splits
@@ -18,8 +20,11 @@ Candidate = TypeVar("Candidate", bound=Classifier)
 _FOLDS = 3
 _LEAST_ROWS = 30
 _ENOUGH_HELD_OUT = 600
-_TRIAL_ROWS = (3000, 10_000)
-"""A trial trains on a quarter of the rows, within these bounds, and is tested on twice as many at most."""
+_TRIAL_WORK = 1e10
+"""A trial's rows squared, times their width. It is tested on at most twice as many rows as it trains on."""
+_WIDTH_OF_ANY_ROW = 30
+"""A kernel value takes as long as this many attributes, even with none."""
+_LEAST_TRIAL_ROWS = 3000
 _PATIENCE = 2
 """The search ends after this many candidates in a row that are clearly worse than the best."""
 
@@ -36,48 +41,61 @@ def best_candidate(
     A later candidate has to win by a standard error, since the best of many noisy scores is mostly luck. An
     extreme is tried only if the one before it won.
     """
-    trials = _Trials(population, candidates[0].balances_classes, seed)
     ladder = [*candidates, *extremes]
-    best = ladder[0]
-    best_merit = trials.merit(best)
+    race = Race(ladder[0], population, _trial_splits(population.data, ladder[0].balances_classes, seed), seed)
     setbacks = 0
     for number, candidate in enumerate(ladder[1:], 1):
-        if setbacks == _PATIENCE or (number >= len(candidates) and best is not ladder[number - 1]):
+        if setbacks == _PATIENCE or (number >= len(candidates) and race.best is not ladder[number - 1]):
             break
         with part("Tuning", number, len(ladder)):
-            merit = trials.merit(candidate)
-        change = merit.change_from(best_merit)
+            change = race.enter(candidate)
         setbacks = setbacks + 1 if change.value < -2 * change.error else 0
-        if change.value > change.error:
-            best = candidate
-            best_merit = merit
-    return best
+    return race.best
 
 
-class _Trials:
-    """The splits on which all candidates are trained and tested."""
+class Race(Generic[Candidate]):
+    """Trains and tests candidates on the same splits, one split after another, and drops one that falls behind."""
 
-    def __init__(self, population: Population, balanced: bool, seed: int) -> None:
+    def __init__(self, first: Candidate, population: Population, splits: Sequence[Split], seed: int) -> None:
         data = population.data
-        random = np.random.default_rng(seed)
-        size = int(np.clip(len(data) // 4, *_TRIAL_ROWS))
         self._population = population
-        self._balanced = balanced
         self._seed = seed
-        self._splits: list[tuple[Dataset, Dataset]] = []
-        tested = []
-        for training, test in validation_splits(data, _FOLDS, _ENOUGH_HELD_OUT, random):
-            tested.append(thinned(data, test, 2 * size, balanced, random))
-            sample = _with_whole_patients_weights(data, thinned(data, training, size, balanced, random))
-            self._splits.append((sample, data.take(tested[-1])))
-        self._held_out = HeldOut.of(data, [np.concatenate(tested)])
+        self._splits = [(_with_whole_patients_weights(data, training), data.take(test)) for training, test in splits]
+        tests = [test for _, test in splits]
+        self._tested_so_far = [HeldOut.of(data, [np.concatenate(tests[: done + 1])]) for done in range(len(tests))]
+        self.best = first
+        self._best_merits = list(self._merits(first))
 
-    def merit(self, candidate: Classifier) -> Statistic:
-        scores = [
-            candidate.fit(training, self._population, self._seed).predictor.scores(test)
-            for training, test in self._splits
-        ]
-        return Scorecard.of_scores(self._held_out, np.vstack(scores)).merit(self._balanced)
+    def enter(self, candidate: Candidate) -> Change:
+        """Its change in merit from the best so far, which it replaces if that is over a standard error."""
+        merits = []
+        for merit, best_merit in zip(self._merits(candidate), self._best_merits, strict=True):
+            merits.append(merit)
+            change = merit.change_from(best_merit)
+            if change.value < -change.error:  # It is now most unlikely to end a standard error ahead.
+                return change
+        if change.value > change.error:
+            self.best = candidate
+            self._best_merits = merits
+        return change
+
+    def _merits(self, candidate: Classifier) -> Iterator[Statistic]:
+        """On the first split, on the first two, and so on."""
+        scores = []
+        for (training, test), tested in zip(self._splits, self._tested_so_far, strict=True):
+            scores.append(candidate.rough_fit(training, self._population, self._seed).scores(test))
+            yield Scorecard.of_scores(tested, np.vstack(scores)).merit(candidate.balances_classes)
+
+
+def _trial_splits(data: Dataset, balanced: bool, seed: int) -> list[Split]:
+    """Folds, thinned to as many rows as a trial has time for."""
+    width = data.storage.size / len(data) + _WIDTH_OF_ANY_ROW  # The size of sparse storage leaves out the zeros.
+    size = max(_LEAST_TRIAL_ROWS, int(math.sqrt(_TRIAL_WORK / width)))
+    random = np.random.default_rng(seed)
+    return [
+        (thinned(data, training, size, balanced, random), thinned(data, test, 2 * size, balanced, random))
+        for training, test in validation_splits(data, _FOLDS, _ENOUGH_HELD_OUT, random)
+    ]
 
 
 def _with_whole_patients_weights(data: Dataset, rows: Ints) -> Dataset:

@@ -105,7 +105,7 @@ def evaluate(
 ) -> None:  # fmt: skip
     """Measure a classifier, with or without a reducer."""
     from .. import evaluate as measuring
-    from ..evaluate.run import run_evaluation
+    from ..evaluate.run import Result, run_evaluation
     from ..report.results import Findings
 
     if sum(choice is not None for choice in (cv, split, test, on_training or None)) > 1:
@@ -122,9 +122,13 @@ def evaluate(
     elif test is not None:
         protocol = measuring.SeparateFile(test)
         source, rows = options.read_test(test, test_import, work.setup, work.data)
+
+    def preview(early: Result, promise: str) -> None:
+        note([f"{Findings(early.evaluation, threshold).headline()} {promise} --no-baselines skips it."])
+
     result = run_evaluation(
         work.data, work.setup, work.recipe, protocol, source, rows,
-        baselines=baselines, calibrate=probabilities, threshold=threshold,
+        baselines=baselines, calibrate=probabilities, threshold=threshold, on_preview=preview,
     )  # fmt: skip
     findings = Findings(result.evaluation, threshold)
     note(findings.notes())

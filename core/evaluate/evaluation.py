@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +15,6 @@ from ..data import Dataset
 from ..data.outcomes import positive_class
 from ..errors import InputError
 from ..progress import part, stage
-from ..reduce import Reducer
 from ..runtime.parallel import parallel_map
 from ..runtime.timing import stopwatch
 from ..scoring import HeldOut
@@ -20,12 +22,15 @@ from ..scoring.calibration import Calibration
 from ..training.pipeline import Trainer, TrainingRun
 from ..training.recipe import Recipe
 from .cautions import cautions, condensed, unused_rows
+from .estimate import about, training_seconds
 from .protocols import OnTraining, Protocol, Resampling
 from .result import ALL_ROWS, RANDOM, REDUCED, Arm, Evaluation
 from .separate_file import in_common_terms
 
 _PARALLEL_FOLDS = range(20_000, 2_000_000)
 """Cells. Below, threads queue for the interpreter; above, each fit already uses all cores."""
+_LONG_WAIT = 3.0
+"""In seconds."""
 
 
 class _Test(NamedTuple):
@@ -40,6 +45,21 @@ class _SplitResult(NamedTuple):
     training_rows: int
     majority: int
     tests: dict[str, _Test]
+    unreduced: Recipe
+    """With the classifier's automatic settings as they were decided on this split."""
+    preparing_seconds: float
+
+
+class Preview(NamedTuple):
+    """A result that still lacks its baselines."""
+
+    evaluation: Evaluation
+    seconds: float
+    """An estimate of how long they will take."""
+
+    @property
+    def promise(self) -> str:
+        return f"The comparison with all rows follows in {about(self.seconds)}."
 
 
 def evaluate(
@@ -50,6 +70,7 @@ def evaluate(
     *,
     baselines: bool = False,
     calibrate: bool = False,
+    on_preview: Callable[[Preview], None] | None = None,
 ) -> Evaluation:
     """Test a recipe on rows that it was not fitted on.
 
@@ -67,6 +88,8 @@ def evaluate(
         With a reducer, also test all rows and an equally small random sample.
     calibrate : bool, default=False
         Turn scores into probabilities, which a Brier score and a threshold need.
+    on_preview : callable, optional
+        Given the result without its baselines, and the seconds that they may take, if that is long.
 
     Returns
     -------
@@ -100,63 +123,84 @@ def evaluate(
     notes += cautions(data, test, protocol)
     tested = [rows for _, rows in splits] or [np.arange(len(test))]
 
-    def run_split(number: int) -> _SplitResult:
-        training, held_out = map(data.take, splits[number]) if splits else (data, test)
-        title = f"Fold {number + 1} of {len(tested)}" if len(tested) > 1 else "Evaluating"
-        with part(title, number, len(tested)):
-            tests = _test_arms(training, held_out, recipe, baselines, calibrate)
-        return _SplitResult(len(training), int(training.class_weights().argmax()), tests)
+    with_baselines = baselines and bool(recipe.reducers)
 
-    numbers = range(len(tested))
-    side_by_side = len(tested) > 3 and data.storage.size in _PARALLEL_FOLDS
-    results = parallel_map(run_split, numbers) if side_by_side else list(map(run_split, numbers))
+    def each_split(task: Callable[[int, Dataset, Dataset], _SplitResult]) -> list[_SplitResult]:
+        def run(number: int) -> _SplitResult:
+            training, held_out = map(data.take, splits[number]) if splits else (data, test)
+            with part(f"Fold {number + 1} of {len(tested)}" if len(tested) > 1 else "Evaluating", number, len(tested)):
+                return task(number, training, held_out)
 
-    by_arm = {name: [result.tests[name] for result in results] for name in results[0].tests}
-    own_tests = next(iter(by_arm.values()))
-    notes += condensed([[note for each in result.tests.values() for note in each.run.notes] for result in results])
-    rows = HeldOut.of(test, tested)
-    return Evaluation(
-        recipe=recipe,
-        protocol=protocol,
-        outcome=data.outcome.name,
-        labels=data.outcome.labels,
-        positive=positive,
-        rows=rows.rows,
-        patients=rows.patients,
-        truth=rows.truth,
-        weights=rows.weights,
-        split_of=rows.split_of,
-        training_rows=np.array([result.training_rows for result in results]),
-        majority=np.array([result.majority for result in results]),
-        arms=tuple(_arm(name, tests, positive) for name, tests in by_arm.items()),
-        notes=tuple(notes),
-        choices=tuple(recipe.classifier.choices_made([each.run.used.classifier for each in own_tests], data)),
-        valid=not test.reduced_by,
-    )
+        side_by_side = len(tested) > 3 and data.storage.size in _PARALLEL_FOLDS
+        return parallel_map(run, range(len(tested))) if side_by_side else list(map(run, range(len(tested))))
+
+    def evaluation_of(results: list[_SplitResult], arms: Sequence[str]) -> Evaluation:
+        by_arm = {name: [result.tests[name] for result in results] for name in arms}
+        run_notes = condensed([[note for name in arms for note in result.tests[name].run.notes] for result in results])
+        settled = [each.run.used.classifier for each in by_arm[arms[0]]]
+        rows = HeldOut.of(test, tested)
+        return Evaluation(
+            recipe=recipe,
+            protocol=protocol,
+            outcome=data.outcome.name,
+            labels=data.outcome.labels,
+            positive=positive,
+            rows=rows.rows,
+            patients=rows.patients,
+            truth=rows.truth,
+            weights=rows.weights,
+            split_of=rows.split_of,
+            training_rows=np.array([result.training_rows for result in results]),
+            majority=np.array([result.majority for result in results]),
+            arms=tuple(_arm(name, tests, positive) for name, tests in by_arm.items()),
+            notes=(*notes, *run_notes),
+            choices=tuple(recipe.classifier.choices_made(settled, data)),
+            valid=not test.reduced_by,
+        )
+
+    # All rows can take far longer than the rest, so they come last, when there is already something to show.
+    with stage("Testing", 0, 0.5) if with_baselines else nullcontext():
+        first = each_split(lambda _, rows, held_out: _test_recipe(rows, held_out, recipe, with_baselines, calibrate))
+    if not with_baselines:
+        return evaluation_of(first, list(first[0].tests))
+
+    title = ALL_ROWS
+    if on_preview:
+        training = data.take(splits[0][0]) if splits else data
+        seconds = len(tested) * training_seconds(training, first[0].unreduced, calibrate)
+        if seconds > _LONG_WAIT:
+            on_preview(Preview(evaluation_of(first, [REDUCED]), seconds))
+            title = f"{ALL_ROWS} ({about(seconds)})"
+    with stage(title, 0.5, 1):
+        results = each_split(lambda number, rows, held_out: _with_all_rows(rows, held_out, first[number], calibrate))
+    return evaluation_of(results, [REDUCED, ALL_ROWS, RANDOM])
 
 
-def _test_arms(training: Dataset, test: Dataset, recipe: Recipe, baselines: bool, calibrate: bool) -> dict[str, _Test]:
+def _test_recipe(training: Dataset, test: Dataset, recipe: Recipe, with_random: bool, calibrate: bool) -> _SplitResult:
     with stage("Preparing", 0, 0.2):
         trainer = Trainer(training, recipe)
+    name = REDUCED if recipe.reducers else ALL_ROWS
+    with stage(name, 0.2, 0.9 if with_random else 1):
+        tests = {name: _test(trainer.train(recipe.reducers, calibrate), test)}
+    if with_random:
+        from ..reduce.random_sample import RandomSample  # Not before it is needed, since it brings in numba.
 
-    def test_arm(name: str, reducers: tuple[Reducer, ...], start: float, stop: float) -> _Test:
-        with stage(name, start, stop):
-            run = trainer.train(reducers, calibrate)
-        lap = stopwatch()
-        return _Test(run, run.pipeline.scores(test), lap())
+        size = max(tests[name].run.kept_rows, training.classes_present())
+        with stage(RANDOM, 0.9, 1):
+            tests[RANDOM] = _test(trainer.train((RandomSample.baseline(str(size)),), calibrate), test)
+    unreduced = replace(tests[name].run.used, reducers=())
+    return _SplitResult(len(training), int(training.class_weights().argmax()), tests, unreduced, trainer.seconds)
 
-    if not (baselines and recipe.reducers):
-        name = REDUCED if recipe.reducers else ALL_ROWS
-        return {name: test_arm(name, recipe.reducers, 0.2, 1)}
-    reduced = test_arm(REDUCED, recipe.reducers, 0.2, 0.5)
-    from ..reduce.random_sample import RandomSample  # Not before it is needed, since it brings in numba.
 
-    size = max(reduced.run.kept_rows, training.classes_present())
-    return {
-        REDUCED: reduced,
-        ALL_ROWS: test_arm(ALL_ROWS, (), 0.5, 0.95),
-        RANDOM: test_arm(RANDOM, (RandomSample.baseline(str(size)),), 0.95, 1),
-    }
+def _with_all_rows(training: Dataset, test: Dataset, result: _SplitResult, calibrate: bool) -> _SplitResult:
+    trainer = Trainer(training, result.unreduced)
+    trainer.seconds = result.preparing_seconds  # Every arm's time includes the tuning, which is not repeated.
+    return result._replace(tests=result.tests | {ALL_ROWS: _test(trainer.train((), calibrate), test)})
+
+
+def _test(run: TrainingRun, test: Dataset) -> _Test:
+    lap = stopwatch()
+    return _Test(run, run.pipeline.scores(test), lap())
 
 
 def _arm(name: str, tests: list[_Test], positive: int) -> Arm:

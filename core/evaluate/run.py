@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -11,7 +12,7 @@ from ..preprocess.history import replayed
 from ..training.carried import in_terms_of
 from ..training.data_setup import DataSetup
 from ..training.recipe import Recipe
-from .evaluation import evaluate
+from .evaluation import Preview, evaluate
 from .protocols import Protocol, SeparateFile
 from .result import Evaluation
 
@@ -40,17 +41,28 @@ def run_evaluation(
     baselines: bool,
     calibrate: bool,
     threshold: float | None,
+    on_preview: Callable[[Result, str], None] | None = None,
 ) -> Result:
-    """`data` has been through the setup. `test_data` is as it was read, and counts only with `SeparateFile`."""
+    """`data` has been through the setup. `test_data` is as it was read, and counts only with `SeparateFile`.
+
+    If the baselines will take long, `on_preview` first gets the result without them, and a sentence that says so.
+    """
     test = None
     notes: list[str] = []
     if isinstance(protocol, SeparateFile) and test_data is not None:
         test, notes = in_terms_of(data, test_data)  # A reduced file's own steps came before any edit of it.
         test = replayed(setup.edits, test)
     calibrate = calibrate or threshold is not None
-    evaluation = evaluate(data, recipe, protocol, test, baselines=baselines, calibrate=calibrate)
-    evaluation = replace(evaluation, notes=(*notes, *evaluation.notes))
-    made = datetime.now().isoformat(" ", "seconds")
-    if test is None or test_data is None:
-        return Result(evaluation, setup, made, threshold=threshold)
-    return Result(evaluation, setup, made, test_source, threshold, test_data.fingerprint)
+
+    def result_of(evaluation: Evaluation) -> Result:
+        evaluation = replace(evaluation, notes=(*notes, *evaluation.notes))
+        made = datetime.now().isoformat(" ", "seconds")
+        if test is None or test_data is None:
+            return Result(evaluation, setup, made, threshold=threshold)
+        return Result(evaluation, setup, made, test_source, threshold, test_data.fingerprint)
+
+    def show(preview: Preview) -> None:
+        if on_preview:
+            on_preview(result_of(preview.evaluation), preview.promise)
+
+    return result_of(evaluate(data, recipe, protocol, test, baselines=baselines, calibrate=calibrate, on_preview=show))

@@ -1,10 +1,11 @@
 """`keep=auto`: the smallest size whose loss on held-out training rows is surely acceptable."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from ..classify.validation import can_hold_out, validation_splits
+from ..classify.validation import can_hold_out, thinned, validation_splits
 from ..progress import part, stage
 from ..scoring import HeldOut, Scorecard
 from .base import Reduction, Task
@@ -15,6 +16,11 @@ ALL = Keep("100%")
 
 _FOLDS = 4
 _ENOUGH_HELD_OUT = 15_000
+_MOST_ROWS = 80_000
+"""The size is chosen on a sample of this many, since training on all of a large noisy set can take minutes.
+
+The same share of more rows is more rows, so this errs towards keeping too many.
+"""
 
 Shrink = Callable[[Task, int], Reduction]
 """Reduces a task to a number of rows."""
@@ -30,6 +36,12 @@ def automatic_size(task: Task, shrink: Shrink, loss: float) -> tuple[Keep, str]:
     too_few = f"There are too few rows or patients to tell whether any size stays {promise}, so all rows are kept."
     if not can_hold_out(task.data, 2 * _FOLDS):
         return ALL, f"{too_few} Give a size to reduce them anyway."
+    if len(task.data) > _MOST_ROWS:
+        sample = thinned(
+            task.data, np.arange(len(task.data)), _MOST_ROWS, task.classifier.balances_classes, task.random()
+        )
+        task = replace(task, data=task.data.take(sample))
+        promise += f" (in a sample of {len(sample):,})"
     trials = _Trials(task, shrink)
     with stage("Measuring all rows", 0, 0.3):
         full = trials.scorecard(ALL)

@@ -104,7 +104,13 @@ def train(data: Dataset, recipe: Recipe, calibrate: bool = False) -> TrainingRun
 
 
 class Trainer:
-    """Fits a recipe's steps and tunes its classifier once, and then trains with any reducers."""
+    """Fits a recipe's steps and tunes its classifier once, and then trains with any reducers.
+
+    Attributes
+    ----------
+    seconds : float
+        What that took. It counts towards the time of each training.
+    """
 
     def __init__(self, data: Dataset, recipe: Recipe) -> None:
         lap = stopwatch()
@@ -119,7 +125,7 @@ class Trainer:
         if any(step.scaling for step in recipe.steps):
             stepped = replace(stepped, frame="")  # It described the values before these steps.
         self._task = Task.of(stepped, recipe.classifier_after_steps, recipe.seed).settled()
-        self._seconds = lap()
+        self.seconds = lap()
 
     @property
     def classifier(self) -> Classifier:
@@ -168,7 +174,7 @@ class Trainer:
         lap = stopwatch()
         with stage("Fitting", reduced_at, trained_at):
             predictor, notes = self.classifier.fit(rows.reduction.data, self._task.population, self._recipe.seed)
-        train_seconds = self._seconds + lap()
+        train_seconds = self.seconds + lap()
 
         used = replace(self._recipe, classifier=self.classifier, reducers=rows.reducers)
         pipeline = Pipeline(self._transforms, predictor, None)

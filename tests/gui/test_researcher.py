@@ -11,6 +11,7 @@ from parelab.core.cli import cli
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
+from parelab.core.evaluate import PercentageSplit
 from parelab.core.experiment.plan import Plan
 
 
@@ -160,3 +161,17 @@ def test_an_edit_outdates_the_experiment_and_the_next_run_uses_it(user, ward, tm
     tab = user.tab("Experiment")
     assert tab.notice.text().startswith("Out of date")
     assert tab.plan().data == (user.session.project.setup,)
+
+
+def test_a_preview_is_shown_and_then_replaced_by_the_whole_result(user, ward, monkeypatch):
+    user.open(ward)
+    user.session.update(use_reducer=True, protocol=PercentageSplit())
+    classify = user.tab("Classify")
+    jobs = []
+    monkeypatch.setattr(user.window.services.jobs, "submit", jobs.append)
+    user.click(classify.run_button)
+    (job,) = jobs
+    job.partial((job.call(baselines=False), "The comparison follows."))
+    assert [len(each.evaluation.arms) for each in user.session.project.results] == [1]
+    job.done(job.call())
+    assert [len(each.evaluation.arms) for each in user.session.project.results] == [3]

@@ -14,11 +14,10 @@ _BATCH_ROWS = 2048
 _MOMENTUM = 0.9
 _MEMORY = 0.95
 """The decay of the running mean squares."""
+_COLUMN_FLOOR = 0.01
+"""Of the columns' mean square. Without it, a column that hardly matters would move as fast as any."""
 _CLIP = 2.0
 """A row's gradient is cut to this many times its usual length. One spike would steer many steps."""
-_FIRST_SHARPNESS = 4.0
-_MOST_SHARPNESS = 8.0
-"""Any sharper, and only the few rows on the boundary would have a say."""
 _SHARPNESS_RATE = 0.05
 _EASY_SHARE = 0.5
 """A row with no error is still drawn as if it had this share of the mean error."""
@@ -37,7 +36,13 @@ class Descent:
     """
 
     def __init__(
-        self, svm: SmallSvm, valid: ValidRows, kept: Floats, weights: Floats, random: np.random.Generator
+        self,
+        svm: SmallSvm,
+        valid: ValidRows,
+        kept: Floats,
+        weights: Floats,
+        most_sharpness: float,
+        random: np.random.Generator,
     ) -> None:
         """`weights` say how much each training row counts; 0 for one that is held out."""
         self.kept = kept
@@ -48,7 +53,8 @@ class Descent:
         self._weights = weights
         self._random = random
         self._errors = np.full(len(weights), 0.5)
-        self._sharpness = _FIRST_SHARPNESS
+        self._most_sharpness = most_sharpness
+        self._sharpness = most_sharpness / 2
         self._velocity = np.zeros_like(kept)
         self._row_squares = _RunningMean()
         self._column_squares = _RunningMean()
@@ -64,7 +70,7 @@ class Descent:
             self._move(gradient.kept, float(length))
             usual = math.sqrt(self._sharpness_square.add(gradient.sharpness**2))
             change = -_SHARPNESS_RATE * gradient.sharpness / (usual or 1)
-            self._sharpness = min(self._sharpness * math.exp(change), _MOST_SHARPNESS)
+            self._sharpness = min(self._sharpness * math.exp(change), self._most_sharpness)
         return True
 
     def _batches(self, count: int) -> tuple[Ints, Floats]:
@@ -83,7 +89,7 @@ class Descent:
         column_squares = self._column_squares.add(squared_lengths(gradient.T))
         if not column_squares.any():
             return
-        gradient /= np.sqrt(column_squares / column_squares.mean() + 0.01)
+        gradient /= np.sqrt(column_squares / column_squares.mean() + _COLUMN_FLOOR)
 
         squares = squared_lengths(gradient)
         if (usual := self._row_squares.value) is not None:

@@ -17,7 +17,7 @@ _ENOUGH_PATIENTS = 500
 _LEAST_SAY = 0.005
 """However rare a class is, it counts this share of the commonest, or the descent would never look at it."""
 _MOST_ROWS = 10_000
-_SHARPNESSES = np.geomspace(0.5, 16, 16)
+_SHARPNESSES = np.geomspace(0.5, 64, 22)
 
 
 class Judge:
@@ -50,26 +50,24 @@ class Judge:
 
         self.rows = thinned(data, rows, _MOST_ROWS, True, task.random())
         self._matrix = task.matrix[self.rows]
-        self._stages: list[Floats] = []
         weights = class_totalled(data.weights[self.rows], classes[self.rows], totals)
         self._weights = weights / weights.sum()
 
-    def accepts(self, margins: Floats) -> bool:
-        """Whether a stage with these margins on `rows` is no worse than the first, and about as good as the best.
-
-        The best of many noisy scores is partly luck. So a later stage, which has learned from more rows, is
-        preferred as long as it is within a standard error.
-        """
-        shares = self._loss_shares(margins)
-        self._stages.append(shares)
-        behind = shares - min(self._stages, key=np.sum)
-        standard_error = behind.std() * np.sqrt(len(behind))
-        return bool(behind.sum() <= standard_error and shares.sum() <= self._stages[0].sum())
-
     def loss(self, machine: Machine) -> float:
-        return float(self._loss_shares(margins_under(machine, self._matrix, self.classes[self.rows])).sum())
+        return float(self.loss_shares(margins_under(machine, self._matrix, self.classes[self.rows])).sum())
 
-    def _loss_shares(self, margins: Floats) -> Floats:
+    def loss_shares(self, margins: Floats) -> Floats:
         """Each held-out row's share of the loss, at the sharpness that suits these margins best."""
         shares = self._weights * losses(margins, _SHARPNESSES[:, None])
         return np.asarray(shares[shares.sum(axis=1).argmin()])
+
+
+def is_acceptable(stages: list[Floats]) -> bool:
+    """Given each stage's loss shares, whether the last is no worse than the first, and about as good as the best.
+
+    The best of many noisy scores is partly luck. So a later stage, which has learned from more rows, is preferred
+    as long as it is within a standard error.
+    """
+    behind = stages[-1] - min(stages, key=np.sum)
+    standard_error = behind.std() * np.sqrt(len(behind))
+    return bool(behind.sum() <= standard_error and stages[-1].sum() <= stages[0].sum())

@@ -32,6 +32,7 @@ class ValidRows:
 
     Attributes
     ----------
+    space : Space
     low, high : float32 arrays of shape (columns,)
         The range of the training rows, in the space.
     spacing : array of shape (columns,)
@@ -42,7 +43,7 @@ class ValidRows:
 
     def __init__(self, data: Dataset, encoder: Encoder, space: Space) -> None:
         self._data = data
-        self._space = space
+        self.space = space
         self.low, self.high = (_as_vector(bound(axis=0)) for bound in (space.rows.min, space.rows.max))
         widths = [each.width for each in encoder.attributes]
         self.owners = np.repeat(np.arange(len(widths)), widths)
@@ -65,7 +66,7 @@ class ValidRows:
 
     def rounded(self, rows: Floats) -> Floats:
         """The nearest valid rows, encoded."""
-        encoded = rows + self._space.origin
+        encoded = rows + self.space.origin
         numbers = (self._numbers(encoded) - self._offset) / self._spread
         encoded[:, self._columns] = np.nan_to_num(numbers)
         for labels in self._labels:

@@ -137,7 +137,10 @@ class ClassifyTab(Page):
             return
         project = self.session.project
 
+        shown: list[Evaluation] = []
+
         def keep(result: Result) -> None:
+            """Add the result, in place of its preview if there was one."""
             evaluation = result.evaluation
             notes = evaluation.notes + project.cautions(evaluation.recipe)
             threshold = result.threshold
@@ -145,7 +148,14 @@ class ClassifyTab(Page):
                 notes += ("Your threshold was not applied, as this result has no probabilities.",)
                 threshold = None
             result = replace(result, evaluation=replace(evaluation, notes=notes), threshold=threshold)
-            self.session.update(results=(*self.session.project.results, result))
+            others = (each for each in self.session.project.results if each.evaluation not in shown)
+            self.session.update(results=(*others, result))
+            shown.append(result.evaluation)
+
+        def preview(message: tuple[Result, str]) -> None:
+            result, promise = message
+            keep(result)
+            self.services.said.emit(f"{promise} Cancel keeps this result.", "good")
 
         with self.services.guard():
             self.picker.check()
@@ -160,8 +170,9 @@ class ClassifyTab(Page):
                 baselines=self.compare.isChecked(),
                 calibrate=True,
                 threshold=self._standing_threshold(),
+                on_preview=tasks.publish_preview,
             )
-            self.services.jobs.submit(Job("Classifying", call, keep))
+            self.services.jobs.submit(Job("Classifying", call, keep, partial=preview))
 
     def _standing_threshold(self) -> float | None:
         """A threshold is a clinical choice about an outcome, so the next run on that outcome keeps it."""

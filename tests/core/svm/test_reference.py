@@ -54,7 +54,7 @@ def test_prepared_rows_give_the_textbook_kernel(kernel, storage):
         stored = SparseMatrix.of(csr_array(matrix), np.zeros(matrix.shape[1]))
         frame = frame_for(kernel, stored)
         points = frame.prepare(stored)
-        assert points.tail.nnz == ROWS
+        assert points.tail.nnz == (stored.deviations.nnz if kernel.is_linear else ROWS)
         actual = points.block(np.arange(ROWS), points.tiles())[:, :ROWS]
     else:
         frame = frame_for(kernel, matrix)
