@@ -18,10 +18,9 @@ def seven_sets():
 
 def hard_sets():
     for name, keep in (("letter", "4%"), ("ohsumed", "4%"), ("reuters", "4%"), ("fashion-mnist", "1%")):
-        seeds = range(1 if name == "fashion-mnist" else 3)
         yield signed(
             f"{name}, {keep}",
-            changes(name, [f"{method} keep={keep}" for method in ("distil", "dgsot")], seeds, HARD_SETS.get(name)),
+            changes(name, [f"{method} keep={keep}" for method in ("distil", "dgsot")], range(1), HARD_SETS.get(name)),
         )
 
 

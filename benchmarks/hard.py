@@ -2,13 +2,16 @@
 
 import os
 import warnings
+from functools import cache
 from importlib import import_module
 from itertools import product
 
 import numpy as np
+import peers
 from common import HARD_SETS, Peer, geometric_mean, split, table, timed
 from scipy.sparse import csr_matrix
 from sklearn import svm as libsvm
+from solver import SETS
 
 from parelab.core.classify import Svm
 from parelab.core.classify.tuning import Race
@@ -63,19 +66,40 @@ def quickest_peer(name, expected):
     return best
 
 
-def against_intelex():
+@cache
+def held_to_avx2():
+    """A process in which our code is compiled for AVX2. intelex keeps all that the processor has."""
     os.environ.update(AVX2)
-    with_avx2 = Peer()
-    with_avx2.run(int, limit=60)  # Started now, it keeps these variables.
+    peer = Peer()
+    peer.run(int, limit=60)  # Started now, it keeps these variables.
     for variable in AVX2:
         del os.environ[variable]
+    return peer
+
+
+def narrow_sets():
+    ratios = []
+    for name in SETS:
+        ours = peers.fit_here("parelab", name, {}, predict=False).seconds
+        theirs = peers.fit("intelex", name).seconds
+        with_avx2 = held_to_avx2().run(peers.fit_here, "parelab", name, {}, limit=100).seconds
+        ratios.append([theirs / ours, theirs / with_avx2])
+        yield name, f"{ours:.3g}", f"{theirs:.3g}", *(f"{ratio:.1f}×" for ratio in ratios[-1])
+    yield geometric_means(ratios)
+
+
+def geometric_means(ratios):
+    return "**geometric mean**", "", "", *(f"**{geometric_mean(each):.1f}×**" for each in np.transpose(ratios))
+
+
+def against_intelex():
     ratios = []
     for name in HARD_SETS:
         ours, predicted = fit("parelab.core.svm", name)
         theirs = quickest_peer(name, predicted)
-        ratios.append([theirs / ours, theirs / with_avx2.run(fit, "parelab.core.svm", name, limit=200)[0]])
+        ratios.append([theirs / ours, theirs / held_to_avx2().run(fit, "parelab.core.svm", name, limit=200)[0]])
         yield name, f"{ours:.3g}", f"{theirs:.3g}", *(f"{ratio:.1f}×" for ratio in ratios[-1])
-    yield "**geometric mean**", "", "", *(f"**{geometric_mean(each):.1f}×**" for each in np.transpose(ratios))
+    yield geometric_means(ratios)
 
 
 def beside(title, ours, theirs, X, y):
@@ -137,6 +161,7 @@ def tuning():
 
 def run():
     header = ["Set", "Ours (s)", "intelex (s)", "Times quicker", "With ours held to AVX2"]
+    table("The narrow sets, C = 1", header, narrow_sets())
     table("The hard sets", header, against_intelex())
     table("Linear kernel on sparse rows", ["Set", "Ours (s)", "LIBLINEAR (s)", "Our share of its time"], linear())
     table("Many small classes", ["Shape", "Ours (s)", "scikit-learn (s)", "Our share of its time"], many_classes())

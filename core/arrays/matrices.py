@@ -21,7 +21,11 @@ def is_wide(columns: int) -> bool:
 
 def is_best_sparse(shape: tuple[int, ...], filled: int) -> bool:
     """Whether a matrix with this many non-zero cells should be kept sparse."""
-    return is_wide(shape[1]) and filled < _MAX_SPARSE_DENSITY * shape[0] * shape[1]
+    return is_wide(shape[1]) and is_mostly_zeros(shape, filled)
+
+
+def is_mostly_zeros(shape: tuple[int, ...], filled: int) -> bool:
+    return filled < _MAX_SPARSE_DENSITY * shape[0] * shape[1]
 
 
 @dataclass(frozen=True, eq=False)

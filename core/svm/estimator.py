@@ -16,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Array, Floats
-from ..arrays.matrices import Matrix, SparseMatrix, is_best_sparse
+from ..arrays.matrices import Matrix, SparseMatrix, is_best_sparse, is_mostly_zeros
 from .frame import scale_gamma
 from .kernel import Kernel
 from .solver import SolverOptions
@@ -55,7 +55,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     tol : float, default=1e-3
         The solver stops once no pair of rows violates the optimality conditions by more than this.
     cache_size : float, default=200
-        The most memory, in MB, for the kernel matrix of a working set. Each core holds at most one.
+        The most memory, in MB, for stored kernel values. Pairs of classes that run side by side each get as much.
     class_weight : dict or "balanced", default=None
         Multiplies C for each class, as {label: weight}. "balanced" is n_samples / (n_classes · rows of the class),
         whatever the sample weights.
@@ -178,8 +178,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Parameters
         ----------
         X : array-like or sparse matrix of shape (n_samples, n_features)
-            The rows, with no missing or infinite values. A sparse matrix stays sparse if it has at least 1,000
-            columns and under 5% of its cells are filled.
+            The rows, with no missing or infinite values. A sparse matrix stays sparse if under 5% of its cells are
+            filled, and it has at least 1,000 columns or the kernel is linear.
         y : array-like of shape (n_samples,)
             The labels, of at least two classes.
         sample_weight : float or array-like of shape (n_samples,), default=None
@@ -202,7 +202,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         self._check_parameters()
         X, y = validate_data(self, X, y, **_INPUT)
-        matrix = _as_matrix(X)
+        matrix = _as_matrix(X, for_coordinate_descent=self.kernel == "linear")
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
         self.class_weight_ = _class_weights(self.class_weight, self.classes_, y)
@@ -359,11 +359,12 @@ def _check_finite(value: Any, name: str, **bounds: Any) -> None:
         raise ValueError(f"{name} must be a finite number; got {value}.")
 
 
-def _as_matrix(X: Any) -> Matrix:
+def _as_matrix(X: Any, for_coordinate_descent: bool = False) -> Matrix:
     """Validated input in the storage that is quickest for it."""
     if not issparse(X):
         return np.asarray(X)
-    if not is_best_sparse(X.shape, X.nnz):
+    pays = is_mostly_zeros if for_coordinate_descent else is_best_sparse  # That skips zeros at any width.
+    if not pays(X.shape, X.nnz):
         return np.asarray(X.toarray())
     rows = csr_array(X, copy=True)
     rows.sum_duplicates()

@@ -11,7 +11,7 @@ from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import from_matrix
 from parelab.core.errors import InputError
 from parelab.core.reduce import REDUCERS
-from parelab.core.svm import SolverOptions, training
+from parelab.core.svm import SolverOptions
 
 WEKA = {
     "breast-w": (678, 672),
@@ -70,7 +70,7 @@ def test_tuning_finds_what_fixed_settings_miss():
 
 
 def test_not_converging_is_reported(monkeypatch, mixed):
-    monkeypatch.setattr(training, "SolverOptions", lambda: SolverOptions(max_steps=3))
+    monkeypatch.setattr("parelab.core.svm.SolverOptions", lambda tolerance: SolverOptions(tolerance, max_steps=3))
     assert Svm().fit(mixed()).notes == (NOT_CONVERGED,)
 
 
