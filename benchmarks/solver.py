@@ -33,13 +33,6 @@ def against_intelex():
     yield "**geometric mean**", *(f"**{geometric_mean(each):.1f}×**" for each in np.reshape(ratios, (len(SETS), -1)).T)
 
 
-def other_shapes():
-    for name in ("support2", "dense-100", "dense-500", "wide sparse"):
-        ours, theirs = fit_here("parelab", name, {}), fit("intelex", name)
-        ratios = theirs.seconds / ours.seconds, theirs.predict_seconds / ours.predict_seconds
-        yield name, ours.seconds, *(f"{ratio:.1f}×" for ratio in ratios)
-
-
 def against_both():
     for name in SETS:
         ours, intelex, libsvm = fit_here("parelab", name, {}), fit("intelex", name), fit("sklearn", name)
@@ -106,7 +99,6 @@ def compilation():
 
 def run():
     table("Fit: times quicker than intelex (and our time)", ["Set", *SETTINGS], against_intelex())
-    table("Other shapes, RBF, C = 1", ["Set", "Ours (s)", "Fit vs intelex", "Predict vs intelex"], other_shapes())
     header = ["Set", "Ours (s)", "intelex (s)", "scikit-learn (s)", "Fit vs scikit-learn", "Predict vs intelex"]
     table(
         "RBF, C = 1, beside both peers",
