@@ -61,11 +61,6 @@ def dataset(name):
         return data.changed([outcome.name], lambda _, codes: (outcome, 1.0 * (codes == early)))
     if name == "fashion-mnist":
         return fashion_mnist()
-    if name.startswith("dense-"):
-        from sklearn.datasets import make_classification
-
-        width = int(name.removeprefix("dense-"))
-        return from_matrix(name, *make_classification(16_000, width, n_informative=30, random_state=0), "ab")
     return waveform(80_000) if name == "waveform" else load(Source(str(path_of(name)))).data.labelled()
 
 
