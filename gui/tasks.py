@@ -38,7 +38,8 @@ def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Ex
 
 
 def publish_preview(result: Result, promise: str) -> None:
-    publish((result, promise))
+    """The promise is not needed: the status bar gives the estimate for as long as the wait lasts."""
+    publish(result)
 
 
 def model(original: Dataset, setup: DataSetup, recipe: Recipe, threshold: float | None) -> Model:

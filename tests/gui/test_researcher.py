@@ -171,7 +171,7 @@ def test_a_preview_is_shown_and_then_replaced_by_the_whole_result(user, ward, mo
     monkeypatch.setattr(user.window.services.jobs, "submit", jobs.append)
     user.click(classify.run_button)
     (job,) = jobs
-    job.partial((job.call(baselines=False), "The comparison follows."))
+    job.partial(job.call(baselines=False))
     assert [len(each.evaluation.arms) for each in user.session.project.results] == [1]
     job.done(job.call())
     assert [len(each.evaluation.arms) for each in user.session.project.results] == [3]

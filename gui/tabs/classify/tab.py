@@ -152,11 +152,6 @@ class ClassifyTab(Page):
             self.session.update(results=(*others, result))
             shown.append(result.evaluation)
 
-        def preview(message: tuple[Result, str]) -> None:
-            result, promise = message
-            keep(result)
-            self.services.said.emit(f"{promise} Cancel keeps this result.", "good")
-
         with self.services.guard():
             self.picker.check()
             call = partial(
@@ -172,7 +167,7 @@ class ClassifyTab(Page):
                 threshold=self._standing_threshold(),
                 on_preview=tasks.publish_preview,
             )
-            self.services.jobs.submit(Job("Classifying", call, keep, partial=preview))
+            self.services.jobs.submit(Job("Classifying", call, keep, partial=keep))
 
     def _standing_threshold(self) -> float | None:
         """A threshold is a clinical choice about an outcome, so the next run on that outcome keeps it."""
