@@ -11,10 +11,12 @@ import peers
 from common import HARD_SETS, Peer, geometric_mean, split, table, timed
 from scipy.sparse import csr_matrix
 from sklearn import svm as libsvm
+from sklearn.preprocessing import scale
 from solver import SETS
 
 from parelab.core.classify import Svm
 from parelab.core.classify.tuning import Race
+from parelab.core.data.loading import Source, load
 from parelab.core.data.splits import folds
 from parelab.core.scoring import HeldOut, Scorecard
 from parelab.core.svm import SVC
@@ -116,6 +118,13 @@ def linear():
         )
 
 
+def fit_waveform(rows):
+    data = load(Source(f"sample:waveform:{rows}")).data
+    X = scale(data.values[:, :-1])
+    SVC().fit(X[:30_000], data.classes[:30_000])  # One-off start-up costs.
+    return timed(SVC().fit, X, data.classes)[0]
+
+
 def many_classes():
     random = np.random.default_rng(0)
     for classes, rows in ((3, 20), (50, 100), (200, 5), (200, 45), (500, 2)):
@@ -163,6 +172,7 @@ def run():
     header = ["Set", "Ours (s)", "intelex (s)", "Times quicker", "With ours held to AVX2"]
     table("The narrow sets, C = 1", header, narrow_sets())
     table("The hard sets", header, against_intelex())
+    table("Waveform, all rows", ["Rows", "Ours (s)"], [[f"{rows:,}", fit_waveform(rows)] for rows in (10**5, 10**6)])
     table("Linear kernel on sparse rows", ["Set", "Ours (s)", "LIBLINEAR (s)", "Our share of its time"], linear())
     table("Many small classes", ["Shape", "Ours (s)", "scikit-learn (s)", "Our share of its time"], many_classes())
     header = ["Set", "80 exact fits (s)", "Tuning's race (s)", "Times quicker", "Their C, gamma", "Its C, gamma"]

@@ -39,7 +39,7 @@ class SvmPredictor:
         """Price's coupling: a class's probability is 1 / (1 + the sum of the odds of each other against it)."""
         decisions = self.machine.decisions(matrix)
         odds = np.exp(np.clip(_LOG_ODDS_PER_MARGIN * decisions.T, -300, 300, order="C"))
-        first, second = np.triu_indices(len(self.trained), 1)
+        first, second = svm.all_pairs(len(self.trained)).T
         against = [
             (1 / odds[first == own]).sum(axis=0) + odds[second == own].sum(axis=0) for own in range(len(self.trained))
         ]

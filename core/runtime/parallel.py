@@ -67,10 +67,13 @@ def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="parelab")
 
 
-def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def parallel_map(
+    function: Callable[[Item], Result], items: Sequence[Item], most_threads: int = sys.maxsize
+) -> list[Result]:
     """`[function(item) for item in items]` on all cores, the calling thread among them."""
     threads = cores()
-    if threads == 1 or len(items) < 2:
+    busy = min(threads, most_threads, len(items))
+    if busy < 2:
         return [function(item) for item in items]
     results: list[Any] = [None] * len(items)
     waiting = iter(range(len(items)))  # Shared: each thread takes the next index when it is free.
@@ -86,7 +89,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item]) -> l
 
     pool = _pool(os.getpid(), threads - 1)
     # Each thread runs in a copy of the caller's context, which carries the progress listener.
-    helpers = [pool.submit(copy_context().run, drain) for _ in range(min(threads, len(items)) - 1)]
+    helpers = [pool.submit(copy_context().run, drain) for _ in range(busy - 1)]
     try:
         copy_context().run(drain)
     finally:

@@ -3,6 +3,7 @@ from .frame import scale_gamma as scale_gamma
 from .kernel import Kernel as Kernel
 from .kernel import KernelName as KernelName
 from .machine import Machine as Machine
+from .machine import all_pairs as all_pairs
 from .solver import SolverOptions as SolverOptions
 from .training import Problem as Problem
 from .training import TrainingResult as TrainingResult

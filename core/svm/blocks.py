@@ -220,11 +220,41 @@ def add_sums(
                     subtotal = load(subtotals, output * lanes) + values * weights[source, output]
                     store(subtotals, output * lanes, subtotal)
             for output in range(output_count):
-                # For the last tile the slice is cut short, which leaves out the padding.
-                tile_sums = sums[output, tile * lanes : (tile + 1) * lanes]
-                for lane in range(len(tile_sums)):
-                    tile_sums[lane] += subtotals[np.uint64(output * lanes + lane)]
-                store(subtotals, output * lanes, fill(tiles, 0.0))
+                _move_subtotal(subtotals, output * lanes, sums[output, tile * lanes : (tile + 1) * lanes])
+
+
+@inlined
+def _move_subtotal(subtotals: Floats, place: int, tile_sums: Floats) -> None:
+    """Add the lanes at a place to a tile's sums, and clear them. The last tile has no sums for its padding."""
+    for lane in range(len(tile_sums)):
+        tile_sums[lane] += subtotals[np.uint64(place + lane)]
+    store(subtotals, place, fill(subtotals, 0.0))
+
+
+@compiled_twin_of(reference.add_filled_sums)
+def add_filled_sums(tiles: Floats, start: int, stop: int, rows: Floats, weights: Floats, sums: Floats) -> None:
+    """`add_sums` for one RBF sum, over an even number of source `rows` that have no differenced columns.
+
+    With few zeros to skip, loading the tile is what takes the time. So two sources share each load.
+    """
+    _, width, lanes = tiles.shape
+    additive = np.uint64(width - 1)
+    subtotal = aligned_zeros(lanes, tiles)
+    for tile in range(start, stop):
+        tile_start = tile * width * lanes
+        for batch in range(0, len(rows), _BATCH):
+            for source in range(batch, min(batch + _BATCH, len(rows)), 2):
+                one = np.uint64(source)
+                other = np.uint64(source + 1)
+                targets = load(tiles, tile_start + (width - 1) * lanes)
+                first = targets + rows[one, additive]
+                second = targets + rows[other, additive]
+                for column in range(width - 1):
+                    targets = load(tiles, tile_start + column * lanes)
+                    first = first + targets * rows[one, np.uint64(column)]
+                    second = second + targets * rows[other, np.uint64(column)]
+                store(subtotal, 0, load(subtotal, 0) + exp2(first) * weights[one] + exp2(second) * weights[other])
+            _move_subtotal(subtotal, 0, sums[tile * lanes : (tile + 1) * lanes])
 
 
 @compiled_twin_of(reference.finish_kernel)

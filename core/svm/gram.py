@@ -51,11 +51,6 @@ def class_edges(classes: Ints, class_count: int = 0) -> Ints:
     return np.append(0, np.cumsum(np.bincount(classes, minlength=class_count)))
 
 
-def all_pairs(class_count: int) -> Ints:
-    """The first and second class of each pair, in the order of `Machine`."""
-    return np.column_stack(np.triu_indices(class_count, 1))
-
-
 @compiled
 def pair_rows(edges: Ints, first: int, second: int) -> tuple[Ints, Ints, Floats]:
     """The pair's rows, the rival class of each, and its sign."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -23,6 +23,11 @@ _VALUES_PER_TASK = 200_000
 """The prepared values, or sums, that one thread works on at a time, so that they stay in its cache."""
 _DECISIONS_PER_PIECE = 20_000_000
 """With many classes, the decisions of all pairs for all rows would not fit in memory at once."""
+
+
+def all_pairs(class_count: int) -> Ints:
+    """The first and second class of each pair, in the order of `Machine`."""
+    return np.column_stack(np.triu_indices(class_count, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +102,7 @@ class Machine:
         edges = [0, *np.cumsum(self.counts).tolist()]
         with serial_blas():
             sums = [self.coefficients[:, start:stop] @ shifted[start:stop] for start, stop in pairwise(edges)]
-        normals = [sums[first][second - 1] + sums[second][first] for first, second in combinations(range(len(sums)), 2)]
+        normals = [sums[first][second - 1] + sums[second][first] for first, second in all_pairs(len(sums))]
         return np.multiply(normals, Expansion.of(self.kernel).gain)
 
     @cached_property
@@ -117,7 +122,7 @@ class Machine:
         """The decisions without their intercepts."""
         frame, points = self._prepared
         class_count = len(self.counts)
-        first, second = np.triu_indices(class_count, 1)
+        first, second = all_pairs(class_count).T
         vectors_by_class = np.split(np.arange(len(self.vectors)), np.cumsum(self.counts)[:-1])
         decisions = np.empty((len(matrix), len(first)))
         values_per_row = max(matrix.shape[1], class_count**2)

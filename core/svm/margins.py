@@ -11,7 +11,7 @@ from ..arrays.matrices import Matrix, SparseMatrix
 from ..runtime.parallel import serial_blas
 from .gram import smallest_margins
 from .guide import rough_guide, sharpen
-from .machine import Machine
+from .machine import Machine, all_pairs
 from .solver import Solution, SolverOptions
 from .training import Pair, Problem
 
@@ -32,15 +32,16 @@ _LOOSE = SolverOptions(tolerance=0.1, block_megabytes=1, max_steps=100_000)
 def estimated_margins(problem: Problem, seed: int) -> Floats:
     """For each distinct row, its margin against the rival class that it does worst against."""
     smallest = np.full(len(problem.distinct.rows), np.inf)
-    if problem.suits_gram_matrix(SolverOptions()):
-        gram_problem, order, svm, _, converged = problem.solve_on_gram_matrix(_LOOSE.tolerance)
-        if converged.all():
-            margins = smallest_margins(gram_problem.gram, problem.distinct_classes[order], gram_problem.edges, svm)
-            smallest[order] = _agreeing_with_support(margins, svm.alpha.max(axis=0))
-            return smallest
+    on_gram_matrix = problem.solve_on_one_gram_matrix(_LOOSE.tolerance)
+    if on_gram_matrix is not None and on_gram_matrix.converged.all():
+        gram_problem, order, svm, *_ = on_gram_matrix
+        margins = smallest_margins(gram_problem.gram, problem.distinct_classes[order], gram_problem.edges, svm)
+        smallest[order] = _agreeing_with_support(margins, svm.alpha.max(axis=0))
+        return smallest
     with serial_blas():
-        for rows, margins in problem.each_pair(lambda pair: (pair.rows, _pair_margins(problem, pair, seed))):
-            smallest[rows] = np.minimum(smallest[rows], margins)
+        found = problem.each_pair(lambda pair: (pair.rows, _pair_margins(problem, pair, seed)), SolverOptions())
+    for rows, margins in found:
+        smallest[rows] = np.minimum(smallest[rows], margins)
     return smallest
 
 
@@ -90,7 +91,7 @@ def _agreeing_with_support(margins: Floats, alpha: Floats) -> Floats:
 def margins_under(machine: Machine, matrix: Matrix, classes: Ints) -> Floats:
     """For each row, its margin under a trained machine, against the rival class that it does worst against."""
     class_count = len(machine.counts)
-    first, second = np.triu_indices(class_count, 1)
+    first, second = all_pairs(class_count).T
     # Line c lists the pairs that class c is in, and its sign in each.
     pairs = np.array([np.flatnonzero((first == own) | (second == own)) for own in range(class_count)])
     signs = np.where(first[pairs] == np.arange(class_count)[:, None], 1, -1)

@@ -10,11 +10,15 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..runtime.compiled import compiled
 from ..runtime.parallel import parallel_ranges
-from .blocks import add_sums, as_sources, fill_block, fill_tiles, weighted_row_sums
+from .blocks import add_filled_sums, add_sums, as_sources, fill_block, fill_tiles, weighted_row_sums
+from .lanes import HAS_SPARE_REGISTERS
 from .layout import ALIGNMENT_SLACK, RBF, Form, aligned, lane_count, tile_count
 
 _FLOAT32_ERROR = 1e-6
 """The error of a float32 kernel value whose terms are no larger than 1."""
+_FILLED_SHARE = 0.6
+"""With more of their values non-zero, rows gain more by sharing loads than by skipping zeros."""
+_SAMPLE_ROWS = 32
 
 # Estimates of work for `parallel_ranges`, in multiply-adds that take as long.
 _WORK_TO_COPY = 10
@@ -89,6 +93,9 @@ class Points:
             return
         weights = np.ascontiguousarray(weights, np.float64).reshape(len(chosen), -1)
         outputs = np.atleast_2d(sums)
+        if len(outputs) == 1 and self._are_filled(chosen):
+            self._add_filled_sums(chosen, weights[:, 0], tiles, outputs[0])
+            return
         if self.form.degree == 1:  # Σ w·(z·x) = (Σ w·z)·x, so one combined source for each sum does the work of all.
             combined = weighted_row_sums(self.rows, chosen, weights)
             sources = as_sources(combined, np.arange(len(outputs)), self.form)
@@ -101,6 +108,25 @@ class Points:
             lambda start, stop: add_sums(tiles, start, stop, sources, used, weights, self.form, outputs),
             len(tiles),
             work=_WORK_IN_LANES * outputs.shape[1] * work_per_target,
+        )
+
+    def _are_filled(self, chosen: Ints) -> bool:
+        """Whether the rows suit `add_filled_sums`."""
+        if not HAS_SPARE_REGISTERS or self.form != Form(RBF, differenced=0, dense=False):
+            return False
+        sample = self.rows[chosen[:_SAMPLE_ROWS]]
+        return bool(np.count_nonzero(sample) > _FILLED_SHARE * sample.size)
+
+    def _add_filled_sums(self, chosen: Ints, weights: Floats, tiles: Floats, sums: Floats) -> None:
+        if len(chosen) % 2:
+            chosen = np.append(chosen, 0)
+            weights = np.append(weights, 0)
+        rows = self.rows[chosen]
+        weights = weights.astype(rows.dtype)
+        parallel_ranges(
+            lambda start, stop: add_filled_sums(tiles, start, stop, rows, weights, sums),
+            len(tiles),
+            work=_WORK_IN_LANES * len(sums) * (rows.size + _WORK_TO_FINISH * len(rows)),
         )
 
     def sums(self, weights: Floats, targets: Ints) -> Floats:

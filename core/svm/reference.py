@@ -89,6 +89,13 @@ def add_sums(
         tile_sums += weights[used].T @ kernel_matrix(source_rows, targets, form)
 
 
+def add_filled_sums(tiles: Floats, start: int, stop: int, rows: Floats, weights: Floats, sums: Floats) -> None:
+    """sums[target] += Σ weights[source] · K(source, target), under an RBF kernel with no differenced columns."""
+    form = Form(RBF, differenced=0, dense=False)
+    used = np.arange(len(rows))
+    add_sums(tiles, start, stop, as_sources(rows, used, form), used, weights[:, None], form, sums[None])
+
+
 def solve_working_set(
     rows: Floats, form: Form, dual: Dual, working: Ints, bias: float, target_gap: float, max_steps: int,
     block: Floats, lines: Ints,

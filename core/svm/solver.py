@@ -60,6 +60,12 @@ class Solution(NamedTuple):
     converged: bool
 
 
+def most_kernel_bytes(points: Points, rows: int, cache_bytes: float) -> float:
+    """The memory that kernel values may take in a fit of this many of the points. Only a dense form caches them."""
+    side = rows if points.form.dense else min(rows, _WORKING_SET)
+    return float(min(cache_bytes, side * side * points.rows.itemsize))
+
+
 class _Decomposition:
     """The rounds of one fit. It counts steps and reports progress across all calls of `run`."""
 

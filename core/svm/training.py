@@ -9,25 +9,21 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask
 from ..arrays.matrices import Matrix
 from ..errors import InputError
-from ..progress import report, stage
-from ..runtime.parallel import cores, parallel_map, parallel_ranges
+from ..progress import part, stage
+from ..runtime.parallel import cores, parallel_map
+from .class_groups import GramSolution, class_groups, solve_group
 from .distinct import distinct_rows
 from .frame import as_matrix, frame_for
-from .gram import Coefficients, GramProblem, all_pairs, class_edges, solve_pairs
 from .huge_columns import scaled, shrinking_factors
 from .kernel import Kernel
-from .machine import Machine
+from .machine import Machine, all_pairs
 from .points import Points
-from .solver import Solution, SolverOptions, solve
+from .solver import Solution, SolverOptions, most_kernel_bytes, solve
 
 Result = TypeVar("Result")
 
 _TINY_PAIR_CELLS = 5000
 """Smaller pairs spend their time in Python, where threads would only wait for each other."""
-_GRAM_PAIR_ROWS = 256
-_GRAM_PAIR_ROWS_IF_WIDE = 1500
-"""In larger pairs, the many rows that never become support vectors would waste too much of a Gram matrix."""
-_WORK_PER_PAIR_ROW = 5000
 
 
 class Pair(NamedTuple):
@@ -45,15 +41,6 @@ class Pair(NamedTuple):
 
     def take(self, chosen: Ints) -> "Pair":
         return Pair(self.first, self.second, self.rows[chosen], self.signs[chosen], self.costs[chosen])
-
-
-class GramSolution(NamedTuple):
-    problem: GramProblem
-    order: Ints
-    """The distinct row that each row of the Gram matrix is."""
-    svm: Coefficients
-    steps: Ints
-    converged: Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +83,7 @@ class Problem:
         self.kernel = kernel
         self.distinct = distinct_rows(self.matrix, self.classes, self.costs)
         self.distinct_classes = self.classes[self.distinct.rows]
-        self._members = [np.flatnonzero(self.distinct_classes == own) for own in range(class_count)]
+        self._members: list[Ints] = [np.flatnonzero(self.distinct_classes == own) for own in range(class_count)]
         if sum(len(rows) > 0 for rows in self._members) < 2:
             raise InputError("An SVM needs rows of positive weight from at least two classes; got one class.")
         self._frame = frame_for(kernel, self.matrix, self.distinct.rows)
@@ -107,7 +94,9 @@ class Problem:
         """The pair's rows in the quickest precision that suits the kernel."""
         return self._points if len(pair.rows) == len(self._points) else self._points.take(pair.rows)
 
-    def each_pair(self, task: Callable[[Pair], Result], chosen: Ints | slice = slice(None)) -> list[Result]:
+    def each_pair(
+        self, task: Callable[[Pair], Result], options: SolverOptions, chosen: Ints | slice = slice(None)
+    ) -> list[Result]:
         """The task's result for each chosen pair of classes, numbered as in `Machine`.
 
         Large pairs run in turn, each on all cores. The rest run side by side, each on one.
@@ -128,8 +117,16 @@ class Problem:
         else:  # On one core, a pair of over half a core's share of the work could leave the others idle at the end.
             in_turn = int(np.count_nonzero(sizes > sizes.sum() / (2 * cores())))
         results = [run(rank) for rank in range(in_turn)]
-        results += parallel_map(run, range(in_turn, len(pairs)))
+        if in_turn < len(pairs):
+            at_once = self._pairs_that_fit(sizes[largest_first[in_turn]], options)
+            results += parallel_map(run, range(in_turn, len(pairs)), most_threads=at_once)
         return [results[rank] for rank in np.argsort(largest_first)]
+
+    def _pairs_that_fit(self, pair_rows: int, options: SolverOptions) -> int:
+        """How many pairs may hold kernel values at once: within the cache, plus as much again as the data."""
+        cache_bytes = options.block_megabytes * 2**20
+        bytes_per_pair = most_kernel_bytes(self._points, pair_rows, cache_bytes)
+        return max(1, int((cache_bytes + 2 * self._points.rows.nbytes) / bytes_per_pair))
 
     def _pair(self, first: int, second: int) -> Pair:
         rows = np.sort(np.concatenate([self._members[first], self._members[second]]), kind="stable")
@@ -148,31 +145,11 @@ class Problem:
 
         return solve(self.points(pair), in_float64, pair.signs, pair.costs, options, start)
 
-    def suits_gram_matrix(self, options: SolverOptions) -> bool:
-        """Whether to solve all pairs on one kernel matrix: it fits, and its values are dear or the pairs tiny."""
-        rows = len(self._points)
-        pair_rows = 2 * rows / self.class_count
-        fits = rows * rows * self._points.rows.itemsize <= options.block_megabytes * 2**20
-        most_rows = _GRAM_PAIR_ROWS_IF_WIDE if self._points.form.dense else _GRAM_PAIR_ROWS
-        return fits and pair_rows <= most_rows and all(map(len, self._members)) and options.max_steps is None
-
-    def solve_on_gram_matrix(self, tolerance: float) -> GramSolution:
-        order = np.concatenate(self._members)
-        points = self._points.take(order)
-        edges = class_edges(self.distinct_classes)
-        gram = points.block(np.arange(len(order)), points.tiles())
-        problem = GramProblem(gram, edges, self.distinct.costs[order], float(tolerance), points.rounding_error())
-        svm = Coefficients.zeros(edges)
-        pairs = all_pairs(self.class_count)
-        steps = np.empty(len(pairs), np.int64)
-        converged = np.empty(len(pairs), bool)
-
-        def solve_range(start: int, stop: int) -> None:
-            report("Solving", start / len(pairs))
-            steps[start:stop], converged[start:stop] = solve_pairs(problem, pairs[start:stop], svm)
-
-        parallel_ranges(solve_range, len(pairs), work=_WORK_PER_PAIR_ROW * len(order) * self.class_count)
-        return GramSolution(problem, order, svm, steps, converged)
+    def solve_on_one_gram_matrix(self, tolerance: float) -> GramSolution | None:
+        """All the pairs, if one Gram matrix suits them."""
+        if len(class_groups(self._points, self._members, SolverOptions())) != 1:
+            return None
+        return solve_group(self._points, self._members, self.distinct.costs, all_pairs(self.class_count), tolerance)
 
     def train(self, options: SolverOptions | None = None, start: Floats | None = None) -> TrainingResult:
         """Solve every pair.
@@ -187,12 +164,8 @@ class Problem:
         converged: Mask = np.zeros(len(pairs), bool)
         if start is not None:
             alphas[:] = [self._sum_over_copies(line) for line in start]
-        elif self.suits_gram_matrix(options):
-            _, order, svm, steps, converged = self.solve_on_gram_matrix(options.tolerance)
-            # `alphas` has no line for a row's own class.
-            before_own = np.arange(self.class_count - 1)[:, None] < self.distinct_classes[order]
-            alphas[:, order] = np.where(before_own, svm.alpha[:-1], svm.alpha[1:])
-            biases = svm.bias[pairs[:, 0], pairs[:, 1]]
+        else:
+            self._solve_on_gram_matrices(options, alphas, biases, steps, converged)
 
         def fit(pair: Pair) -> tuple[float, int, bool]:
             cells = (pair.coefficient_lines(), pair.rows)
@@ -202,7 +175,9 @@ class Problem:
             return solution.bias, solution.steps, solution.converged
 
         if len(unsolved := np.flatnonzero(~converged)):
-            biases[unsolved], steps[unsolved], converged[unsolved] = zip(*self.each_pair(fit, unsolved), strict=True)
+            biases[unsolved], steps[unsolved], converged[unsolved] = zip(
+                *self.each_pair(fit, options, unsolved), strict=True
+            )
         if not (np.isfinite(biases).all() and np.isfinite(alphas).all()):
             raise InputError("The kernel's values overflow. Scale the attributes, or lower gamma or the degree.")
 
@@ -215,6 +190,28 @@ class Problem:
             centre = self._frame.centre if self._factors is None else self._frame.centre / self._factors
             machine.intercepts[:] -= (machine.normals * centre).sum(axis=1)
         return TrainingResult(machine, support, steps, bool(converged.all()))
+
+    def _solve_on_gram_matrices(
+        self, options: SolverOptions, alphas: Floats, biases: Floats, steps: Ints, converged: Mask
+    ) -> None:
+        """Fill in the results for the pairs that suit a Gram matrix."""
+        pairs = all_pairs(self.class_count)
+        groups = class_groups(self._points, self._members, options)
+        waiting = np.ones(len(pairs), bool)
+        for number, classes in enumerate(groups):
+            chosen = np.flatnonzero(waiting & np.isin(pairs, classes).all(axis=1))
+            waiting[chosen] = False
+            members = [self._members[own] for own in classes]
+            pairs_in_group = np.searchsorted(classes, pairs[chosen])
+            with part("Solving", number, len(groups)):
+                order, svm, steps[chosen], converged[chosen] = solve_group(
+                    self._points, members, self.distinct.costs, pairs_in_group, options.tolerance
+                )[1:]  # Dropping the Gram matrix here frees it before the next is made.
+            biases[chosen] = svm.bias[pairs_in_group[:, 0], pairs_in_group[:, 1]]
+            rivals, rows = np.nonzero(svm.alpha)
+            # `alphas` has no line for a row's own class.
+            lines = classes[rivals] - (classes[rivals] > self.distinct_classes[order[rows]])
+            alphas[lines, order[rows]] = svm.alpha[rivals, rows]
 
     def _sum_over_copies(self, values: Floats) -> Floats:
         """From a value for each original row, a value for each distinct row."""

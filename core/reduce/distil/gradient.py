@@ -14,7 +14,8 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...runtime.parallel import parallel_map
-from ...svm.gram import Coefficients, GramProblem, all_pairs, class_edges, margins_of, smallest_margins, solve_pairs
+from ...svm.gram import Coefficients, GramProblem, class_edges, margins_of, smallest_margins, solve_pairs
+from ...svm.machine import all_pairs
 from .backward import back_through_margins, back_through_training
 from .space import Space, squared_lengths
 

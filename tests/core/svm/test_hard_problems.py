@@ -11,7 +11,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import normalize
 
 from parelab.core.dgsot import Tree
-from parelab.core.svm import SVC, Kernel, Problem, gram, local, row_cache
+from parelab.core.svm import SVC, Kernel, Problem, local, row_cache, training
 from parelab.core.svm.frame import frame_for
 
 
@@ -98,8 +98,20 @@ def test_few_kernel_rows_are_computed_beyond_the_support_vectors(monkeypatch):
     assert len(model.support_) <= sum(map(len, batches)) < 1.6 * len(model.support_) < 2000
 
 
-def test_memory_stays_within_the_cache_size():
-    X, y = make_classification(4000, 300, flip_y=0.3, random_state=0)
+def test_many_classes_in_a_small_cache_give_the_same_model(monkeypatch):
+    groups = spy(monkeypatch, training, "class_groups")
+    random = np.random.default_rng(0)
+    y = random.integers(40, size=900)
+    X = random.normal(size=(40, 5))[y] + random.normal(size=(900, 5))
+    whole, banded = (SVC(cache_size=size, decision_function_shape="ovo").fit(X, y) for size in (200, 0.7))
+    assert len(groups[0]) == 1 and len(groups[1]) > 3
+    np.testing.assert_allclose(banded.decision_function(X), whole.decision_function(X), atol=1e-5)
+
+
+@pytest.mark.parametrize(("rows", "classes", "threads"), [(4000, 2, "2"), (9000, 9, "8")])
+def test_memory_stays_within_the_cache_size(rows, classes, threads, monkeypatch):
+    monkeypatch.setenv("PARELAB_THREADS", threads)
+    X, y = make_classification(rows, 300, n_informative=10, n_classes=classes, flip_y=0.3, random_state=0)
     model = SVC(cache_size=20).fit(X, y)
     tracemalloc.start()
     model.fit(X, y)
@@ -161,5 +173,5 @@ def test_a_pair_that_the_shared_matrix_cannot_settle_is_solved_alone(monkeypatch
     X[y == 2] += 20
     settings = {"C": 3000, "gamma": 0.1, "decision_function_shape": "ovo"}
     ours, theirs = (kind(**settings).fit(X, y).decision_function(X) for kind in (SVC, sklearn.svm.SVC))
-    assert 0 < len(alone) < len(gram.all_pairs(3))
+    assert 0 < len(alone) < 3
     np.testing.assert_allclose(ours, theirs, atol=0.03)

@@ -104,6 +104,20 @@ def test_kernel_values_and_sums(kernel, width, dtype):
         assert_close(actual, expected, dtype)
 
 
+@each_precision
+def test_sums_of_rows_with_few_zeros(dtype):
+    matrix = np.random.default_rng(0).normal(size=(ROWS, 9))
+    points = frame_for(KERNELS["rbf"], matrix).prepare(matrix, dtype=dtype)
+    weights = np.random.default_rng(1).normal(size=ROWS)
+    kernel = pairwise_kernels(matrix, metric="rbf", gamma=KERNELS["rbf"].gamma)
+    assert_close(points.sums(weights, np.arange(ROWS)), kernel @ weights, dtype)
+    tiles = points.tiles()
+    for module in (blocks, reference):
+        sums = np.zeros(ROWS)
+        module.add_filled_sums(tiles, 0, len(tiles), points.rows[:100], weights[:100].astype(dtype), sums)
+        assert_close(sums, kernel[:, :100] @ weights[:100], dtype)
+
+
 def smo_result(module, points, max_steps):
     """The dual over a working set after SMO from 0, with its gradient computed from scratch, and the steps taken."""
     random = np.random.default_rng(0)
