@@ -113,9 +113,11 @@ def beside(title, ours, theirs, X, y):
 def linear():
     for name, C in product(("reuters", "ohsumed", "w8a"), (1, 10)):
         X, y, *_ = arrays(name)
-        yield beside(
-            f"{name}, C = {C}", SVC(kernel="linear", C=C), libsvm.LinearSVC(C=C, loss="hinge"), csr_matrix(X), y
-        )
+        ours = SVC(kernel="linear", C=C)
+        yield beside(f"{name}, C = {C}", ours, libsvm.LinearSVC(C=C, loss="hinge"), csr_matrix(X), y)
+        if name == "w8a":  # There, LIBLINEAR's default stops before it converges.
+            converged = libsvm.LinearSVC(C=C, loss="hinge", tol=ours.tol, max_iter=10**6)
+            yield beside(f"{name}, C = {C}, both converged", ours, converged, csr_matrix(X), y)
 
 
 def fit_waveform(rows):
