@@ -20,7 +20,7 @@ from ..errors import InputError, listed, quoted
 
 
 class Predictor(Protocol):
-    """What a classifier has learned."""
+    """What a classifier has learned. It may also be `printout.Printable`."""
 
     def scores(self, data: Dataset) -> Floats:
         """A score per row and class, highest for the predicted class."""

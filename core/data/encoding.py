@@ -65,6 +65,17 @@ class Encoder:
         """For each column of the matrix, the attribute that it came from."""
         return [attribute.name for attribute in self.attributes for _ in range(attribute.width)]
 
+    def column_names(self, data: Dataset) -> list[str]:
+        """A name for each column of the matrix, such as "age" or "sex = female". `data` has the attributes."""
+        names = []
+        for attribute in self.attributes:
+            if not attribute.codes:
+                names.append(attribute.name)
+                continue
+            labels = data.attribute(attribute.name).labels or ("",)  # With no labels, it still has one column.
+            names.extend(f"{attribute.name} = {labels[code]}" for code in attribute.codes)
+        return names
+
     def transform(self, data: Dataset) -> Matrix:
         """The encoded rows. They stay sparse if the data is both sparse and wide."""
         sources, settings = self._column_plan(data)
