@@ -18,23 +18,11 @@ def ranking_table(ranks: Sequence[Rank]) -> Table:
     return Table("Principal attributes", ["Attribute", "PCA rank", "Loading", "Relevance to class"], rows)
 
 
-def column_names(data: Dataset, components: Components) -> list[str]:
-    """A name for each encoded column, such as "age" or "sex = female"."""
-    names = []
-    for attribute in components.encoder.attributes:
-        if not attribute.codes:
-            names.append(attribute.name)
-            continue
-        labels = data.attribute(attribute.name).labels or ("",)  # With no labels, it still has one column.
-        names.extend(f"{attribute.name} = {labels[code]}" for code in attribute.codes)
-    return names
-
-
 def loadings_table(data: Dataset, components: Components) -> Table:
     axes = components.axes[:_MOST_COMPONENTS]
     header = ["", *(f"PC{number + 1}" for number in range(len(axes)))]
     explained = [percent(share, 1) for share in components.shares[: len(axes)]]
     rows = [["Variance explained", *explained]]
-    for name, loadings in zip(column_names(data, components), axes.T, strict=True):
+    for name, loadings in zip(components.encoder.column_names(data), axes.T, strict=True):
         rows.append([name, *map(decimal, loadings)])
     return Table("Loadings", header, rows)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QSpinBox
 from ....core.data import Dataset
 from ....core.preprocess import Pca
 from ....core.preprocess.ranking import principal
-from ....core.report.components import column_names, loadings_table, ranking_table
+from ....core.report.components import loadings_table, ranking_table
 from ....core.report.figures.data import draw_biplot, draw_scree
 from ....core.report.views import PcaView, pca_view
 from ...jobs import Job
@@ -74,7 +74,7 @@ class ComponentsPage(Page):
         self.ranking.show_table(ranking_table(view.ranks))
         self.loadings.show_table(loadings_table(data, view.components))
         labels = data.outcome.labels if data.has_classes else ()
-        names = column_names(data, view.components)
+        names = view.components.encoder.column_names(data)
         self.scree.show_drawing(partial(draw_scree, components=view.components))
         self.biplot.show_drawing(
             partial(draw_biplot, cloud=view.cloud, labels=labels, components=view.components, names=names)
