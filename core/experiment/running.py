@@ -18,6 +18,7 @@ from ..evaluate.evaluation import evaluate
 from ..evaluate.protocols import Resampling
 from ..io.files import write_text
 from ..progress import listening, report
+from ..runtime.cluster import connected
 from ..runtime.parallel import on_one_core, parallel_map
 from ..scoring import Statistic
 from ..training.recipe import Recipe
@@ -46,7 +47,8 @@ def run_experiment(
 ) -> Experiment:
     """Run the cells that `folder` lacks, on all cores or on the Dask cluster at `scheduler`."""
     (folder / "cells").mkdir(parents=True, exist_ok=True)
-    jobs = [_job(plan, cell, datasets[cell.data]) for cell in plan.cells()]
+    cells = plan.cells()
+    jobs = [_job(plan, cell, datasets[cell.data]) for cell in cells]
     files = [folder / "cells" / f"{_key(*job)}.json" for job in jobs]
     results = [_stored(file) for file in files]
     lock = threading.Lock()
@@ -65,10 +67,12 @@ def run_experiment(
 
     announce()
     missing = [index for index, result in enumerate(results) if result is None]
-    if scheduler:
-        from .dask import run_on_cluster
-
-        run_on_cluster(scheduler, run_cell, {index: jobs[index] for index in missing}, record)
+    if scheduler and missing:
+        with connected(scheduler) as cluster:
+            handles = {data: cluster.share(datasets[data]) for data in {cells[index].data for index in missing}}
+            tasks = [(handles[cells[index].data], *jobs[index][1:]) for index in missing]
+            for task, result in cluster.as_finished(run_cell, tasks):
+                record(missing[task], result)
     else:
         # Each cell gets one core, even a last one, so that all cells' times compare fairly.
         parallel_map(lambda index: record(index, on_one_core(run_cell, *jobs[index])), missing)

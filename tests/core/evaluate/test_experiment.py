@@ -89,16 +89,17 @@ def test_killing_the_program_loses_no_finished_cell(tmp_path, cells_run):
     assert len(cells_run) == 14 - finished
 
 
-def test_a_cluster_gives_the_same_scores(plan, tmp_path):
+def test_a_cluster_gives_the_same_scores_and_a_finished_plan_can_be_rerun(plan, tmp_path):
     with LocalCluster(
         host="127.0.0.1",
         n_workers=1,
         threads_per_worker=2,
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",
         worker_dashboard_address="127.0.0.1:0",
     ) as cluster:
         remote = run(plan, tmp_path / "remote", scheduler=cluster.scheduler_address)
-    assert scores(remote) == scores(run(plan, tmp_path / "local"))
+        again = run(plan, tmp_path / "remote", scheduler=cluster.scheduler_address)
+    assert scores(remote) == scores(again) == scores(run(plan, tmp_path / "local"))
 
 
 def test_a_plan_survives_saving(plan, tmp_path):
