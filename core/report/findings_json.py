@@ -47,7 +47,7 @@ def _arm_json(reading: Reading, arm: Arm) -> dict[str, Any]:
         "mean_auc": card.mean_auc.value,
         "brier": card.brier.value if arm.calibrated else None,
         "brier_interval": card.brier.interval if arm.calibrated else None,
-        "calibration_slope": card.calibration_slope if arm.calibrated else None,
+        "calibration_slope": card.calibration_slope.value if arm.calibrated else None,
         "beats_guessing": card.beats_guessing,
         "correct": _whole_if_possible(card.confusion.correct.hits),
         "tested": _whole_if_possible(card.confusion.correct.total),

@@ -64,7 +64,7 @@ def clinical_table(reading: Reading) -> Table:
     rows.append(["AUC", decimal(card.auc.value), decimal_interval(card.auc), ""])
     if reading.own.calibrated:
         rows.append(["Brier score", decimal(card.brier.value), decimal_interval(card.brier), ""])
-        rows.append(["Calibration slope", decimal(card.calibration_slope, ".2f"), "", ""])
+        rows.append(["Calibration slope", decimal(card.calibration_slope.value, ".2f"), "", ""])
     header = reading.own.name if reading.evaluation.recipe.reducers else "Value"
     return Table(f"{reading.outcome} ({reading.decision})", ["", header, "95% interval", "Rows"], rows)
 

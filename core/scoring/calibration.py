@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints
 from ..runtime.parallel import serial_blas
 from ..runtime.timing import one_off
 
@@ -63,16 +62,6 @@ class Calibration:
         return float(np.exp(self.log_probabilities(tied)[0, min(positive, tied.shape[1] - 1)]))
 
 
-def calibration_slope(is_case: Mask, probabilities: Floats, weights: Floats) -> float:
-    """The slope of the outcome's logistic regression on the predicted log-odds. Below 1, they are too extreme."""
-    probabilities = np.clip(probabilities, 1e-12, 1 - 1e-12)
-    log_odds = np.log(probabilities / (1 - probabilities))
-    if is_case.all() or not is_case.any() or log_odds[is_case].min() >= log_odds[~is_case].max():
-        return math.nan  # No finite slope fits best.
-    pieces = np.array([[np.zeros(len(log_odds)), log_odds]])
-    return float(_likeliest(pieces, np.array([~is_case, is_case]) * weights, prior=0)[0][0])
-
-
 # Below, arrays have a line per class and a column per row, which keeps sums over the classes quick.
 
 
@@ -121,15 +110,13 @@ def _likeliest(pieces: Floats, targets: Floats, prior: float) -> tuple[Floats, F
         excess = np.exp(logs) * row_weights - targets
         loss = -float((targets * logs).sum())
         slope_gradient = np.einsum("pcr,cr->p", pieces, excess)
-        if prior:
-            loss -= prior * float(np.log(slopes).mean())
-            slope_gradient -= prior / len(slopes) / slopes
+        loss -= prior * float(np.log(slopes).mean())
+        slope_gradient -= prior / len(slopes) / slopes
         return loss, np.append(slope_gradient, excess.sum(axis=1))
 
     start = np.append(np.ones(len(pieces)), np.zeros(len(targets)))
-    least_slope = 1e-4 if prior else -np.inf
     # Scores that are all alike would let the prior raise a slope without end.
-    bounds = [(least_slope, 1e3)] * len(pieces) + [(-np.inf, np.inf)] * len(targets)
+    bounds = [(1e-4, 1e3)] * len(pieces) + [(-np.inf, np.inf)] * len(targets)
     with serial_blas():
         best = minimize(loss_and_gradient, start, jac=True, bounds=bounds, options={"ftol": 1e-8}).x
     return best[: len(pieces)] / units, best[len(pieces) :]

@@ -10,6 +10,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 
+_ROUNDING = 1e-12
+
 
 class Proportion(NamedTuple):
     hits: float
@@ -49,8 +51,39 @@ class Confusion:
 
     @property
     def kappa(self) -> float:
-        chance = float((self.counts.sum(axis=0) * self.counts.sum(axis=1)).sum() / self.counts.sum() ** 2)
-        return (self.correct.value - chance) / (1 - chance) if chance < 1 else math.nan
+        return self.kappa_with_gradient()[0]
+
+    @property
+    def mcc(self) -> float:
+        """Matthews' correlation coefficient, in Gorodkin's form for many classes."""
+        return self.mcc_with_gradient()[0]
+
+    def kappa_with_gradient(self) -> tuple[float, Floats]:
+        """The measure, and its derivative by each cell's share of the total."""
+        truly, called = self._margins
+        chance = float(truly @ called)
+        if chance > 1 - _ROUNDING:
+            return math.nan, np.zeros_like(self.counts)
+        kappa = (self.correct.value - chance) / (1 - chance)
+        return kappa, (np.eye(len(truly)) - (1 - kappa) * np.add.outer(called, truly)) / (1 - chance)
+
+    def mcc_with_gradient(self) -> tuple[float, Floats]:
+        """As `kappa_with_gradient`."""
+        truly, called = self._margins
+        true_spread = float(1 - truly @ truly)
+        called_spread = float(1 - called @ called)
+        if min(true_spread, called_spread) < _ROUNDING:
+            return math.nan, np.zeros_like(self.counts)
+        scale = math.sqrt(true_spread * called_spread)
+        mcc = (self.correct.value - float(truly @ called)) / scale
+        of_covariance = (np.eye(len(truly)) - np.add.outer(called, truly)) / scale
+        return mcc, of_covariance + mcc * np.add.outer(truly / true_spread, called / called_spread)
+
+    @property
+    def _margins(self) -> tuple[Floats, Floats]:
+        """Each class's share of the true classes, and of the predicted ones."""
+        shares = self.counts / self.counts.sum()
+        return shares.sum(axis=1), shares.sum(axis=0)
 
     def rates(self, positive: int) -> Rates:
         others = np.arange(len(self.counts)) != positive

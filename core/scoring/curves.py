@@ -1,4 +1,4 @@
-"""The points of the ROC, precision-recall and calibration curves."""
+"""The points of the ROC, precision-recall, calibration and decision curves."""
 
 from __future__ import annotations
 
@@ -6,9 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Mask
 from .scorecard import Scorecard
 from .statistic import Statistic
+
+
+def called_from_each_level(scores: Floats, is_case: Mask, weights: Floats) -> tuple[Floats, Floats, Floats]:
+    """The distinct scores, highest first, and the weight of the cases and of the others that reach each."""
+    levels, level_of = np.unique(-scores, return_inverse=True)
+    cases = np.cumsum(np.bincount(level_of, weights * is_case), dtype=np.float64)
+    others = np.cumsum(np.bincount(level_of, weights * ~is_case), dtype=np.float64)
+    return -levels, cases, others
 
 
 class Curve(NamedTuple):
@@ -20,10 +28,9 @@ class Curve(NamedTuple):
 
     @classmethod
     def of(cls, card: Scorecard) -> Curve:
-        level_of = np.unique(-card.ranking(card.positive), return_inverse=True)[1]
-        weights = card.held_out.counted
-        true_positives = np.append(0, np.cumsum(np.bincount(level_of, weights * card.is_case)))
-        false_positives = np.append(0, np.cumsum(np.bincount(level_of, weights * ~card.is_case)))
+        _, cases, others = called_from_each_level(card.ranking(card.positive), card.is_case, card.held_out.counted)
+        true_positives = np.append(0, cases)
+        false_positives = np.append(0, others)
         with np.errstate(invalid="ignore"):
             return cls(
                 false_positives / false_positives[-1],
@@ -42,3 +49,28 @@ def reliability(card: Scorecard) -> list[tuple[float, Statistic]]:
         predicted = float(np.average(probabilities[inside], weights=card.held_out.counted[inside]))
         points.append((predicted, card.held_out.ratio(inside & card.is_case, inside)))
     return points
+
+
+def net_benefit(card: Scorecard, thresholds: Floats) -> Floats:
+    """Of treating those whose risk reaches each threshold, after Vickers and Elkin.
+
+    It is in true positives per patient. A false positive counts against them at the threshold's odds.
+    """
+    weights = card.held_out.counted
+    levels, cases, others = called_from_each_level(card.probabilities, card.is_case, weights / weights.sum())
+    reached = np.searchsorted(-levels, -thresholds, side="right")
+    return _net(np.append(0, cases)[reached], np.append(0, others)[reached], thresholds)
+
+
+def net_benefit_of_treating_all(card: Scorecard, thresholds: Floats) -> Floats:
+    return _net(card.prevalence.value, 1 - card.prevalence.value, thresholds)
+
+
+def _net(true_positives: Floats | float, false_positives: Floats | float, thresholds: Floats) -> Floats:
+    return true_positives - false_positives * thresholds / (1 - thresholds)
+
+
+def highest_useful_threshold(card: Scorecard) -> float:
+    """Where a decision curve ends: past the prevalence, and past nearly all the predicted risks."""
+    highest = max(float(np.quantile(card.probabilities, 0.99)), 2 * card.prevalence.value, 1e-4)
+    return min(highest, 0.95)

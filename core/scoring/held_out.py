@@ -1,10 +1,10 @@
-"""The rows on which predictions are tested, and the two kinds of measure that can be taken on them."""
+"""The rows on which predictions are tested, and the kinds of measure that can be taken on them."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ..arrays import Array, Floats, Ints, Mask
 from ..data import Dataset
 from ..data.groups import groups_of
+from .confusion import Confusion
 from .statistic import Statistic
 
 _MOST_GROUPS = 1000
@@ -43,6 +44,11 @@ class HeldOut:
         rows = np.concatenate(tested)
         split_of = np.repeat(np.arange(len(tested)), list(map(len, tested)))
         return cls(data.classes[rows], data.weights[rows], rows, patients_of(data)[rows], split_of, test_to_training)
+
+    def among(self, tests: Ints) -> HeldOut:
+        """Some of the tests, such as a subgroup's. They are taken as one split: its parts would be too small."""
+        rows, patients = (np.unique(each[tests], return_inverse=True)[1] for each in (self.rows, self.patients))
+        return HeldOut(self.truth[tests], self.weights[tests], rows, patients, np.zeros(len(tests), np.intp))
 
     @cached_property
     def counted(self) -> Floats:
@@ -82,6 +88,20 @@ class HeldOut:
             by_split = [_auc(is_case[split], ranking[split], self.weights[split])[0] for split in self._splits]
         rarer = is_case if 2 * np.count_nonzero(is_case) <= len(is_case) else ~is_case
         return self._statistic(value, influence, np.array(by_split), self.counted * rarer, is_count=False)
+
+    def agreement(
+        self, predicted: Ints, classes: int, measure: Callable[[Confusion], tuple[float, Floats]]
+    ) -> Statistic:
+        """A measure of the whole confusion matrix, from −1 to 1. `measure` also gives its gradient."""
+        value, gradient = measure(Confusion.of(self.truth, predicted, self.counted, classes))
+        shares = self.counted / self.counted.sum()
+        pulls = gradient[self.truth, predicted]
+        influence = shares * (pulls - (shares * pulls).sum())
+        by_split = [
+            measure(Confusion.of(self.truth[split], predicted[split], self.weights[split], classes))[0]
+            for split in self._splits
+        ]
+        return replace(self._statistic(value, influence, np.array(by_split), shares, is_count=False), lowest=-1.0)
 
     def _statistic(self, value: float, influence: Floats, by_split: Floats, basis: Floats, is_count: bool) -> Statistic:
         """`basis` is the weight with which each test stands behind the measure."""

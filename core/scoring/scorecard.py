@@ -8,16 +8,20 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from .calibration import Calibration, calibration_slope
+from .calibration import Calibration
 from .confusion import Confusion
+from .estimate import Estimate
 from .held_out import HeldOut
+from .regression import BinaryFit
 from .statistic import Statistic
 
 _ENOUGH_TO_COUNT_FULLY = 30.0
 """Patients of one class, among many classes."""
+_SUREST = 1e-12
+"""A probability is kept this far from 0 and 1, so that its log-odds are finite."""
 
 
-def at_threshold(log_probabilities: Floats, positive: int, threshold: float) -> Ints:
+def at_threshold(log_probabilities: Floats, positive: int, threshold: float | Floats) -> Ints:
     """The positive class where its probability reaches the threshold; elsewhere the likeliest other."""
     others = np.maximum(log_probabilities, -1e300)
     others[:, positive] = -np.inf
@@ -37,11 +41,18 @@ class Scorecard:
         """From a classifier's own scores, which are highest for the predicted class."""
         return cls(held_out, scores.argmax(axis=1), Calibration().log_probabilities(scores))
 
-    def at_threshold(self, threshold: float) -> Scorecard:
+    def at_threshold(self, threshold: float | Floats) -> Scorecard:
+        """With one threshold for all the tests, or one for each."""
         changed = replace(self, predicted=at_threshold(self.log_probabilities, self.positive, threshold))
         # These are slow, and no threshold changes them.
-        vars(changed).update(_aucs=self._aucs, calibration_slope=self.calibration_slope)
+        vars(changed).update(_aucs=self._aucs, _recalibrations=self._recalibrations)
         return changed
+
+    def among(self, tests: Ints) -> Scorecard:
+        """The measures of some of the tests, such as a subgroup's."""
+        return Scorecard(
+            self.held_out.among(tests), self.predicted[tests], self.log_probabilities[tests], self.positive
+        )
 
     @cached_property
     def confusion(self) -> Confusion:
@@ -94,6 +105,25 @@ class Scorecard:
     def npv(self) -> Statistic:
         return self._share_of(~self._is_called, ~self.is_case)
 
+    @property
+    def positive_likelihood_ratio(self) -> Estimate:
+        """How many times a positive call multiplies the odds of the outcome."""
+        return self.sensitivity.ratio_to(self.specificity.complement())
+
+    @property
+    def negative_likelihood_ratio(self) -> Estimate:
+        return self.sensitivity.complement().ratio_to(self.specificity)
+
+    @cached_property
+    def kappa(self) -> Statistic:
+        """Cohen's."""
+        return self.held_out.agreement(self.predicted, self.log_probabilities.shape[1], Confusion.kappa_with_gradient)
+
+    @cached_property
+    def mcc(self) -> Statistic:
+        """Matthews' correlation coefficient."""
+        return self.held_out.agreement(self.predicted, self.log_probabilities.shape[1], Confusion.mcc_with_gradient)
+
     @cached_property
     def f1(self) -> Statistic:
         return self.held_out.ratio(2.0 * (self.is_case & self._is_called), 1.0 * self.is_case + self._is_called)
@@ -103,8 +133,45 @@ class Scorecard:
         return self.held_out.ratio(np.square(self.probabilities - self.is_case), is_count=False)
 
     @cached_property
-    def calibration_slope(self) -> float:
-        return calibration_slope(self.is_case, self.probabilities, self.held_out.counted)
+    def prevalence(self) -> Statistic:
+        return self.held_out.ratio(self.is_case)
+
+    @cached_property
+    def mean_probability(self) -> Statistic:
+        return self.held_out.ratio(self.probabilities, is_count=False)
+
+    @property
+    def calibration_slope(self) -> Estimate:
+        """Of the outcome's logistic regression on the predicted log-odds. Below 1, they are too extreme."""
+        return self._recalibration(with_slope=True)
+
+    @property
+    def calibration_intercept(self) -> Estimate:
+        """What must be added to the predicted log-odds to get the mean risk right. Below 0, they are too high."""
+        return self._recalibration(with_slope=False)
+
+    @cached_property
+    def _recalibrations(self) -> dict[bool, Estimate]:
+        return {}
+
+    def _recalibration(self, with_slope: bool) -> Estimate:
+        if with_slope not in self._recalibrations:
+            self._recalibrations[with_slope] = self._recalibrated(with_slope)
+        return self._recalibrations[with_slope]
+
+    def _recalibrated(self, with_slope: bool) -> Estimate:
+        probabilities = np.clip(self.probabilities, _SUREST, 1 - _SUREST)
+        log_odds = np.log(probabilities / (1 - probabilities))
+        if self.is_case.all() or not self.is_case.any() or (with_slope and np.ptp(log_odds) < 1e-9):
+            return Estimate()
+        ones = np.ones(len(log_odds))
+        if with_slope:
+            fit = BinaryFit.of(np.array([ones, log_odds]).T, self.is_case, self.held_out.counted)
+        else:
+            fit = BinaryFit.of(ones[:, None], self.is_case, self.held_out.counted, offset=log_odds)
+        if fit.diverging.any():
+            return Estimate()
+        return Estimate.normal(fit.coefficients[-1], fit.standard_errors(self.held_out.patients)[-1])
 
     def ranking(self, own: int) -> Floats:
         """How strongly each test points to this class."""

@@ -1,4 +1,4 @@
-"""A measure with its uncertainty. Every interval and p-value in PareLab comes from here.
+"""A measure with its uncertainty. The intervals and p-values of shares and AUCs all come from here.
 
 The variance of a measure has two parts:
 
@@ -22,10 +22,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..runtime.timing import one_off
+from .estimate import Z_95, Estimate
 
 Verdict = Literal["acceptable", "inconclusive", "worse"]
-
-Z_95 = 1.959963984540054
 
 
 def wilson_interval(share: float, size: float) -> tuple[float, float]:
@@ -38,7 +37,7 @@ def wilson_interval(share: float, size: float) -> tuple[float, float]:
     return max(0.0, centre - half_width), min(1.0, centre + half_width)
 
 
-def _t_quantile(size: float) -> float:
+def t_quantile(size: float) -> float:
     """Student's factor for a 95% interval from this many observations."""
     with one_off:
         from scipy.special import stdtrit
@@ -57,7 +56,7 @@ class Change(NamedTuple):
     @property
     def half_width(self) -> float:
         """Of the 95% interval."""
-        return _t_quantile(self.size) * self.error
+        return t_quantile(self.size) * self.error
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -89,7 +88,7 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Statistic:
-    """A measure that lies between 0 and 1. It is NaN where undefined."""
+    """A measure that lies between `lowest` and 1. It is NaN where undefined."""
 
     value: float
     influence: Floats
@@ -102,6 +101,8 @@ class Statistic:
     is_count: bool
     """Whether it counts rows as right or wrong, and so moves in steps of one row."""
     test_to_training: float
+    lowest: float = 0.0
+    """−1 for kappa and Matthews' correlation."""
 
     def __post_init__(self) -> None:
         for name in ("influence", "by_split"):  # From JSON, they come as lists.
@@ -147,18 +148,40 @@ class Statistic:
     @property
     def effective_size(self) -> float:
         """The number of independent rows that would give a share this variance, after Korn and Graubard."""
-        spread = self.value * (1 - self.value)
+        spread = (self.value - self.lowest) * (1 - self.value)
         if not (spread > 1e-12 and self.variance > 1e-24):  # Nothing shows how alike one patient's rows are.
             return self.patients
         testing, training = self._variance_parts()
-        widening = _t_quantile(self._observations(testing, training / 2)) / _t_quantile(self.rows)
+        widening = t_quantile(self._observations(testing, training / 2)) / t_quantile(self.rows)
         size = spread / self.variance / widening**2
         return min(size, self.rows) if self.is_count else size
 
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% interval."""
-        return wilson_interval(self.value, self.effective_size)
+        span = 1 - self.lowest
+        low, high = wilson_interval((self.value - self.lowest) / span, self.effective_size)
+        return self.lowest + span * low, self.lowest + span * high
+
+    def complement(self) -> Statistic:
+        """One less this share."""
+        return replace(self, value=1 - self.value, influence=-self.influence, by_split=1 - self.by_split)
+
+    def ratio_to(self, other: Statistic) -> Estimate:
+        """This share over another of the same rows, by the delta method on the ratio's logarithm."""
+        if self.value > 0 and other.value > 0:
+            logarithm = replace(
+                self,
+                influence=self.influence / self.value - other.influence / other.value,
+                by_split=self.by_split / self.value - other.by_split / other.value,
+            )
+            return Estimate.normal(math.log(self.value / other.value), math.sqrt(logarithm.variance)).exp()
+        # A share of 0 has no logarithm, but the far ends of the two intervals still bound the ratio.
+        if self.value == 0 and other.value > 0:
+            return Estimate(0.0, 0.0, self.interval[1] / other.interval[0])
+        if other.value == 0 and self.value > 0:
+            return Estimate(math.inf, self.interval[0] / other.interval[1], math.inf)
+        return Estimate()
 
     def change_from(self, baseline: Statistic) -> Change:
         paired = replace(

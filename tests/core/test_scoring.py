@@ -3,12 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import cohen_kappa_score, matthews_corrcoef, roc_auc_score
 
 from parelab.core.scoring import Change, HeldOut, Scorecard
-from parelab.core.scoring.calibration import Calibration, calibration_slope
+from parelab.core.scoring.calibration import Calibration
 
 
 def card(truth, scores, weights=None, patients=None, splits=1):
@@ -107,7 +106,7 @@ def test_among_many_classes_the_luck_of_one_row_does_not_outweigh_hundreds():
 def test_the_calibration_slope_is_a_logistic_regressions(noisy):
     truth, scores = noisy
     theirs = LogisticRegression(C=1e9, tol=1e-9).fit(3 * scores[:, None], truth).coef_[0, 0]
-    assert calibration_slope(truth == 1, expit(3 * scores), np.ones(400)) == pytest.approx(theirs, rel=1e-3)
+    assert card(truth, 3 * scores).calibration_slope.value == pytest.approx(theirs, rel=1e-3)
 
 
 def test_calibration_restores_the_shares_of_many_classes():
@@ -116,3 +115,18 @@ def test_calibration_restores_the_shares_of_many_classes():
     scores = np.eye(3)[classes] + random.standard_normal((20_000, 3))  # As if all classes were equally common.
     fitted = Calibration.fit(scores, classes, np.ones(20_000), np.arange(20_000))
     np.testing.assert_allclose(np.exp(fitted.log_probabilities(scores)).mean(axis=0), [0.8, 0.15, 0.05], atol=0.01)
+
+
+@pytest.mark.parametrize(("name", "theirs"), [("kappa", cohen_kappa_score), ("mcc", matthews_corrcoef)])
+def test_agreement_is_scikit_learns_and_its_variance_the_jackknifes(name, theirs):
+    random = np.random.default_rng(0)
+    rows = np.arange(200)
+    truth = random.choice(3, 200, p=[0.6, 0.3, 0.1])
+    scores = np.eye(3)[truth] + random.standard_normal((200, 3))
+    whole = Scorecard.of_scores(HeldOut(truth, np.ones(200), rows, rows, np.zeros(200, int)), scores)
+    ours = getattr(whole, name)
+    assert ours.value == pytest.approx(theirs(truth, whole.predicted))
+    without_one = [getattr(whole.among(np.delete(rows, row)).confusion, name) for row in rows]
+    assert ours.variance == pytest.approx(199 * np.var(without_one), rel=0.03)
+    negative = getattr(Scorecard.of_scores(whole.held_out, -scores), name)
+    assert -1 < negative.interval[0] < negative.value < negative.interval[1] < 0
