@@ -98,7 +98,7 @@ def calibration(design, classifier, reducer, runs):
 
     def one_run(seed):
         card = on_fresh_patients(design(seed), recipe_of(classifier, reducer, seed), fresh, calibrate=True)
-        return card.calibration_slope, card.brier.value
+        return card.calibration_slope.value, card.brier.value
 
     return np.transpose(parallel_map(one_run, range(runs)))
 

@@ -87,6 +87,7 @@ def _gather_measures(cell: dict[str, Any]) -> None:
                 "rows": {"number": "inf"},
                 "is_count": False,
                 "test_to_training": test_to_training,
+                "lowest": 0.0,
             }
             measures[name] = {"type": "statistic", "fields": fields}
     cell.update(measures={"map": measures}, beats_guessing=True, outcome="", positive="")

@@ -45,7 +45,7 @@ TYPES = (
     record(
         "statistic",
         statistic.Statistic,
-        "value influence by_split patients rows is_count test_to_training",
+        "value influence by_split patients rows is_count test_to_training lowest",
     ),
     # Comparisons of sizes
     record("size-comparison", project.SizeComparison, "result preparation=setup recipe"),
