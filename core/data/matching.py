@@ -27,7 +27,8 @@ class Matched(NamedTuple):
         ]
 
 
-def _loosely(text: str) -> str | float:
+def loosely(text: str) -> str | float:
+    """The same for texts that differ only in case, spacing or a number's spelling."""
     number = read_value(text, Kind.NUMERIC)
     return " ".join(text.casefold().split()) if number is None else number
 
@@ -38,9 +39,9 @@ def positions_in(known: Sequence[str], texts: Sequence[str]) -> list[int | None]
     if all(text in exact for text in texts):
         return [exact[text] for text in texts]
     loose: dict[str | float, int | None] = {}
-    for position, key in enumerate(map(_loosely, known)):
+    for position, key in enumerate(map(loosely, known)):
         loose[key] = None if key in loose else position
-    return [exact[text] if text in exact else loose.get(_loosely(text)) for text in texts]
+    return [exact[text] if text in exact else loose.get(loosely(text)) for text in texts]
 
 
 def column_positions(names: Sequence[str], wanted: Sequence[str]) -> list[int | None]:
