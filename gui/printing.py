@@ -1,5 +1,6 @@
-"""HTML pages as files: as they are, or laid out as PDF."""
+"""HTML pages as files: as they are, for Word, or laid out as PDF."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt
@@ -10,26 +11,37 @@ from PySide6.QtGui import (
     QPainter,
     QPalette,
     QPdfWriter,
+    QTextBlock,
+    QTextCursor,
     QTextDocument,
+    QTextFormat,
+    QTextTable,
 )
 
-from ..core.io.files import write_bytes, write_text
+from ..core.io.files import write_bytes
 from ..core.io.formats import PAGE
+from ..core.report.documents import write_page
+from ..core.report.table import MOST_ROWS_UNSPLIT
 
-PAGE_FORMATS = {"PDF": "pdf", "HTML": "html"}
+PAGE_FORMATS = {"PDF": "pdf", "Word": "docx", "HTML": "html"}
 _FOOTER_HEIGHT = 24
 """In the screen's pixels."""
 _SCREEN_DPI = 96
 _MOST_SHRINKAGE = 2.5
 """How many times smaller the type may become to fit one page."""
+_LEAST_OPENING_ROWS = 4
+"""Of a long table, on the page of its title."""
+_NEAR_TOP = 60
+"""In pixels. What starts here has a page to itself already."""
+_PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
 def save_page(html: str, path: Path, one_page: bool = False) -> None:
-    """As PDF or HTML, by the name. With `one_page`, a PDF's type is shrunk until it fits."""
+    """As PDF, Word or HTML, by the name. With `one_page`, a PDF's type is shrunk until it fits."""
     if PAGE.check(path) == ".pdf":
         write_bytes(path, _as_pdf(html, one_page))
     else:
-        write_text(path, html)
+        write_page(html, path)
 
 
 def _as_pdf(html: str, one_page: bool) -> bytes:
@@ -48,8 +60,42 @@ def _as_pdf(html: str, one_page: bool) -> bytes:
     # A page is scaled to the paper, so a larger page means smaller type.
     while one_page and document.pageCount() > 1 and document.pageSize().width() < _MOST_SHRINKAGE * page.width():
         document.setPageSize(document.pageSize() * 1.08)
+    if not one_page:
+        _keep_together(document)
     _print_numbered(document, writer)
     return bytes(content.data().data())
+
+
+def _units(document: QTextDocument) -> Iterator[tuple[QTextBlock, QTextBlock]]:
+    """The first and last block of each run that belongs on one page: a figure, or headings and what follows them."""
+    first = None
+    block = document.begin()
+    while block.isValid():
+        last = end = block
+        if isinstance(table := QTextCursor(block).currentFrame(), QTextTable):
+            end = table.lastCursorPosition().block()
+            is_small = table.rows() <= MOST_ROWS_UNSPLIT + 1
+            last = end if is_small else table.cellAt(_LEAST_OPENING_ROWS, 0).firstCursorPosition().block()
+        if block.blockFormat().headingLevel():
+            first = first or block
+        elif block.text() or table.parentFrame():  # Qt puts an empty block after some tables.
+            if first or _PICTURE in block.text():
+                yield first or block, last
+            first = None
+        block = end.next()
+
+
+def _keep_together(document: QTextDocument) -> None:
+    """Qt knows no `break-inside: avoid`, so start a new page wherever a unit would be split."""
+    layout = document.documentLayout()
+    height = document.pageSize().height()
+    for first, last in list(_units(document)):
+        top = layout.blockBoundingRect(first).top()
+        bottom = layout.blockBoundingRect(last).bottom()
+        if top // height != bottom // height and top % height > _NEAR_TOP:
+            look = first.blockFormat()
+            look.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+            QTextCursor(first).setBlockFormat(look)
 
 
 def _print_numbered(document: QTextDocument, writer: QPdfWriter) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from ..core.classify import Classifier
 from ..core.data import Dataset
 from ..core.data.loading import SAMPLE
+from ..core.evaluate.run import Result
 from ..core.preprocess import Edit, Rename, Step
 from ..core.preprocess.roles import with_outcome
 from ..core.project import Project
@@ -88,6 +89,10 @@ class Session(QObject):
         if any(getattr(self.project, name) != value or name == "profile" for name, value in changes.items()):
             self.project = replace(self.project, **changes)
             self.changed.emit()
+
+    def change_result(self, result: Result, **changes: Any) -> None:
+        changed = replace(result, **changes)
+        self.update(results=tuple(changed if each is result else each for each in self.project.results))
 
     def add_step(self, entry: Edit | Step) -> None:
         """Raises InputError, and changes nothing, if the edit cannot be made."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..classify import Classifier, Svm
 from ..data import Dataset
 from ..data.loading import Source
-from ..evaluate import CrossValidation, Protocol, Recipe
+from ..evaluate import CrossValidation, PercentageSplit, Protocol, Recipe
 from ..evaluate.run import Result
 from ..experiment.results import Experiment
 from ..experiment.trade_off import TradeOff
@@ -74,15 +74,33 @@ class Project:
         return bool(self.profile.tolerances) and any(reducer.tolerances == self.profile for reducer in reducers)
 
     def staleness(self, result: Result) -> str:
-        """Why the result no longer describes the project; empty if it does."""
-        other_file = (
-            result.test_fingerprint and self.test_data and self.test_data.fingerprint != result.test_fingerprint
-        )
-        if result.setup != self.setup or other_file:
+        """Why the result no longer describes the project; empty if it does.
+
+        Another classifier, reducer, kind of test or test file makes a second analysis, beside which the first
+        stands. New settings for the same one supersede it.
+        """
+        if result.setup != self.setup or self._test_file_was_replaced(result):
             return _DATA_CHANGED
-        if result.evaluation.recipe != self.recipe() or result.evaluation.protocol != self.protocol:
+        recipe = result.evaluation.recipe
+        protocol = result.evaluation.protocol
+        used: list[object] = [recipe.classifier, *recipe.reducers]
+        if isinstance(protocol, CrossValidation | PercentageSplit):
+            used.append(protocol)
+        present: dict[type, object] = {type(part): part for part in (self.classifier, *self.reducers(), self.protocol)}
+        superseded = any(present.get(type(part), part) != part for part in used)
+        if superseded or recipe.seed != self.seed or any(profile != self.profile for profile in recipe.profiles):
             return _SETTINGS_CHANGED
         return ""
+
+    def _test_file_was_replaced(self, result: Result) -> bool:
+        if not (result.test_source and self.test_source and self.test_data):
+            return False
+        is_same_file = result.test_source.path == self.test_source.path
+        return is_same_file and result.test_fingerprint != self.test_data.fingerprint
+
+    def would_repeat(self, result: Result) -> bool:
+        """Whether the result was made with the very settings that now stand."""
+        return result.evaluation.recipe == self.recipe() and result.evaluation.protocol == self.protocol
 
     def trade_off_recipe(self) -> Recipe:
         """Everything before the reducer whose size is varied."""

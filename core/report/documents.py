@@ -1,4 +1,4 @@
-"""The report and the tolerance sheet, each as one self-contained HTML page."""
+"""The report and the tolerance sheet, each as one self-contained HTML page, from which Word's and the PDF are made."""
 
 import base64
 import platform
@@ -7,6 +7,7 @@ from datetime import date
 from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
@@ -18,17 +19,24 @@ from ..data.outcomes import outcome_in_words
 from ..errors import InputError
 from ..evaluate.run import Result
 from ..experiment.results import Experiment
+from ..io.files import write_bytes, write_text
+from ..io.formats import REPORT
 from ..project import Project
 from ..tolerance import Profile
 from ..training.redaction import Redaction
+from .cohorts import characteristics
 from .commands import STEPS_LEFT_OUT, evaluate_command, redacted
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
 from .figures.results import draw_calibration, draw_curves, draw_experiment, draw_trade_off
 from .figures.style import Drawing, rendered
 from .methods import INTERVALS, methods
+from .result_tables import decimal_interval
 from .results import Findings
+from .table import MOST_ROWS_UNSPLIT, Table, count, decimal, percent
 from .tolerances import Counted, tolerance_table
+from .tripod import SOURCE, still_to_supply
+from .wording import result_name
 
 RULES = {
     "guaranteed": "Every removed row has a kept row of the same class that is within every tolerance, on the "
@@ -44,7 +52,18 @@ def _render(template: str, **values: Any) -> str:
     folder = files(f"{root_package}.resources")
     loader = FunctionLoader(lambda name: (folder / name).read_text("utf-8"))
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.globals["most_rows_unsplit"] = MOST_ROWS_UNSPLIT
     return environment.get_template(template).render(today=date.today(), version=__version__, **values)
+
+
+def write_page(html: str, path: Path) -> None:
+    """As it is, or as a Word document, by the name."""
+    if REPORT.check(path) == ".docx":
+        from .word import word_document
+
+        write_bytes(path, word_document(html))
+    else:
+        write_text(path, html)
 
 
 def _image(drawing: Drawing, height: float = 2.9) -> str:
@@ -81,17 +100,36 @@ def _result_section(project: Project, stored: Result, present: Redaction) -> dic
     result = redacted(stored, Redaction(when_made.public & present.public))
     remark = f"  # {STEPS_LEFT_OUT}" if result.setup.history != stored.setup.history else ""
     findings = Findings(result.evaluation, result.threshold)
-    drawings = [draw_curves, draw_calibration] if findings.own.calibrated else [draw_curves]
+    drawings = {"ROC curve (left) and precision against recall (right)": draw_curves}
+    if findings.own.calibrated:
+        drawings["Predicted probability against the share observed"] = draw_calibration
     return {
         "findings": findings,
         "made": result.made,
         "stale": project.staleness(stored),
-        "history": [entry.in_words() for entry in result.setup.edits],
-        "methods": methods(result.evaluation, data),
-        "images": [_image(partial(draw, findings=findings)) for draw in drawings],
+        "name": result_name(result),
+        "methods": methods(result.evaluation, data, result.setup.edits, result.threshold).split("\n\n"),
+        "figures": [(_image(partial(draw, findings=findings)), caption) for caption, draw in drawings.items()],
         "command": evaluate_command(result) + remark,
         "profiles": [profile.toml() for profile in result.evaluation.recipe.profiles],
     }
+
+
+def _results_table(sections: list[dict[str, Any]]) -> Table:
+    rows = []
+    for number, section in enumerate(sections, 1):
+        card = section["findings"].card
+        cases = card.confusion.rates(card.positive).sensitivity.total
+        flaws = {" (not valid)": not section["findings"].evaluation.valid, " (out of date)": section["stale"]}
+        rows.append([
+            f"{number}. {section['name']}{''.join(filter(flaws.get, flaws))}",
+            f"{count(cases)} of {count(card.confusion.correct.total)}",
+            f"{decimal(card.auc.value)} ({decimal_interval(card.auc)})",
+            percent(card.sensitivity.value, 1),
+            percent(card.specificity.value, 1),
+        ])  # fmt: skip
+    header = ["Result", "Positive of tested", "AUC (95% interval)", "Sensitivity", "Specificity"]
+    return Table("The results side by side", header, rows)
 
 
 def _experiment_section(experiment: Experiment, stale: str) -> dict[str, Any]:
@@ -124,7 +162,7 @@ def _tolerance_section(project: Project, data: Dataset) -> dict[str, Any] | None
 
 
 def project_report(project: Project) -> str:
-    """The whole project as a page to pass on, without the values of private columns."""
+    """The project, with its ticked results, as a page to pass on, without the values of private columns."""
     data = project.setup.edited(project.original)
     history = project.setup.history
     redaction = Redaction.of(data, history)
@@ -133,6 +171,8 @@ def project_report(project: Project) -> str:
     notes = [*redaction.import_notes(project.import_notes, project.original), *left_out(private)]
     if steps != history:
         notes.append(STEPS_LEFT_OUT)
+    results = [result for result in project.results if result.in_report]
+    sections = [_result_section(project, result, redaction) for result in results]
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "scipy", "numba", "scikit-learn"))
     return _render(
         "report.html",
@@ -142,7 +182,12 @@ def project_report(project: Project) -> str:
         steps=steps,
         attributes=attribute_table(data, private),
         tolerances=_tolerance_section(project, data),
-        sections=[_result_section(project, result, redaction) for result in project.results],
+        characteristics=characteristics(project, data, results),
+        sections=sections,
+        results=_results_table(sections),
+        unticked=len(project.results) - len(results),
+        tripod=still_to_supply([result.evaluation for result in results]),
+        tripod_source=SOURCE,
         experiment=_experiment_section(project.experiment, project.experiment_staleness())
         if project.experiment
         else None,

@@ -1,14 +1,20 @@
-"""The Methods paragraph of a report: what was really done, not only what was asked for."""
+"""The Methods section of a report: what was really done, not only what was asked for."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from ..classify import CLASSIFIERS, Classifier
 from ..data import Dataset
-from ..data.outcomes import outcome_in_words
+from ..errors import counted, quoted
 from ..evaluate import Evaluation
 from ..evaluate.protocols import Resampling
+from ..evaluate.result import RANDOM
+from ..preprocess import Edit
+from ..reduce import REDUCERS
+from .table import count
+from .wording import introduced, settings_sentence, step_sentence
 
 INTERVALS = (
     "Intervals are at 95%. Their variance is clustered by patient and allows for row weights (DeLong's for the AUC), "
@@ -16,60 +22,108 @@ INTERVALS = (
 )
 
 
-def methods(evaluation: Evaluation, data: Dataset) -> str:
-    recipe = evaluation.recipe
+def methods(evaluation: Evaluation, data: Dataset, edits: Sequence[Edit] = (), threshold: float | None = None) -> str:
+    """Paragraphs on the data, the model and the test, with a blank line between them. `data` is after the edits."""
+    paragraphs = [
+        _data(evaluation, data, edits),
+        _reduction(evaluation),
+        [*_classifier(evaluation, data), *_output(evaluation, threshold)],
+        [*_validation(evaluation, data), *_baselines(evaluation), INTERVALS],
+    ]
+    return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences)
+
+
+def _data(evaluation: Evaluation, data: Dataset, edits: Sequence[Edit]) -> list[str]:
+    positive = evaluation.labels[evaluation.positive]
+    cases = int(data.labelled().class_counts()[evaluation.positive])
+    return [
+        *map(step_sentence, edits),
+        f"The outcome was {quoted(evaluation.outcome)}, and {quoted(positive)} counted as positive.",
+        f"The data held {counted(len(data.labelled()), 'row')} with an outcome, {cases:,} of them positive, "
+        f"and {counted(len(data.predictors), 'predictor')}.",
+        *map(step_sentence, evaluation.recipe.steps),
+    ]
+
+
+def _reduction(evaluation: Evaluation) -> list[str]:
+    reducers = evaluation.recipe.reducers
+    if not reducers:
+        return []
+    sentences = []
+    for number, reducer in enumerate(reducers):
+        opening = "We then reduced them further" if number else "We reduced the training rows"
+        sentences += [f"{opening} by the method {introduced(reducer)}.", settings_sentence(reducer)]
     own = evaluation.arms[0]
-    sentences = [f"{outcome_in_words(data)}."]
-    if recipe.steps:
-        sentences.append(f"Preprocessing: {'; '.join(step.in_words().lower() for step in recipe.steps)}.")
-    if recipe.reducers:
-        names = " followed by ".join(f"{reducer.title} ({reducer.spec})" for reducer in recipe.reducers)
-        sentences.append(f"The training rows were reduced with {names}.")
-        if set(own.reducers) - {recipe.reduction_name}:
-            sentences.append(f"The rows that were kept came from {_tally(own.reducers)}.")
-    sentences += _classifier(evaluation, data)
-    if own.calibrated:
-        sentences.append("Scores were calibrated to probabilities on patients held out of the training rows.")
-    else:
-        sentences.append("Scores were not calibrated, and are not probabilities.")
-    sentences.append(f"It was tested on {evaluation.protocol} with seed {recipe.seed}.")
-    sentences.append("Each split's model was fitted on its training rows only.")
+    # A reducer may give way to another. Each split records what chose its rows, name first.
+    asked_for = reducers[-1].description.split()[0]
+    choosers = Counter(chain.rpartition(" then ")[2].split()[0] for chain in own.reducers)
+    titles = {reducer.name: reducer.title for reducer in REDUCERS}
+    for name, splits in choosers.items():
+        if name != asked_for and name in titles:
+            where = _share_of_splits(splits, evaluation)
+            sentences.append(f"The method {titles[name]} did better in validation, and took its place{where}.")
+    on_average = "On average, " if len(own.kept_rows) > 1 else "In all, "
+    kept = count(round(own.kept_rows.mean()))
+    return [*sentences, f"{on_average}{kept} of {count(round(evaluation.training_rows.mean()))} rows were kept."]
+
+
+def _share_of_splits(splits: int, evaluation: Evaluation) -> str:
+    total = len(evaluation.training_rows)
+    return f" in {splits} of the {total} splits" if total > 1 else ""
+
+
+def _classifier(evaluation: Evaluation, data: Dataset) -> list[str]:
+    recipe = evaluation.recipe
+    classifier = _as_decided(recipe.classifier_after_steps, evaluation.arms[0].classifiers)
+    sentences = [f"The classifier was {introduced(classifier)}.", settings_sentence(classifier), *evaluation.choices]
+    has_gaps = any(np.isnan(data.weighted_column(attribute.name)[0]).any() for attribute in data.predictors)
+    if not has_gaps:
+        sentences.append("No predictor had a missing value.")
+    elif not any(step.fills_missing for step in recipe.steps):  # Such a step has its own sentence.
+        sentences.append(f"Missing values were {classifier.missing_values}.")
+    return sentences
+
+
+def _as_decided(classifier: Classifier, specs: Sequence[str]) -> Classifier:
+    """With each automatic choice among named options that all splits made alike. Tuned numbers are told apart."""
+    used = [CLASSIFIERS.parse(spec) for spec in set(specs)]
+    decided = {}
+    for name in classifier.parameters():
+        values = {getattr(each, name) for each in used}
+        if getattr(classifier, name) == "auto" and len(values) == 1 and isinstance(value := values.pop(), str):
+            decided[name] = value
+    return classifier.replace(**decided)
+
+
+def _output(evaluation: Evaluation, threshold: float | None) -> list[str]:
+    if not evaluation.arms[0].calibrated:
+        return ["Scores were not calibrated, and are not probabilities."]
+    decision = "The classifier's own decision said which rows were called positive."
+    if threshold is not None:
+        decision = f"A row was called positive from a probability of {threshold:g}."
+    return ["Scores were calibrated to probabilities on patients held out of the training rows.", decision]
+
+
+def _validation(evaluation: Evaluation, data: Dataset) -> list[str]:
+    sentences = [
+        f"We tested the model with {evaluation.protocol} (random seed {evaluation.recipe.seed}).",
+        "Everything that learns from data was fitted on the training rows only.",
+    ]
     if isinstance(evaluation.protocol, Resampling):
         if data.roles.patient:
             but_for_suffix = ", but for its suffix," if data.roles.by_prefix else ""
             sentences.append(f"Rows with the same {data.roles.patient}{but_for_suffix} were never split.")
         if data.roles.groups_duplicates:
             sentences.append("Identical rows were never split.")
-    if len(evaluation.arms) > 1:
-        sentences.append("All rows and an equally small random sample were run on the same splits.")
-        if samples := evaluation.arms[-1].reducers:
-            sentences.append(f"The sample was weighted or not, as did better in validation: {_tally(samples)}.")
-    return " ".join([*sentences, INTERVALS])
-
-
-def _classifier(evaluation: Evaluation, data: Dataset) -> list[str]:
-    recipe = evaluation.recipe
-    classifier = recipe.classifier_after_steps
-    settings = ", ".join(
-        f"{name} = {getattr(classifier, name)}"
-        for name, parameter in classifier.parameters().items()
-        if parameter.applies(vars(classifier)) and getattr(classifier, name) != "auto"
-    )
-    sentences = [f"The classifier was {classifier.title}" + (f" ({settings})." if settings else ".")]
-    sentences += evaluation.choices
-    used = evaluation.arms[0].classifiers
-    if set(used) - {classifier.spec}:
-        sentences.append(f"In full, it was {_tally(used)}.")
-    if any(np.isnan(data.weighted_column(attribute.name)[0]).any() for attribute in data.predictors):
-        filled = any(step.fills_missing for step in recipe.steps)
-        treatment = "filled with the training rows' mean or commonest label" if filled else classifier.missing_values
-        sentences.append(f"Missing values were {treatment}.")
     return sentences
 
 
-def _tally(specs: Sequence[str]) -> str:
-    """Each distinct spec, with the number of splits that used it."""
-    counts = Counter(specs).most_common()
-    if len(counts) == 1:
-        return counts[0][0]
-    return "; ".join(f"{spec} in {splits} of {len(specs)} splits" for spec, splits in counts)
+def _baselines(evaluation: Evaluation) -> list[str]:
+    random = evaluation.arm(RANDOM)
+    if random is None:
+        return []
+    sentences = ["For comparison, we trained on all rows and on an equally small random sample, with the same splits."]
+    if weighted := sum("weights=true" in spec for spec in random.reducers):
+        where = _share_of_splits(weighted, evaluation)
+        sentences.append(f"The sample was weighted{where}, as that did better in validation.")
+    return sentences

@@ -11,6 +11,8 @@ from ..io.files import write_text
 from ..io.formats import DELIMITERS, TABLE
 
 UNDEFINED = "undefined"
+MOST_ROWS_UNSPLIT = 30
+"""A table of up to this many rows is never split across pages."""
 
 _LATEX_ESCAPES = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",

@@ -3,8 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QCheckBox, QListWidget
+from PySide6.QtWidgets import QCheckBox
 
 from ....core.classify import CLASSIFIERS
 from ....core.classify.base import check_learnable
@@ -13,20 +12,19 @@ from ....core.data.outcomes import outcome_in_words
 from ....core.errors import InputError
 from ....core.evaluate import Evaluation, Model, SeparateFile
 from ....core.evaluate.run import Result, run_evaluation
-from ....core.project import Project
 from ....core.report.predictions import model_summary
 from ....core.report.results import Findings
-from ....core.report.table import decimal
 from ....core.store import save_model
 from ... import tasks
 from ...dialogs import choose
 from ...dialogs.importing import read_data
 from ...dialogs.questions import settle_session
 from ...jobs import Job
-from ...widgets.basic import Notice, button, column, configured, label, panel, row, scrolling
+from ...widgets.basic import Notice, button, column, configured, label, menu_button, panel, row, scrolling
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
 from ...widgets.resampling import ProtocolForm
+from .result_list import ResultList
 from .result_view import ResultView
 
 
@@ -43,24 +41,26 @@ class ClassifyTab(Page):
         self.save_button = button("Save model…", self.save_model)
         self.run_button.setShortcut("Ctrl+R")
         self.run_button.setToolTip("Ctrl+R")
-        self.history = configured(QListWidget(), accessibleName="Results")
+        self.other_settings = Notice()
+        self.history = ResultList(self.session)
+        self.result_button = menu_button("Result", {"Name…": self.history.rename, "Remove…": self.history.remove})
         self.view = ResultView(self.services)
-        self.history.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.history.setFixedHeight(4 * self.fontMetrics().height() + 14)
-        self._titles: dict[Evaluation, str] = {}
+        self._no_result = label("No result is left. Choose a classifier and press Classify.", "muted")
 
         settings = column(
             label("Classifier", "heading"), self.picker, self.reduced, self._reduction, self.compare, self.protocol,
             self.test_button, None,
         )  # fmt: skip
-        left = column((scrolling(settings), 1), self.obstacle, row((self.run_button, 1), self.save_button))
-        right = column((self.view, 1), row(label("Results", "heading"), (self.history, 1)))
+        buttons = row((self.run_button, 1), self.save_button)
+        left = column((scrolling(settings), 1), self.other_settings, self.obstacle, buttons)
+        tools = column(label("Results", "heading"), self.result_button)
+        right = column((self.view, 1), (self._no_result, 1), row(tools, (self.history, 1)))
         self.setLayout(row(panel(left, 44), (right, 1), margin=8))
         self.picker.picked.connect(self.session.set_classifier)
         self.protocol.edited.connect(self._take_protocol)
         self.reduced.clicked.connect(lambda on: self.session.update(use_reducer=on))
         self.history.currentRowChanged.connect(self._show_result)
-        self.view.threshold_changed.connect(self._set_threshold)
+        self.view.threshold_changed.connect(lambda threshold: self.history.change_selected(threshold=threshold))
 
     def show_data(self) -> None:
         try:
@@ -83,39 +83,20 @@ class ClassifyTab(Page):
         self.test_button.setVisible(isinstance(project.protocol, SeparateFile))
         if project.test_source:
             self.test_button.setText(f"Test file: {project.test_source.name}".replace("&", "&&"))
-        is_new = len(project.results) != self.history.count()
-        at = self.history.currentRow()
-        with QSignalBlocker(self.history):
-            self.history.clear()
-            self.history.addItems([self._title(project, result) for result in project.results])
-            self.history.setCurrentRow(len(project.results) - 1 if is_new else at)
+        self.history.refresh()
         self._show_result()
 
-    def _title(self, project: Project, result: Result) -> str:
-        if result.evaluation not in self._titles:
-            evaluation = result.evaluation
-            auc = decimal(evaluation.scorecard.auc.value)
-            self._titles[evaluation] = f"{result.made[11:]}   AUC {auc}   {evaluation.recipe.title}"
-        marks = {
-            f"(threshold {result.threshold})": result.threshold is not None,
-            "(not valid)": not result.evaluation.valid,
-            "(out of date)": project.staleness(result),
-        }
-        return "   ".join([self._titles[result.evaluation], *filter(marks.get, marks)])
-
-    def _selected(self) -> Result | None:
-        return self.session.project.results[at] if (at := self.history.currentRow()) >= 0 else None
-
     def _show_result(self) -> None:
-        if result := self._selected():
-            self.view.show_result(result, self.session.project.staleness(result))
-
-    def _set_threshold(self, threshold: float | None) -> None:
-        selected = self._selected()
-        results = self.session.project.results
-        self.session.update(
-            results=tuple(replace(each, threshold=threshold) if each is selected else each for each in results)
-        )
+        project = self.session.project
+        result = self.history.selected
+        self.result_button.setEnabled(result is not None)
+        self.view.setVisible(result is not None or not self.view.findings)
+        self._no_result.setVisible(self.view.isHidden())
+        staleness = project.staleness(result) if result else ""
+        differs = result and not staleness and not project.would_repeat(result)
+        self.other_settings.say("The result on show was made with other settings than these." if differs else "")
+        if result:
+            self.view.show_result(result, staleness)
 
     def _take_protocol(self) -> None:
         source = self.session.project.test_source
@@ -148,7 +129,10 @@ class ClassifyTab(Page):
                 notes += ("Your threshold was not applied, as this result has no probabilities.",)
                 threshold = None
             result = replace(result, evaluation=replace(evaluation, notes=notes), threshold=threshold)
-            others = (each for each in self.session.project.results if each.evaluation not in shown)
+            results = self.session.project.results
+            if preview := next((each for each in results if each.evaluation in shown), None):
+                result = replace(result, name=preview.name, in_report=preview.in_report)
+            others = (each for each in results if each is not preview)
             self.session.update(results=(*others, result))
             shown.append(result.evaluation)
 
@@ -171,14 +155,14 @@ class ClassifyTab(Page):
 
     def _standing_threshold(self) -> float | None:
         """A threshold is a clinical choice about an outcome, so the next run on that outcome keeps it."""
-        result = self._selected()
+        result = self.history.selected
         if result and Findings(result.evaluation).outcome == outcome_in_words(self.session.data):
             return result.threshold
         return None
 
     def save_model(self) -> None:
         """The selected result's model and threshold, trained on all rows. With no result yet, the form's."""
-        result = self._selected()
+        result = self.history.selected
         if result is None and not settle_session(self, self.session):
             return
         project = self.session.project

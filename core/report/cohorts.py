@@ -1,0 +1,32 @@
+"""Which versions of Table 1 a project calls for."""
+
+from collections.abc import Sequence
+
+from ..data import Dataset
+from ..evaluate.run import Result
+from ..preprocess.history import replayed
+from ..project import Project
+from ..training.carried import in_terms_of
+from ..training.data_setup import DataSetup
+from . import table_one
+from .table import Table
+
+_MOST_CLASSES = 5
+"""More would not fit across a page."""
+
+
+def beside_test_file(data: Dataset, setup: DataSetup, test: Dataset) -> Table:
+    """`data` has been through the setup, and `test` is as it was read."""
+    test = replayed(setup.edits, in_terms_of(data, test)[0])
+    return table_one.by_cohort(data, test, "Characteristics by cohort, with the test file for validation")
+
+
+def characteristics(project: Project, data: Dataset, results: Sequence[Result]) -> list[Table]:
+    """By outcome, and then by cohort for each way in which these results set rows aside for validation."""
+    can_divide = data.has_classes and len(data.attribute(str(data.roles.outcome)).labels) <= _MOST_CLASSES
+    tables = [table_one.by_column(data) if can_divide else table_one.overall(data)]
+    current = [result for result in results if result.setup == project.setup]
+    test = project.test_data
+    if test is not None and any(result.test_fingerprint == test.fingerprint for result in current):
+        tables.append(beside_test_file(data, project.setup, test))
+    return tables

@@ -1,0 +1,61 @@
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextTable
+
+from parelab.core.store import load_project
+from parelab.gui import printing
+
+
+def test_results_are_named_ticked_and_removed(user, ward, tmp_path):
+    user.open(ward)
+    classify = user.tab("Classify")
+    results = classify.history
+    classify.protocol.folds.setValue(3)
+    user.click(classify.run_button)
+    user.pick(classify.result_button, "Name", "Main <b>model</b>")
+    user.choose(classify.picker.choice, "Naive Bayes")
+    assert classify.other_settings.isVisible()
+    user.click(classify.run_button)
+    assert not classify.other_settings.isVisible()
+    assert results.item(0).text().endswith("Main <b>model</b>")
+    assert "out of date" not in results.item(0).text()
+
+    user.qtbot.keyClick(results, Qt.Key.Key_Space)
+    user.pick(user.window.menuBar(), "Save project", tmp_path / "work.parelab")
+    saved = load_project(tmp_path / "work.parelab").results
+    assert [(each.name, each.in_report) for each in saved] == [("Main <b>model</b>", True), ("", False)]
+
+    user.pick(classify.result_button, "Remove", None)
+    assert results.count() == 2
+    user.pick(classify.result_button, "Remove", "Remove")
+    assert classify.view.findings.evaluation.recipe.classifier.name == "svm"
+    user.pick(classify.result_button, "Remove", "Remove")
+    assert not (user.session.project.results or classify.view.isVisible())
+
+
+def test_table_one_follows_the_choice_of_columns(user, ward):
+    user.open(ward)
+    page = user.tab("Table 1", user.tab("Preprocess").pages)
+    assert list(page.view.table.header[2:]) == ["All", "well", "ill", "SMD"]
+    user.choose(page.by, "pain")
+    user.wait()
+    assert list(page.view.table.header[2:]) == ["All", "none", "mild", "it's bad", "(missing)"]
+
+
+def test_no_small_table_of_a_pdf_is_split_or_parted_from_its_title(qapp, tmp_path, monkeypatch):
+    pages = []
+
+    def record(document, writer):
+        def page_of(block):
+            return document.documentLayout().blockBoundingRect(block).center().y() // document.pageSize().height()
+
+        for table in document.rootFrame().childFrames():
+            assert isinstance(table, QTextTable)
+            title = table.firstCursorPosition().block().previous()
+            pages.append((page_of(title), page_of(table.lastCursorPosition().block())))
+
+    monkeypatch.setattr(printing, "_print_numbered", record)
+    tables = (f"<h4>Title</h4><table>{'<tr><td>a</td><td>b</td></tr>' * rows}</table>" for rows in range(5, 31))
+    printing.save_page("".join(tables), tmp_path / "tables.pdf")
+    assert len(pages) == 26
+    assert all(title == last_row for title, last_row in pages)
+    assert 5 < pages[-1][1] < 15
