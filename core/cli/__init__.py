@@ -3,7 +3,7 @@
 import click
 
 from ... import __version__
-from . import advice, checking, data, modelling, studies
+from . import advice, checking, data, modelling, patients, studies
 from .console import Commands
 
 
@@ -20,6 +20,6 @@ def cli() -> None:
 for command in (
     data.info, checking.check, data.convert, advice.rank, advice.suggest,
     modelling.reduce, modelling.evaluate, modelling.train, modelling.predict,
-    studies.experiment, studies.report, studies.methods,
+    patients.describe, studies.experiment, studies.report, studies.methods,
 ):  # fmt: skip
     cli.add_command(command)

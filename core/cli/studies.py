@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..io import formats
-from ..io.files import check_writable, make_folder, write_text
+from ..io.files import check_writable, make_folder
 from . import options
 from .console import note, say
 
@@ -44,16 +44,16 @@ def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
 
 @click.command()
 @click.argument("project", type=options.PATH)
-@options.output(formats.HTML)
+@options.output(formats.REPORT)
 def report(project: Path, output: Path) -> None:
-    """Write a saved PROJECT's report as one HTML file."""
-    from ..report.documents import project_report
+    """Write a saved PROJECT's report as HTML or Word (.docx)."""
+    from ..report.documents import project_report, write_page
     from ..store import load_project
 
     options.guard_outputs(project)
     loaded = load_project(project)
     options.guard_outputs(*loaded.data_files)
-    write_text(output, project_report(loaded))
+    write_page(project_report(loaded), output)
     say(f"Wrote {output}.")
 
 

@@ -28,6 +28,9 @@ class Result:
     test_source: Source | None = None
     threshold: float | None = None
     test_fingerprint: str = ""
+    name: str = ""
+    """The user's own, if any."""
+    in_report: bool = True
 
 
 def run_evaluation(

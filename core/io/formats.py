@@ -51,5 +51,7 @@ MODEL = Formats("a model", (".parelab-model", ".model", ".zip"))
 PROJECT = Formats("a project", (".parelab", ".zip"))
 PROFILE = Formats("a profile", (".toml",))
 PLAN = Formats("a plan", (".toml",))
-PAGE = Formats("a page", (".html", ".htm", ".pdf"))
-HTML = Formats("a report", (".html", ".htm"), advice="For a PDF, open the project and choose File > Write report.")
+PAGE = Formats("a page", (".html", ".htm", ".docx", ".pdf"))
+REPORT = Formats(
+    "a report", (".html", ".htm", ".docx"), advice="For a PDF, open the project and choose File > Write report."
+)

@@ -111,8 +111,8 @@ def test_the_scale_step_is_not_undone_and_the_report_says_what_was_used(mixed):
     assert all("scale=none" in spec for spec in result.arms[0].classifiers)
     text = methods(evaluate(data, Recipe(steps=(Pca(),)), PercentageSplit(), calibrate=True), data)
     for fact in (
-        "Outcome 'class', positive class 'ill'",
-        "scale = none",
+        "The outcome was 'class', and 'ill' counted as positive",
+        "no scaling of its own",
         "chose C = ",
         "mean or commonest",
         "were calibrated",

@@ -61,6 +61,8 @@ def _keep_roles_as_they_were(records: Records) -> None:
 
 def _widen_results(records: Records) -> None:
     """What was not recorded is left empty. Opening a project fills in what its data can tell."""
+    records.add_field("result", "name", "")
+    records.add_field("result", "in_report", True)
     records.add_field("evaluation", "outcome", "")
     records.add_field("evaluation", "choices", [])
     for evaluation in records.tagged("evaluation"):

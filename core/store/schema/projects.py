@@ -21,7 +21,9 @@ TYPES = (
     record("separate-file", protocols.SeparateFile, "path"),
     record("on-training", protocols.OnTraining),
     # Evaluations
-    record("result", run.Result, "evaluation preparation=setup made test_source threshold test_fingerprint"),
+    record(
+        "result", run.Result, "evaluation preparation=setup made test_source threshold test_fingerprint name in_report"
+    ),
     record(
         "evaluation",
         result.Evaluation,

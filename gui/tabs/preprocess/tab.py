@@ -11,6 +11,7 @@ from ...widgets.tables import Cells, Grid
 from .attributes import AttributesPage
 from .check import CheckPage
 from .components import ComponentsPage
+from .table_one import TableOnePage
 from .tolerances import TolerancesPage
 
 
@@ -41,6 +42,7 @@ class PreprocessTab(Page):
             {
                 "Attributes": self.attributes,
                 "Rows": self.rows,
+                "Table 1": TableOnePage(self.session, self.services),
                 "PCA": self.components,
                 "Tolerances": self.tolerances,
                 "Check": self.check,
