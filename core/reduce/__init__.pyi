@@ -6,6 +6,7 @@ from .samplers import Boundary as Boundary
 from .samplers import Dgsot as Dgsot
 from .samplers import Distil as Distil
 from .samplers import Edited as Edited
+from .samplers import KMeans as KMeans
 from .samplers import Oct as Oct
 from .samplers import RandomSample as RandomSample
 from .samplers import Rocchio as Rocchio

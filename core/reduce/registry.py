@@ -8,6 +8,7 @@ from .distil.reducer import Distil
 from .edited import Edited
 from .oct import Oct
 from .random_sample import RandomSample
+from .rivals import Cnn, Drop3, Enn, KMeans, Tomek
 from .rocchio import Rocchio
 from .tct import Tct
 from .tctd import Tctd
@@ -25,6 +26,11 @@ REDUCERS = Registry[Reducer](
     Rocchio,
     RandomSample,
     ToleranceReducer,
+    Cnn,
+    Enn,
+    Tomek,
+    Drop3,
+    KMeans,
     entry_points="parelab.reducers",
     base=Reducer,
 )

@@ -33,13 +33,14 @@ VARIANTS = [
     ),
 ]
 BY_TOLERANCE = ToleranceReducer(profile=Profile((Tolerance("glucose", 8), Tolerance("pain"))))
+UNSIZED = [BY_TOLERANCE, *(kind() for kind in REDUCERS if kind not in (*SIZED, ToleranceReducer))]
 
 
 def each(name, algorithms):
     return pytest.mark.parametrize(name, algorithms, ids=lambda algorithm: algorithm.spec)
 
 
-reducers = each("reducer", [*VARIANTS, BY_TOLERANCE])
+reducers = each("reducer", [*VARIANTS, *UNSIZED])
 classifiers = each("classifier", [kind() for kind in CLASSIFIERS])
 
 
@@ -99,7 +100,7 @@ def test_the_export_reloads_to_what_was_trained_on(reducer, mixed, cells, tmp_pa
 
 
 LEAK_RECIPES = [
-    *(Recipe(reducers=(reducer,)) for reducer in (*VARIANTS, BY_TOLERANCE, REDUCERS.parse("boundary keep=auto"))),
+    *(Recipe(reducers=(reducer,)) for reducer in (*VARIANTS, *UNSIZED, REDUCERS.parse("boundary keep=auto"))),
     *(Recipe(kind(), steps=(Impute(), Rescale(), Pca())) for kind in CLASSIFIERS),
     Recipe(CLASSIFIERS.parse("svm tune=true")),
 ]

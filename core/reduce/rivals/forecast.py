@@ -1,0 +1,61 @@
+"""Foreseeing how long a method will take, since these compare every row with every other."""
+
+import math
+from collections.abc import Callable
+from time import thread_time
+from typing import Any
+
+import numpy as np
+
+from ...algorithm import option
+from ...arrays import Ints
+from ...errors import InputError, counted
+from ...progress import report
+from ...runtime.timing import one_off
+
+_WARM_UP_ROWS = 200
+_FIRST_TRIAL_ROWS = 1000
+_LEAST_TRIAL_SECONDS = 0.5
+"""Shorter trials are too noisy to extrapolate from."""
+_MOST_TRIAL_SHARE = 1 / 8
+"""If this share of the rows takes less than the least trial, all of them take about half a minute at most."""
+
+
+def max_minutes_option() -> Any:
+    return option(
+        10.0, "Longest wait", "Minutes that one reduction may be expected to take. Beyond them, it does not start.",
+        least=0,
+    )  # fmt: skip
+
+
+def expected_seconds(trial: Callable[[Ints], object], row_count: int) -> float:
+    """The time of `trial` on all the rows, from its growth over samples that double in size. 0 if it is short."""
+    if row_count * _MOST_TRIAL_SHARE < 2 * _FIRST_TRIAL_ROWS:
+        return 0.0
+    order = np.random.default_rng(0).permutation(row_count)
+    trial(order[:_WARM_UP_ROWS])  # Importing and compiling are no part of the growth.
+    seconds: list[float] = []
+    size = _FIRST_TRIAL_ROWS
+    while size <= row_count * _MOST_TRIAL_SHARE:
+        started = thread_time()
+        trial(order[:size])
+        seconds.append(thread_time() - started)
+        if len(seconds) > 1 and seconds[-1] > _LEAST_TRIAL_SECONDS:
+            # The time of every method here grows between linearly and quadratically.
+            exponent = np.clip(math.log2(seconds[-1] / max(seconds[-2], 1e-9)), 1, 2)
+            return float(seconds[-1] * (row_count / size) ** exponent)
+        size *= 2
+    return 0.0
+
+
+def announce_or_refuse(name: str, trial: Callable[[Ints], object], row_count: int, max_minutes: float) -> None:
+    """Report a long wait, or raise an error if it is beyond `max_minutes`. `trial` runs the method on some rows."""
+    with one_off:  # The forecast is PareLab's own addition, and must not count against the method.
+        minutes = expected_seconds(trial, row_count) / 60
+    wait = counted(round(minutes / 60), "hour") if minutes > 90 else counted(math.ceil(minutes), "minute")
+    if minutes > max_minutes:
+        raise InputError(
+            f"{name} would take about {wait} on these {row_count:,} rows. Use fewer rows or another reducer, "
+            f"such as boundary or edited. To wait for it, set max_minutes={math.ceil(2 * minutes)}."
+        )
+    report(f"Comparing rows (about {wait})" if minutes > 1 else "Comparing rows")
