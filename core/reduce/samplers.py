@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..classify import CLASSIFIERS
 from ..data.samples import from_matrix
 from ..data.storage import SparseStorage
-from . import boundary, dgsot, edited, oct, random_sample, rocchio, tct, tctd
+from . import boundary, dgsot, edited, oct, random_sample, rivals, rocchio, tct, tctd
 from .base import Task
 from .distil.reducer import Distil as DistilReducer
 from .sized import SizedReducer
@@ -157,6 +157,10 @@ class Tct(Sampler):
 
 class Tctd(Sampler):
     method = tctd.Tctd
+
+
+class KMeans(Sampler):
+    method = rivals.KMeans
 
 
 class Oct(Sampler):
