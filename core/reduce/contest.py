@@ -1,5 +1,6 @@
 """Choosing between reductions by what the classifier learns from each."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -84,7 +85,9 @@ class Contest:
         own_scores = self.sample_entry.predictor.scores(self.task.data.take(own))
         own_error = 1 - self._card(own, own_scores).decision_measure(self.balanced).value
         error = 1 - self.scorecard(self.sample_entry.scores).decision_measure(self.balanced).value
-        return own_error < _MEMORISED * error
+        # Where errors are rare, a few rows may well hold none by luck.
+        by_luck = 2 * math.sqrt(max(0, error * (1 - error)) / len(own))
+        return own_error < min(_MEMORISED * error, error - by_luck)
 
     def scorecard(self, scores: Floats) -> Scorecard:
         """From scores for all the validation rows."""
