@@ -28,13 +28,15 @@ class Services(QObject):
         """For estimates that nobody asked for, which must not hold up a job that somebody did."""
         self.quick = ThreadRunner(self)
         self.scoring = ThreadRunner(self)
+        self.drawing = ThreadRunner(self)
         self.writer = ThreadRunner(self)
         """For saving, which is never cancelled."""
         self.inputs: set[Path] = set()
         """Every data file and model that has been read. None may be written over."""
         self.documents: set[Path] = set()
         """Projects and profiles that have been opened. Each may be written over only by its own revision."""
-        for runner in (self.jobs, self.previews, self.quick, self.scoring, self.writer):
+        self._runners = (self.jobs, self.previews, self.quick, self.scoring, self.drawing, self.writer)
+        for runner in self._runners:
             runner.failed.connect(self.complain)
 
     def complain(self, message: str) -> None:
@@ -91,5 +93,6 @@ class Services(QObject):
         """End every runner, after waiting for any save."""
         self.quick.discard()
         self.scoring.discard()
-        for runner in (self.jobs, self.previews, self.quick, self.scoring, self.writer):
+        self.drawing.discard()
+        for runner in self._runners:
             runner.stop()

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtCore import QSettings, QStandardPaths, Qt
+from PySide6.QtCore import QPoint, QSettings, QStandardPaths, Qt
 from PySide6.QtWidgets import QAbstractButton
 
 from parelab.core.data.saving import export
@@ -29,18 +29,25 @@ class User:
     def message(self):
         return self.window.notice.text()
 
-    def wait(self, condition=None):
+    def is_idle(self):
         services = self.window.services
-        self.qtbot.waitUntil(
-            condition
-            or (
-                lambda: (
-                    not (services.jobs.current or services.writer.jobs or services.quick.jobs or services.scoring.jobs)
-                )
-            ),
-            timeout=PATIENCE,
-        )
+        return not (services.jobs.current or services.writer.jobs or services.quick.jobs or services.scoring.jobs)
+
+    def wait(self, condition=None):
+        self.qtbot.waitUntil(condition or self.is_idle, timeout=PATIENCE)
         self.qtbot.wait(15)
+
+    def figure(self, plot):
+        """A plot's figure, once it has been painted."""
+        self.wait(lambda: plot.is_current)
+        return plot.figure
+
+    def click_plot(self, plot, axes, point):
+        """At a point in the data's coordinates."""
+        x, y = axes.transData.transform(point) / plot.devicePixelRatioF()
+        place = QPoint(round(x), round(plot.canvas.height() - y))
+        self.qtbot.mouseClick(plot.canvas, Qt.MouseButton.LeftButton, pos=place)
+        self.wait()
 
     def open(self, path, *replies):
         self.replies += replies

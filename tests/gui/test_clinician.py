@@ -203,7 +203,7 @@ def test_threshold_model_predictions_and_report(user, ward, tmp_path):
     assert after.sensitivity.value > before.sensitivity.value
     assert after.specificity.value < before.specificity.value
     user.tab("Curves", view.pages)
-    assert len(view.curves.figure.axes) == 2
+    assert len(user.figure(view.curves).axes) == 2
 
     classify.protocol.folds.setValue(5)  # How it was tested has no bearing on the model.
     user.click(classify.save_button, tmp_path / "m.parelab-model")

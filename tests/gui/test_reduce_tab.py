@@ -59,7 +59,7 @@ def test_playing_moves_the_rows_from_their_start_to_the_result(user, tmp_path, m
     assert not np.allclose(motion[0].points, motion[-1].points)
 
     def trails():
-        return np.array([each.get_segments() for each in reduce.plot.figure.axes[0].collections])
+        return np.array([each.get_segments() for each in user.figure(reduce.plot).axes[0].collections])
 
     np.testing.assert_allclose(trails()[0, :, 0], motion[0].points)
     np.testing.assert_allclose(trails()[0, :, -1], reduce.view.after.points)

@@ -3,7 +3,6 @@ import json
 import shlex
 
 from click.testing import CliRunner
-from matplotlib.backend_bases import MouseEvent
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
@@ -31,7 +30,9 @@ def test_open_reduce_classify_export(user, tmp_path):
     root.setExpanded(True)
     reduce.tree.setCurrentItem(root.child(0))
     user.wait()
-    assert "support-vector node" in [text.get_text() for text in reduce.plot.figure.axes[0].get_legend().get_texts()]
+    assert "support-vector node" in [
+        text.get_text() for text in user.figure(reduce.plot).axes[0].get_legend().get_texts()
+    ]
 
     classify = user.tab("Classify")
     user.choose(classify.protocol.kind, "Percentage split")
@@ -92,10 +93,8 @@ def test_clicking_a_point_of_the_trade_off_takes_its_setting(user, ward, tmp_pat
     reduce = user.tab("Reduce")
     page = user.tab("Trade-off", reduce.pages)
     user.click(page.run_button)
-    canvas, axes = page.plot.canvas, page.plot.figure.axes[1]
-    canvas.draw()
-    place = axes.transData.transform(axes.lines[0].get_xydata()[-1])
-    canvas.callbacks.process("button_press_event", MouseEvent("button_press_event", canvas, *place, button=1))
+    axes = user.figure(page.plot).axes[1]
+    user.click_plot(page.plot, axes, axes.lines[0].get_xydata()[-1])
     assert (reduce.picker.choice.currentData(), reduce.picker.fields["keep"].text()) == ("boundary", "32%")
 
     user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")

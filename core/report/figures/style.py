@@ -1,15 +1,21 @@
 """How plots look, and how they are saved."""
 
 import io
-from collections.abc import Callable, Sequence
-from typing import Any
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from ...arrays import Array
 from ..table import printable
+from .fonts import font_families
 
 Drawing = Callable[[Figure], object]
 
@@ -31,6 +37,9 @@ _MOST_IN_LEGEND = 12
 _CHARACTERS_PER_INCH = 12.5
 
 NEUTRAL = "#8a919c"
+
+_one_figure_at_a_time = threading.RLock()
+"""matplotlib's settings and fonts are shared by all threads."""
 
 
 def colour(index: int) -> str:
@@ -55,6 +64,7 @@ def settings(background: str = "white", text: str = "#1f2430") -> dict[Any, Any]
     """matplotlib's `rcParams` for a theme with these two colours."""
     return {
         "text.parse_math": False,  # A label such as "$5 to $10" is text, not a formula.
+        "font.family": font_families(),
         "font.size": 9,
         "axes.titlesize": 10,
         "axes.spines.top": False,
@@ -86,11 +96,33 @@ def legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None
         )
 
 
+@contextmanager
+def _themed_figure(size: tuple[float, float], dpi: float, theme: dict[Any, Any]) -> Iterator[Figure]:
+    with _one_figure_at_a_time, mpl.rc_context(theme):
+        yield Figure(size, dpi=dpi, layout="constrained")
+
+
 def rendered(drawing: Drawing, form: str = "png", size: tuple[float, float] = (7, 3.6)) -> bytes:
     """The plot on white, for paper."""
     content = io.BytesIO()
-    with mpl.rc_context(settings()):
-        figure = Figure(size, dpi=170, layout="constrained")
+    with _themed_figure(size, 170, settings()) as figure:
         drawing(figure)
         figure.savefig(content, format=form)
     return content.getvalue()
+
+
+class Painted(NamedTuple):
+    figure: Figure
+    pixels: Array
+    """Rows × columns × RGBA."""
+    returned: object
+    """What the drawing returned."""
+
+
+def painted(drawing: Drawing, size: tuple[float, float], dpi: float, theme: dict[Any, Any]) -> Painted:
+    """The plot for a screen. `size` is in inches, and `theme` from `settings`."""
+    with _themed_figure(size, dpi, theme) as figure:
+        canvas = FigureCanvasAgg(figure)
+        returned = drawing(figure)
+        canvas.draw()  # type: ignore[no-untyped-call]
+        return Painted(figure, np.asarray(canvas.buffer_rgba()), returned)  # type: ignore[no-untyped-call]

@@ -2,9 +2,8 @@
 
 import math
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ....core.experiment.trade_off import Point, TradeOff, trade_off
@@ -26,7 +25,6 @@ _CLICK_PIXELS = 10
 class TradeOffPage(Page):
     def build(self) -> None:
         self.result: TradeOff | None = None
-        self._points_by_line: dict[Line2D, list[Point]] = {}
         self.methods = Checklist[type[SizedReducer]]("Methods to compare")
         kinds = [kind for kind in REDUCERS if issubclass(kind, SizedReducer) and kind is not RandomSample]
         self.methods.set_entries((kind.title, kind, isinstance(self.session.project.reducer, kind)) for kind in kinds)
@@ -44,7 +42,7 @@ class TradeOffPage(Page):
             self.points,
         )
         self.setLayout(column(self.stale, (row((self.plot, 1), panel(side, width=27)), 1), margin=4))
-        self.plot.canvas.mpl_connect("button_press_event", self._take_clicked)
+        self.plot.canvas.clicked.connect(self._take_clicked)
         self.points.activated.connect(self._take_listed)
 
     def refresh(self) -> None:
@@ -70,14 +68,9 @@ class TradeOffPage(Page):
         self.services.jobs.submit(Job("Comparing sizes", compare, done=keep))
 
     def _show(self, result: TradeOff) -> None:
-        def draw(figure: Figure) -> None:
-            points_by_line = draw_trade_off(figure, result)
-            if figure is self.plot.figure:  # Copy and Export draw on other figures, which cannot be clicked.
-                self._points_by_line = points_by_line
-
         self.result = result
         self.plot.title.setText(f"{result.outcome}, by {result.protocol}")
-        self.plot.show_drawing(draw)
+        self.plot.show_drawing(lambda figure: draw_trade_off(figure, result))
         fill(self.points, [point.reducer.spec for point in result.points if point.reducer])
 
     def _take_listed(self, index: int) -> None:
@@ -86,9 +79,10 @@ class TradeOffPage(Page):
 
     def _take_clicked(self, event: Any) -> None:
         """Take the point nearest to the click, since those of several methods may overlap."""
+        points_by_line = cast("dict[Line2D, list[Point]]", self.plot.drawn or {})
         distances = [
             (math.dist(place, (event.x, event.y)), point)
-            for line, points in self._points_by_line.items()
+            for line, points in points_by_line.items()
             if line.axes is event.inaxes
             for place, point in zip(line.get_transform().transform(line.get_xydata()), points, strict=True)
         ]
