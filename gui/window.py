@@ -16,6 +16,7 @@ from .. import __version__
 from . import theme
 from .dialogs import choose
 from .dialogs.log import LogDialog
+from .dialogs.manual import Manual
 from .jobs import Job
 from .services import Services
 from .status import JobStatus
@@ -25,6 +26,8 @@ from .widgets.basic import Notice, button, column, configured, panel, row, witho
 if TYPE_CHECKING:
     from .documents import Documents
     from .workspace import Workspace
+
+_TOUR_SAMPLE = "sample:clinic"
 
 
 def _add_action(menu: QMenu, title: str, action: Callable[[], object], *shortcuts: str) -> QAction:
@@ -46,6 +49,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self._pending_path: str | None = None
         self._samples: dict[str, Callable[[], None]] = {
+            "Tour of tolerances (an invented clinic)": partial(self.open, _TOUR_SAMPLE),
             "Breast cancer (569 patients)": partial(self.open, "sample:breast-cancer"),
             "Handwritten digits (1,797 images)": partial(self.open, "sample:digits"),
             "Waveform, at any size…": self._open_waveform,
@@ -57,7 +61,8 @@ class MainWindow(QMainWindow):
         self.notice = Notice()
         self.status = JobStatus(self.services)
         self._banner = panel(row((self.notice, 1), button("Dismiss", lambda: self.say(""), "quiet"), margin=4))
-        self.setCentralWidget(panel(column((self.pages, 1), self._banner)))
+        self._layout = column((self.pages, 1), self._banner)
+        self.setCentralWidget(panel(self._layout))
         self.setStatusBar(self.status)
         self._banner.hide()
         self._build_menus()
@@ -113,6 +118,10 @@ class MainWindow(QMainWindow):
         self.workspace = workspace
         self.pages.setCurrentIndex(self.pages.addWidget(workspace))
         workspace.session.changed.connect(self._show_state)
+        if workspace.session.is_new_import and workspace.session.project.setup.source.path == _TOUR_SAMPLE:
+            from .tour import Tour
+
+            self._layout.insertWidget(0, Tour(workspace))
         self._show_state()
 
     def _show_state(self) -> None:
@@ -184,6 +193,8 @@ class MainWindow(QMainWindow):
 
     def _build_help_menu(self, menu: QMenu) -> None:
         about = f"PareLab {__version__}. Nothing that you open leaves this computer."
+        _add_action(menu, "&Manual", lambda: Manual(self).show(), "F1")
+        _add_action(menu, "&Tour of tolerances", partial(self.open, _TOUR_SAMPLE))
         _add_action(menu, "&Log of faults…", lambda: LogDialog(self).open())
         _add_action(menu, "&About", partial(self.say, about))
 

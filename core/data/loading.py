@@ -10,6 +10,7 @@ from ..io import formats
 from ..io.files import decode, file_name, read_bytes
 from ..io.questions import Answers, Interview, Question, lasting
 from . import samples
+from .clinic import clinic
 from .dataset import Attribute, Dataset
 from .libsvm import looks_like_libsvm, read_libsvm
 from .safe_roles import set_identifiers_aside
@@ -17,6 +18,7 @@ from .safe_roles import set_identifiers_aside
 SAMPLE = "sample:"
 """In place of a path: sample:digits, or sample:waveform:20000 for a size of one's own."""
 SAMPLES: dict[str, Callable[..., Dataset]] = {
+    "clinic": clinic,
     "breast-cancer": samples.breast_cancer,
     "digits": samples.digits,
     "waveform": samples.waveform,
