@@ -4,6 +4,7 @@ import atexit
 import gc
 import sys
 from collections.abc import Container
+from io import TextIOWrapper
 from pathlib import Path
 
 
@@ -26,7 +27,12 @@ def main() -> None:
         # are imported and again at exit, would add a fifth to a short command's time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        cli(prog_name="parelab")  # Exits when it is done.
+        # Windows would write to a pipe in its local code page, which lacks most characters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        # On Windows, click would take the name export[1].csv for a pattern. It exits when it is done.
+        cli(prog_name="parelab", windows_expand_args=False)
 
     from parelab.gui.application import run
 

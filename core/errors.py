@@ -1,5 +1,6 @@
 """The one kind of error that is the user's to fix, and wording for it."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -63,5 +64,14 @@ def explain(error: BaseException) -> str | None:
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Close other programs, or use fewer rows or attributes."
     if isinstance(error, OSError):
-        return f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        return f"{error.filename}: {system_reason(error)}" if error.filename else str(error)
     return None
+
+
+def system_reason(error: OSError) -> str:
+    """Why the system refused, as a sentence."""
+    reason = f"{error.strerror or error}."
+    # Windows locks a file that another program has open, and then says only that access is denied.
+    if sys.platform == "win32" and isinstance(error, PermissionError):
+        reason += " If it is open in Excel or another program, close it there and try again."
+    return reason

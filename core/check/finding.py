@@ -1,10 +1,10 @@
 """What the data check reports."""
 
-import shlex
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from ..io.shell import command_line
 from ..preprocess import Edit, SetRole
 
 
@@ -34,10 +34,10 @@ class Fix:
         """The same on the command line."""
         step = self.step
         if isinstance(step, SetRole) and step.positive:
-            return shlex.join(["--positive", step.positive])
+            return command_line(["--positive", step.positive])
         if isinstance(step, SetRole) and step.to in ("outcome", "patient"):
-            return shlex.join(["--class" if step.to == "outcome" else "--patient", step.attributes[0]])
-        return shlex.join(["--step", self.spec])
+            return command_line(["--class" if step.to == "outcome" else "--patient", step.attributes[0]])
+        return command_line(["--step", self.spec])
 
 
 def role_fix(title: str, role: Any, *names: str) -> Fix:

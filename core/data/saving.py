@@ -1,7 +1,7 @@
 """Exporting a table: as ARFF or LIBSVM, or as CSV or TSV that a spreadsheet opens safely."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -22,6 +22,10 @@ _ROWS_ONLY = (
     "This format holds only the rows, not the scaling, steps and settings that they were tested with. "
     "To train on them in PareLab, export ARFF."
 )
+_UTF_8_IN_WEKA = (
+    "The file is UTF-8. For Weka on Windows to show its accents and other letters, set fileEncoding=utf-8 in "
+    "RunWeka.ini, or start Java with -Dfile.encoding=UTF-8."
+)
 
 _NUMBER = re.compile(r"[-+]?[0-9][0-9,]*(\.[0-9]+)?([eE][-+]?[0-9]+)?%?")
 
@@ -31,6 +35,10 @@ def csv_cell(text: str, delimiter: str = ",") -> str:
     if re.match(r"\s*[-=+@]|[\t\r]", text) and not _NUMBER.fullmatch(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if re.search(f'["\r\n;{delimiter}]', text) else text
+
+
+def _is_ascii(attributes: Iterable[Attribute]) -> bool:
+    return all(text.isascii() for attribute in attributes for text in (attribute.name, *attribute.labels))
 
 
 def write_csv(columns: Sequence[tuple[Attribute, Floats]], path: Path) -> None:
@@ -45,7 +53,7 @@ def write_csv(columns: Sequence[tuple[Attribute, Floats]], path: Path) -> None:
     names = unique_names([attribute.name for attribute, _ in columns])
     header = delimiter.join(csv_cell(name, delimiter) for name in names) + "\n"
     # Excel takes a file for UTF-8 only if it has a byte-order mark, which plain ASCII does not need.
-    plain = header.isascii() and all(label.isascii() for attribute, _ in columns for label in attribute.labels)
+    plain = _is_ascii(attribute for attribute, _ in columns)
     rows = text_rows([(values, spelling(attribute)) for attribute, values in columns], "", delimiter)
     write_pieces(path, chain([header if plain else "\N{BYTE ORDER MARK}" + header], rows))
 
@@ -110,4 +118,4 @@ def export(
     from .arff.writer import write_arff
 
     write_arff(data, path, [*marks, *comments, *notes], weights, plain)
-    return [*marks, *notes]
+    return [*marks, *notes] if _is_ascii(data.attributes) else [*marks, *notes, _UTF_8_IN_WEKA]

@@ -4,7 +4,6 @@ File names are quoted wherever they enter it, and no label or attribute's name d
 """
 
 import math
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from ..data.libsvm import class_numbers
 from ..data.weights import weight_by_class
 from ..errors import InputError
 from ..io.formats import LIBSVM, suffix_of
+from ..io.shell import command_line, file_word
 from .targets import LIBSVM_TOOLS, WEKA, Target
 
 _RAW_TEST = "test.arff"
@@ -116,8 +116,7 @@ def instructions(target: Target, rows: Dataset, files: Files, has_test: bool = F
 
 def _word(path: Path) -> str:
     """For a shell, and never to be taken for an option."""
-    text = path.as_posix()
-    return shlex.quote(f"./{text}" if text.startswith("-") else text)
+    return command_line([file_word(path.as_posix())])
 
 
 def _no_counterpart(classifier: Classifier) -> str:

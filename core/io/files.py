@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import BinaryIO, NamedTuple
 
-from ..errors import InputError, LayoutError, quoted
+from ..errors import InputError, LayoutError, quoted, system_reason
 from ..runtime import limits
 from .formats import is_gzipped
 
@@ -152,7 +152,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error
+        raise InputError(f"Cannot write {path}: {system_reason(error)} Nothing was changed.") from error
     finally:
         if os.path.lexists(draft):
             draft.unlink()

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..evaluate import CrossValidation, OnTraining, Recipe, SeparateFile
 from ..evaluate.run import Result
 from ..io.files import file_name
+from ..io.shell import command_line, file_word
 from ..reduce import Reducer
 from ..tolerance import Profile
 from ..training.data_setup import DataSetup
@@ -27,7 +28,7 @@ def _runnable_spec(reducer: Reducer) -> str:
 
 
 def _command(verb: str, setup: DataSetup, recipe: Recipe, reducer_flag: str, *rest: str) -> str:
-    words = ["parelab", verb, setup.source.path]
+    words = ["parelab", verb, file_word(setup.source.path)]
     for key, answer in setup.source.answers.items():
         topic, _, column = key.partition(":")
         words += [f"--{topic}", f"{column}={answer}" if column else answer]
@@ -35,10 +36,9 @@ def _command(verb: str, setup: DataSetup, recipe: Recipe, reducer_flag: str, *re
     words += ["--class", setup.outcome] if setup.outcome else []
     words += [] if setup.check else ["--no-check"]
     words += [word for reducer in recipe.reducers for word in (reducer_flag, _runnable_spec(reducer))]
-    command = shlex.join([*words, "--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)])
-    return command + "".join(
-        f"  # with this run's tolerances saved as {p.source!r}" for p in recipe.profiles if not _is_saved(p)
-    )
+    words += ["--classifier", recipe.classifier.spec, *rest, "--seed", str(recipe.seed)]
+    unsaved = [repr(profile.source) for profile in recipe.profiles if not _is_saved(profile)]
+    return command_line(words, f"with this run's tolerances saved as {' and '.join(unsaved)}" if unsaved else "")
 
 
 def _is_saved(profile: Profile) -> bool:
