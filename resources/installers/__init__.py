@@ -1,0 +1,1 @@
+"""Recipes for installing on each system."""
