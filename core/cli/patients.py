@@ -7,7 +7,7 @@ import click
 from ..errors import InputError
 from ..io import formats
 from . import options
-from .console import say
+from .console import note, say
 from .options import Request
 
 
@@ -37,3 +37,23 @@ def describe(
     if output:
         table.save(output)
     say(table.text())
+
+
+@click.command()
+@click.argument("model", type=options.PATH)
+@click.argument("values", nargs=-1, metavar="[NAME=VALUE]...")
+def risk(model: Path, values: tuple[str, ...]) -> None:
+    """Give one patient's risk by a saved MODEL, and what drove it. With no values, list those that it takes."""
+    from ..report.risk import ABOUT_DRIVERS, driver_table, form_table, risk_context, risk_headline
+    from ..store import load_model
+    from ..training.assessment import assess
+    from ..training.form import form_of, read_pairs
+
+    loaded = load_model(model)
+    fields = form_of(loaded)
+    if not values:
+        say(form_table(fields).text())
+        return
+    found = assess(loaded, read_pairs(fields, values))
+    note(found.cautions)
+    say(f"{risk_headline(loaded, found)} {risk_context(found)}\n\n{driver_table(found).text()}\n\n{ABOUT_DRIVERS}")

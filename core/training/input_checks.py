@@ -10,8 +10,12 @@ import numpy as np
 from ..arrays import Floats, Mask
 from ..data import Attribute, Dataset, Kind
 from ..errors import counted, listed
+from ..runtime import limits
 
 Ranges = Mapping[str, tuple[float, float]]
+Typical = Mapping[str, float]
+
+_ENOUGH_FOR_A_MEDIAN = 50_000
 
 
 def training_ranges(data: Dataset) -> Ranges:
@@ -29,7 +33,28 @@ def training_ranges(data: Dataset) -> Ranges:
     return ranges
 
 
-def _far_outside(values: Floats, low: float, high: float) -> Mask:
+def typical_values(data: Dataset) -> Typical:
+    """The median or the commonest label of each predictor. None is given for a table too wide for a form."""
+    if len(data.predictors) > limits.FORM_FIELDS.most:
+        return {}
+    if len(data) > _ENOUGH_FOR_A_MEDIAN:
+        data = data.take(np.sort(np.random.default_rng(0).choice(len(data), _ENOUGH_FOR_A_MEDIAN, replace=False)))
+    typical = {}
+    for attribute in data.predictors:
+        values, weights = data.weighted_column(attribute.name)
+        known = ~np.isnan(values)
+        if not known.any():
+            continue
+        values = values[known]
+        weights = weights[known]
+        if attribute.is_coded:
+            typical[attribute.name] = float(np.bincount(values.astype(np.intp), weights).argmax())
+        else:
+            typical[attribute.name] = float(np.quantile(values, 0.5, weights=weights, method="inverted_cdf"))
+    return typical
+
+
+def far_outside(values: Floats, low: float, high: float) -> Mask:
     margin = (high - low) / 2  # New patients often lie a little beyond the extremes of a sample.
     return (values < low - margin) | (values > high + margin)
 
@@ -47,7 +72,7 @@ class InputChecks(NamedTuple):
         # `weighted_column` does not fill in a sparse column's zeros, so it is the quicker way to look.
         with_gaps = [a.name for a in predictors if np.isnan(data.weighted_column(a.name)[0]).any()]
         missing = {name: np.isnan(data.column(name)) for name in with_gaps}
-        outside = {name: _far_outside(data.column(name), *ends) for name, ends in ranges.items()}
+        outside = {name: far_outside(data.column(name), *ends) for name, ends in ranges.items()}
         gaps = sum(missing.values(), np.zeros(len(data), int))
         out_of_range = {name: rows for name, rows in outside.items() if rows.any()}
         return cls(missing, out_of_range, empty=gaps == len(predictors))

@@ -1,8 +1,11 @@
+import re
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextTable
 
 from parelab.core.store import load_project
 from parelab.gui import printing
+from parelab.gui.dialogs.patient import PatientDialog
 
 
 def test_results_are_named_ticked_and_removed(user, ward, tmp_path):
@@ -59,3 +62,32 @@ def test_no_small_table_of_a_pdf_is_split_or_parted_from_its_title(qapp, tmp_pat
     assert len(pages) == 26
     assert all(title == last_row for title, last_row in pages)
     assert 5 < pages[-1][1] < 15
+
+
+def test_one_patients_risk_follows_the_form_and_is_withheld_for_a_wild_value(user, ward, tmp_path):
+    user.open(ward)
+    classify = user.tab("Classify")
+    classify.protocol.folds.setValue(3)
+    user.click(classify.run_button)
+    user.click(classify.save_button, tmp_path / "m.parelab-model")
+
+    def risk(dialog, glucose):
+        user.type(dialog.entries["glucose"].input, glucose)
+        user.wait(lambda: not dialog.pause.isActive())
+        user.wait()
+        found = re.search(r"is (\d+\.\d)%", dialog.headline.text())
+        return found and float(found[1])
+
+    user.pick(classify.result_button, "Risk")
+    dialog = classify.findChild(PatientDialog)
+    assert dialog.headline.text() == "Enter at least one value."
+    low, high = risk(dialog, "85"), risk(dialog, "160")
+    assert low < 20 < 60 < high
+    assert dialog.drivers.table.rows[0][:2] == ["glucose", "160"]
+    assert risk(dialog, "1600") is None
+    assert "Is the unit the same?" in dialog.entries["glucose"].objection.text()
+    assert not dialog.drivers.table.rows
+    dialog.reject()
+
+    user.pick(user.window.menuBar(), "Risk for", tmp_path / "m.parelab-model")
+    assert risk(user.window.findChild(PatientDialog), "160") == high

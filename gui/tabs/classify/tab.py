@@ -14,12 +14,14 @@ from ....core.evaluate import Evaluation, Model, SeparateFile
 from ....core.evaluate.run import Result, run_evaluation
 from ....core.report.predictions import model_summary
 from ....core.report.results import Findings
+from ....core.report.wording import result_name
 from ....core.store import save_model
 from ... import tasks
 from ...dialogs import choose
 from ...dialogs.importing import read_data
 from ...dialogs.questions import settle_session
 from ...jobs import Job
+from ...predicting import show_patient_form
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, panel, row, scrolling
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
@@ -43,7 +45,10 @@ class ClassifyTab(Page):
         self.run_button.setToolTip("Ctrl+R")
         self.other_settings = Notice()
         self.history = ResultList(self.session)
-        self.result_button = menu_button("Result", {"Name…": self.history.rename, "Remove…": self.history.remove})
+        self.result_button = menu_button(
+            "Result",
+            {"Name…": self.history.rename, "Remove…": self.history.remove, "Risk for one patient…": self.assess},
+        )
         self.view = ResultView(self.services)
         self._no_result = label("No result is left. Choose a classifier and press Classify.", "muted")
 
@@ -159,6 +164,14 @@ class ClassifyTab(Page):
         if result and Findings(result.evaluation).outcome == outcome_in_words(self.session.data):
             return result.threshold
         return None
+
+    def assess(self) -> None:
+        """Open the form for one patient, with the model that `save_model` would save."""
+        if result := self.history.selected:
+            original = self.session.project.original
+            call = partial(tasks.model, original, result.setup, result.evaluation.recipe, result.threshold)
+            show = partial(show_patient_form, self, self.services, result_name(result))
+            self.services.jobs.submit(Job("Training the model", call, show))
 
     def save_model(self) -> None:
         """The selected result's model and threshold, trained on all rows. With no result yet, the form's."""
