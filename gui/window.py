@@ -165,6 +165,7 @@ class MainWindow(QMainWindow):
         add_for_open_file("Export edited &data…", lambda documents: documents.export_data())
         add_for_open_file("Write re&port…", lambda documents: documents.write_report(), "Ctrl+P")
         _add_action(menu, "Appl&y a saved model…", self._apply_model)
+        _add_action(menu, "Ris&k for one patient…", self._assess_patient)
         menu.addSeparator()
         _add_action(menu, "&Quit", self.close, "Ctrl+Q")
 
@@ -205,6 +206,12 @@ class MainWindow(QMainWindow):
         from .predicting import apply_model
 
         apply_model(self, self.services)
+
+    def _assess_patient(self) -> None:
+        if self.documents:
+            from .predicting import assess_by_saved_model
+
+            assess_by_saved_model(self, self.services)
 
     def _show_tab(self, index: int) -> None:
         if self.workspace:

@@ -19,7 +19,7 @@ def cli() -> None:
 
 for command in (
     data.info, checking.check, data.convert, advice.rank, advice.suggest,
-    modelling.reduce, modelling.evaluate, modelling.train, modelling.predict,
+    modelling.reduce, modelling.evaluate, modelling.train, modelling.predict, patients.risk,
     patients.describe, studies.experiment, studies.report, studies.methods,
 ):  # fmt: skip
     cli.add_command(command)

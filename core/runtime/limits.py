@@ -26,6 +26,7 @@ ODS_CELLS = Limit(
 DENSE_CELLS = Limit(400_000_000, "cells, zeros included, in work that cannot stay sparse", "Remove some attributes.")
 ENCODED_CELLS = Limit(400_000_000, "cells after encoding labels", "Remove or ignore some attributes.")
 CLASSES = Limit(200, "classes", "Is the right attribute chosen as the outcome?")
+FORM_FIELDS = Limit(300, "predictors on a form for one patient", "Apply the model to a file instead.")
 
 # A project may hold a training and a test table of CELLS each, at 8 bytes a cell: 6 GiB. The rest is for results.
 ARCHIVE_BYTES = Limit(2**33, "bytes in a project or model, after decompression", "Keep fewer rows or results.")

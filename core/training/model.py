@@ -19,7 +19,7 @@ from ..preprocess.history import before_edits, replayed
 from ..scoring.scorecard import at_threshold
 from .carried import CarriedSteps
 from .data_setup import DataSetup
-from .input_checks import InputChecks, Ranges, training_ranges
+from .input_checks import InputChecks, Ranges, Typical, training_ranges, typical_values
 from .percentages import on_training_scale
 from .pipeline import Pipeline, train
 from .recipe import Recipe
@@ -64,6 +64,8 @@ class Model:
     """The lowest and highest training value of each numeric predictor that varied."""
     carried: str = ""
     """The steps that the training file had been through before it was exported, as in `Dataset.steps`."""
+    typical: Typical = field(default_factory=dict)
+    """Each predictor's median or commonest label, with which one patient is compared."""
 
     @classmethod
     def train(
@@ -99,6 +101,7 @@ class Model:
             answers=answers,
             ranges=training_ranges(data),
             carried=data.steps,
+            typical=typical_values(data),
         )
 
     @property
@@ -112,7 +115,7 @@ class Model:
         matched = match(replayed(self.edits, data), self.predictors)
         checks = InputChecks.of(matched.data, self.predictors, self.ranges)
         scores = self.pipeline.scores(matched.data)
-        classes, probabilities, threshold = self._decide(scores)
+        classes, probabilities, threshold = self.decide(scores)
         unanswered = checks.empty[:, None]
         return Predictions(
             np.where(checks.empty, -1, classes),
@@ -124,7 +127,7 @@ class Model:
             checks,
         )
 
-    def _decide(self, scores: Floats) -> tuple[Ints, Floats | None, float | None]:
+    def decide(self, scores: Floats) -> tuple[Ints, Floats | None, float | None]:
         """The classes, any probabilities, and the threshold that relates the two."""
         classes = scores.argmax(axis=1)
         calibration = self.pipeline.calibration

@@ -14,7 +14,7 @@ TYPES = (
         "model",
         model.Model,
         "recipe edits predictors outcome positive pipeline training_rows kept_rows notes threshold answers ranges "
-        "carried",
+        "carried typical",
     ),
     record("recipe", recipe.Recipe, "classifier reducers steps seed"),
     text("size", budget.Keep),
