@@ -11,13 +11,15 @@ from ..io.files import write_text
 from ..io.formats import DELIMITERS, TABLE
 
 UNDEFINED = "undefined"
+INDENT = "\N{EM SPACE}"
+"""Begins a row that belongs to the one above. Unlike plain spaces, it survives in HTML."""
 MOST_ROWS_UNSPLIT = 30
 """A table of up to this many rows is never split across pages."""
 
 _LATEX_ESCAPES = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " ",
-    "–": "--", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$",
+    "–": "--", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$", INDENT: r"\quad{}",
     **{mark: "\\" + mark for mark in "&%$#_{}"},
 }  # fmt: skip
 

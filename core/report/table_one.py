@@ -16,11 +16,12 @@ from ..data.groups import patient_codes
 from ..data.matching import match
 from ..data.units import split_unit
 from ..errors import InputError, quoted
-from .table import UNDEFINED, Table, count, decimal, percent
+from .table import INDENT, UNDEFINED, Table, count, decimal, percent
 
 MOST_GROUPS = 12
-_MOST_LABELS = 10
+_MOST_LABELS = 20
 _MOST_ATTRIBUTES = 200
+_MISSING = "(missing)"
 _DAY = 86_400_000
 """In milliseconds."""
 
@@ -40,7 +41,7 @@ def by_column(data: Dataset, name: str | None = None) -> Table:
     described = [each for each in _described(data) if each.name != name]
     compared = (groups[0][1], groups[1][1]) if len(groups) == 2 else None
     if np.isnan(codes).any():
-        groups.append(("(missing)", data.take(np.flatnonzero(np.isnan(codes)))))
+        groups.append((_MISSING, data.take(np.flatnonzero(np.isnan(codes)))))
     return _table(f"Characteristics by {name}", described, [("All", data), *groups], compared)
 
 
@@ -71,20 +72,21 @@ def _table(
     compared: tuple[Dataset, Dataset] | None,
 ) -> Table:
     tables = [data for _, data in groups]
-    rows = [["Rows", "n", *(count(len(data)) for data in tables)]]
+    rows = [["Rows", *(count(len(data)) for data in tables)]]
     if any(data.is_weighted for data in tables):
-        rows.append(["Row weights (used below)", "sum", *(count(data.weights.sum()) for data in tables)])
+        rows.append(["Their weight, by which all below is counted", *(count(data.weights.sum()) for data in tables)])
     if all(data.roles.patient for data in tables):
         patients = (np.unique(patient_codes(data), equal_nan=False) for data in tables)
-        rows.append(["Patients", "n", *(count(len(ids)) for ids in patients)])
+        rows.append(["Patients", *(count(len(ids)) for ids in patients)])
     for attribute in attributes[:_MOST_ATTRIBUTES]:
-        first, *others = _lines(attribute, tables)
-        difference = [decimal(_difference(attribute, *compared), ".2f")] if compared else []
-        rows += [[_with_unit(attribute), *first, *difference], *(["", *line] for line in others)]
-    header = ["Characteristic", "", *(name for name, _ in groups), *(["SMD"] if compared else [])]
+        lines = _lines(attribute, tables)
+        if compared:
+            lines[0].append(decimal(_difference(attribute, *compared), ".2f"))
+        rows += lines
+    header = ["Characteristic", *(name for name, _ in groups), *(["SMD"] if compared else [])]
     if len(attributes) > _MOST_ATTRIBUTES:
         title += f" (the first {_MOST_ATTRIBUTES} of {len(attributes):,})"
-    return Table(title, header, [row + [""] * (len(header) - len(row)) for row in rows], text_columns=(0, 1))
+    return Table(title, header, [row + [""] * (len(header) - len(row)) for row in rows])
 
 
 def _with_unit(attribute: Attribute) -> str:
@@ -99,18 +101,22 @@ def _known(attribute: Attribute, data: Dataset) -> Sample:
 
 
 def _lines(attribute: Attribute, tables: Sequence[Dataset]) -> list[list[str]]:
-    """Each line names a label or a statistic, and has a cell for each group."""
+    """Each line has a caption, and a cell for each group. Those after the first are indented."""
+    name = _with_unit(attribute)
     samples = [_known(attribute, data) for data in tables]
-    if attribute.is_coded:
-        lines = _label_lines(attribute.labels, samples)
-    elif _is_flag(samples):
-        lines = _label_lines(("0", "1"), samples)
+    if attribute.is_coded or _is_flag(samples):
+        details = _label_lines(attribute.labels if attribute.is_coded else ("0", "1"), samples)
+        first = [name, *[""] * len(tables)]
+        if len(details) == 1:
+            label, *cells = details.pop()
+            first = [f"{name}: {label}", *cells]
     else:
-        lines = [["median (IQR)", *(_quartiles(attribute, *sample) for sample in samples)]]
+        details = []
+        first = [f"{name}, median (IQR)", *(_quartiles(attribute, *sample) for sample in samples)]
     gaps = [data.weights[np.isnan(data.column(attribute.name))].sum() for data in tables]
-    if any(gaps) or not lines:
-        lines.append(["(missing)", *(_share(gap, data.weights.sum()) for gap, data in zip(gaps, tables, strict=True))])
-    return lines
+    if any(gaps):
+        details.append([_MISSING, *(_share(gap, data.weights.sum()) for gap, data in zip(gaps, tables, strict=True))])
+    return [first, *([INDENT + caption, *cells] for caption, *cells in details)]
 
 
 def _is_flag(samples: Sequence[Sample]) -> bool:
@@ -127,9 +133,13 @@ def _label_lines(labels: Sequence[str], samples: Sequence[Sample]) -> list[list[
     totals = np.array([_label_totals(sample, len(labels)) for sample in samples])
     pooled = totals.sum(axis=0)
     commonest_first = np.argsort(-pooled, kind="stable")[: np.count_nonzero(pooled)]
-    shown = np.sort(commonest_first) if len(commonest_first) <= _MOST_LABELS else commonest_first[: _MOST_LABELS - 1]
-    lines = {labels[code]: totals[:, code] for code in shown}
-    if len(rest := commonest_first[len(shown) :]):
+    if len(commonest_first) <= 2:  # The rarer of two labels implies the other.
+        lines = {labels[code]: totals[:, code] for code in commonest_first[-1:]}
+    elif len(commonest_first) <= _MOST_LABELS:
+        lines = {labels[code]: totals[:, code] for code in np.sort(commonest_first)}
+    else:
+        shown, rest = np.split(commonest_first, [_MOST_LABELS - 1])
+        lines = {labels[code]: totals[:, code] for code in shown}
         lines[f"({len(rest):,} others)"] = totals[:, rest].sum(axis=1)
     return [[label, *map(_share, parts, totals.sum(axis=1))] for label, parts in lines.items()]
 

@@ -16,14 +16,14 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Length, Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from .table import MOST_ROWS_UNSPLIT, printable
+from .table import INDENT, MOST_ROWS_UNSPLIT, printable
 
 _TEXT_WIDTH = Mm(174)
 _HEADINGS = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3"}
 _LOOKS = {"caution": "Caution", "small": "Note"}
 _FIGURE_PIXELS_PER_MM = 3.75
-_LONGEST_LINE = 45
-"""In characters. A longer cell claims no more of the table's width, and wraps."""
+_CHARACTER_WIDTH = Mm(1.65)
+_CELL_PADDING = Mm(5)
 
 
 def word_document(html: str) -> bytes:
@@ -53,11 +53,11 @@ def _blank_document(title: str) -> Document:
     footer._p.append(parse_xml(f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'))
 
     styles = document.styles
-    styles["Normal"].font.name = "Calibri"
-    styles["Normal"].font.size = Pt(10.5)
+    styles["Normal"].font.name = "Arial"
+    styles["Normal"].font.size = Pt(10)
     styles["Normal"].paragraph_format.space_after = Pt(6)
     styles["Title"].font.size = Pt(20)
-    for name, size in {"Caution": 10.5, "Note": 8.5, "Code": 8, "Cell": 8.5, "Cell number": 8.5}.items():
+    for name, size in {"Caution": 10, "Note": 8, "Code": 8, "Cell": 8.5, "Cell number": 8.5}.items():
         style = styles.add_style(name, styles["Normal"].type)
         style.base_style = styles["Normal"]
         style.font.size = Pt(size)
@@ -116,13 +116,18 @@ def _add_figure(document: Document, image: Tag) -> None:
 
 
 def _column_widths(texts: list[list[str]]) -> list[Length]:
-    """In proportion to the longest cell, or the longest word of the heading. A narrow table is not stretched."""
+    """Room for the longest cell, or the heading's longest word. If that is too much, the widest columns wrap."""
     needs = []
     for heading, *cells in zip(*texts, strict=True):
-        longest = max(map(len, [*heading.split(" "), *cells]))
-        needs.append(Mm(4.5 + 1.6 * min(longest, _LONGEST_LINE)))
-    scale = min(_TEXT_WIDTH / sum(needs), 1.6)
-    return [Length(int(need * scale)) for need in needs]
+        longest = max(*(len(word) + 1 for word in heading.split(" ")), *map(len, cells), len(heading) // 2)
+        needs.append(_CELL_PADDING + _CHARACTER_WIDTH * longest)
+    widths = list(needs)
+    room: int = _TEXT_WIDTH
+    for done, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
+        widths[at] = min(needs[at], room // (len(needs) - done))
+        room -= widths[at]
+    stretch = min(_TEXT_WIDTH / sum(widths), 1.5)
+    return [Length(int(width * stretch)) for width in widths]
 
 
 def _add_table(document: Document, element: Tag) -> None:
@@ -145,7 +150,9 @@ def _add_table(document: Document, element: Tag) -> None:
         if number == 0:
             properties.append(parse_xml(f"<w:tblHeader {nsdecls('w')}/>"))
         # Word keeps a table on one page if each row stays with the next. A long one parts only between entries.
-        stays_with_next = number + 1 < len(lines) and (is_small or number == 0 or not texts[number + 1][0])
+        stays_with_next = number + 1 < len(lines) and (
+            is_small or number == 0 or texts[number + 1][0].startswith(INDENT)
+        )
         for cell, source, text, width in zip(row.cells, lines[number], texts[number], widths, strict=True):
             cell.width = width
             paragraph = cell.paragraphs[0]

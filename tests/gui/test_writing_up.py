@@ -38,10 +38,10 @@ def test_results_are_named_ticked_and_removed(user, ward, tmp_path):
 def test_table_one_follows_the_choice_of_columns(user, ward):
     user.open(ward)
     page = user.tab("Table 1", user.tab("Preprocess").pages)
-    assert list(page.view.table.header[2:]) == ["All", "well", "ill", "SMD"]
+    assert list(page.view.table.header[1:]) == ["All", "well", "ill", "SMD"]
     user.choose(page.by, "pain")
     user.wait()
-    assert list(page.view.table.header[2:]) == ["All", "none", "mild", "it's bad", "(missing)"]
+    assert list(page.view.table.header[1:]) == ["All", "none", "mild", "it's bad", "(missing)"]
 
 
 def test_no_small_table_of_a_pdf_is_split_or_parted_from_its_title(qapp, tmp_path, monkeypatch):

@@ -6,6 +6,7 @@ from parelab.core.cli import cli
 from parelab.core.data import Attribute, Dataset, Kind
 from parelab.core.errors import InputError
 from parelab.core.report import table_one
+from parelab.core.report.table import INDENT
 
 WARD = """mrn,age (years),smoker,stage,outcome
 1,50,0,I,well
@@ -21,24 +22,27 @@ WARD = """mrn,age (years),smoker,stage,outcome
 def lines(table):
     """By characteristic and label, the other cells."""
     found, name = {}, ""
-    for first, label, *cells in table.rows:
-        name = first or name
-        found[name, label] = cells
+    for caption, *cells in table.rows:
+        if caption.startswith(INDENT):
+            found[name, caption.strip()] = cells
+        else:
+            name = caption.partition(",")[0]
+            found[name] = cells
     return found
 
 
 def test_counts_shares_and_quartiles_by_outcome(read):
     table = table_one.by_column(read(WARD).data)
-    assert table.header == ["Characteristic", "", "All", "ill", "well", "SMD"]
+    assert table.header == ["Characteristic", "All", "ill", "well", "SMD"]
     found = lines(table)
-    assert found["Rows", "n"] == ["7", "3", "4", ""]
-    assert found["Patients", "n"] == ["5", "2", "3", ""]
-    assert found["age (years)", "median (IQR)"] == ["65 (60–70)", "70 (65–75)", "60 (55–65)", "1.00"]
+    assert found["Rows"] == ["7", "3", "4", ""]
+    assert found["Patients"] == ["5", "2", "3", ""]
+    assert found["age (years)"] == ["65 (60–70)", "70 (65–75)", "60 (55–65)", "1.00"]
     assert found["age (years)", "(missing)"] == ["1 (14.3%)", "0 (0.0%)", "1 (25.0%)", ""]
-    assert found["smoker", "1"][:3] == ["3 (42.9%)", "2 (66.7%)", "1 (25.0%)"]
-    assert float(found["smoker", "0"][3]) == pytest.approx((2 / 3 - 1 / 4) / np.sqrt((2 / 9 + 3 / 16) / 2), abs=0.005)
+    assert found["smoker: 1"][:3] == ["3 (42.9%)", "2 (66.7%)", "1 (25.0%)"]
+    assert float(found["smoker: 1"][3]) == pytest.approx((2 / 3 - 1 / 4) / np.sqrt((2 / 9 + 3 / 16) / 2), abs=0.005)
     assert found["stage", "II"][:3] == ["2 (33.3%)", "1 (50.0%)", "1 (25.0%)"]
-    assert not any(name == "mrn" for name, _ in found)
+    assert "mrn" not in table.text()
 
 
 def test_the_difference_in_many_labels_is_their_mahalanobis_distance():
@@ -48,17 +52,17 @@ def test_the_difference_in_many_labels_is_their_mahalanobis_distance():
     table = table_one.by_column(Dataset.of("d", attributes, values, np.concatenate([one, other])))
     covariance = sum(np.diag(shares) - np.outer(shares, shares) for shares in (one, other))[1:, 1:] / 2
     gap = (one - other)[1:]
-    assert lines(table)["stage", "a"][-1] == f"{np.sqrt(gap @ np.linalg.solve(covariance, gap)):.2f}"
+    assert lines(table)["stage"][-1] == f"{np.sqrt(gap @ np.linalg.solve(covariance, gap)):.2f}"
 
 
 def test_untidy_columns_and_rows_with_no_outcome_are_all_counted(mixed):
     data = mixed().changed(["class"], lambda old, values: (old, np.where(np.arange(400) < 390, values, np.nan)))
     table = table_one.by_column(data)
-    assert table.header[2:] == ["All", "well", "ill", "rare", "(missing)"]
+    assert table.header[1:] == ["All", "well", "ill", "rare", "(missing)"]
     found = lines(table)
-    assert sum(map(int, found["Rows", "n"][1:])) == 400
+    assert sum(map(int, found["Rows"][1:])) == 400
     assert found["unmeasured", "(missing)"][0].endswith("(100.0%)")
-    assert " to " in found["seen", "median (IQR)"][0]
+    assert " to " in found["seen"][0]
     with pytest.raises(InputError, match="more than 12 values"):
         table_one.by_column(data, "glucose")
 
@@ -66,9 +70,9 @@ def test_untidy_columns_and_rows_with_no_outcome_are_all_counted(mixed):
 def test_rare_labels_are_pooled_and_none_is_lost():
     codes = np.repeat(np.arange(30.0), np.arange(30) + 1)
     attributes = [Attribute("code", Kind.NOMINAL, tuple(map(str, range(30)))), Attribute("y", Kind.NOMINAL, ("a",))]
-    rows = table_one.by_column(Dataset.of("d", attributes, np.column_stack([codes, 0 * codes]))).rows[1:]
-    assert [rows[0][1], rows[-1][1]] == ["29", "(21 others)"]
-    assert sum(int(row[2].split()[0]) for row in rows) == len(codes)
+    rows = table_one.by_column(Dataset.of("d", attributes, np.column_stack([codes, 0 * codes]))).rows[2:]
+    assert [rows[0][0].strip(), rows[-1][0].strip()] == ["29", "(11 others)"]
+    assert sum(int(row[1].split()[0]) for row in rows) == len(codes)
 
 
 def test_the_command_sets_a_test_file_beside_the_data_after_the_same_edits(tmp_path):
@@ -78,6 +82,6 @@ def test_the_command_sets_a_test_file_beside_the_data_after_the_same_edits(tmp_p
     words = ["describe", tmp_path / "a.csv", "--step", step, "--test", tmp_path / "b.csv", "-o", tmp_path / "t.csv"]
     assert CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False).exit_code == 0
     written = (tmp_path / "t.csv").read_text("utf-8-sig")
-    assert "Patients,n,5,2," in written
-    assert "outcome,ill,3 (42.9%),1 (33.3%)," in written
+    assert "Patients,5,2," in written
+    assert "outcome: ill,3 (42.9%),1 (33.3%)," in written
     assert "65 (60–70),42 (41–43)," in written

@@ -128,7 +128,7 @@ def test_the_word_report_has_real_tables_that_stay_whole(study, tmp_path):
     assert "Result 1: <w:p> &   {{7*7}}" in headings
     assert (len(document.tables), len(document.inline_shapes)) == (html.count("<table"), html.count("<img"))
     table_one = document.tables[0]
-    assert [cell.text for cell in table_one.rows[1].cells][:3] == ["Rows", "n", "400"]
+    assert [cell.text for cell in table_one.rows[1].cells][:2] == ["Rows", "400"]
     kept = [row.cells[0].paragraphs[0].paragraph_format.keep_with_next for row in table_one.rows]
     assert all(kept[:-1]) and not kept[-1]
 
