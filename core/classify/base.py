@@ -16,6 +16,7 @@ from ..arrays import Floats
 from ..arrays.matrices import Matrix
 from ..data import Dataset, Encoder, Scale
 from ..data.frame import Frame
+from ..data.text_columns import readable_texts
 from ..errors import InputError, listed, quoted
 
 
@@ -103,10 +104,16 @@ class Classifier(Algorithm, ABC):
         """Whether it makes every class count equally, and so is to be judged by balanced accuracy."""
         return False
 
+    @property
+    def weights_words(self) -> bool:
+        """Whether a recipe should weight word counts by TF-IDF for it, as a method that compares distances needs."""
+        return False
+
     def fit(self, data: Dataset, population: Population | None = None, seed: int = 1) -> FitResult:
         """Learn from `data`, which may be a reduction of the population's rows."""
         data = data.labelled()
         check_learnable(data)
+        data.require_predictors()
         return self._fit(data, population or self.population(data), seed)
 
     def rough_fit(self, data: Dataset, population: Population, seed: int) -> Predictor:
@@ -152,4 +159,5 @@ def check_learnable(data: Dataset) -> None:
             f"Every training row has the class {quoted(data.outcome.labels[present[0]])}. "
             "A classifier needs at least two classes."
         )
-    data.require_predictors()
+    if not data.predictors and not readable_texts(data):  # A recipe can turn text into predictors.
+        data.require_predictors()

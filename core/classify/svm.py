@@ -4,24 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from .. import svm
-from ..algorithm import Registry, option
+from ..algorithm import Names, Registry, option
 from ..arrays import Floats, Ints
 from ..arrays.matrices import Matrix
 from ..data import Dataset, Kind, Scale
 from ..data.frame import Frame
 from ..data.storage import SparseStorage
+from ..data.word_columns import has_weighted_words, is_documents
 from ..errors import InputError, quoted
 from ..scoring.held_out import effective_count, patients_of
 from ..svm import Kernel, KernelName
 from .base import Classifier, FitResult, Population, Predictor
+from .label_weights import class_factors, for_every_class, read_weights
 from .svm_predictor import SvmPredictor
-from .tuning import best_candidate, can_tune
+from .tuning import Aim, best_candidate, can_tune
 
 NOT_CONVERGED = "The SVM solver stopped before it converged. Scale the attributes, or lower C or the degree."
 
@@ -40,6 +42,11 @@ _CANDIDATES: dict[str, tuple[tuple[float, float], ...]] = {
     "linear": ((1 / 2, 1), (2, 1), (8, 1), (32, 1)),
 }
 _EXTREMES = {"rbf": ((16, 16), (16, 64)), "poly": ((16, 1), (64, 1)), "linear": ((128, 1), (512, 1))}
+# For documents, the first is the customary linear SVM with C = 1, which any other has to beat.
+_DOCUMENT_CANDIDATES: dict[str, tuple[tuple[float, float], ...]] = {
+    "rbf": ((8, 1 / 16), (1, 1 / 16), (64, 1 / 16), (4, 1)),
+    "linear": ((1, 1), (1 / 8, 1), (8, 1)),
+}
 
 
 @dataclass(kw_only=True)
@@ -60,9 +67,11 @@ class Svm(Classifier):
         The polynomial kernel is (gamma·x·z + coef0) ** degree.
     scale : {"auto", "standard", "minmax", "none"}, default="auto"
         The scaling of numeric attributes. "auto" standardises them, unless a step has scaled them or the data is
-        sparse.
+        sparse. In a recipe, it weights word counts by TF-IDF.
     class_weight : {"auto", "none", "balanced"}, default="auto"
         "auto" balances the classes if one weighs less than half as much as the commonest.
+    label_weights : tuple of str, default=()
+        Such as ("yes:5",): an error on a row of that class costs so many times as much. "auto" then balances nothing.
     tune : bool or "auto", default="auto"
         Whether to choose C and gamma inside the training rows. "auto" does so if neither is given. A value
         that is given is never changed.
@@ -101,10 +110,21 @@ class Svm(Classifier):
     class_weight: Literal["auto", "none", "balanced"] = option(
         "auto", "Class weights", "balanced makes every class count equally. auto does so if a class is rare."
     )
+    label_weights: Names = option(
+        (), "Weight per label", "Such as yes:5, to make a missed yes cost as much as five other errors.", advanced=True
+    )
     tune: bool | Literal["auto"] = option(
         "auto", "Tune", "Choose C and gamma inside the training rows, where not given. auto does so if neither is.",
         advanced=True,
     )  # fmt: skip
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        read_weights(self.label_weights)
+
+    @property
+    def weights_words(self) -> bool:
+        return self.scale == "auto"
 
     @property
     def balances_classes(self) -> bool:
@@ -140,8 +160,12 @@ class Svm(Classifier):
         data = population.data
         intended = _intended_for(data)
         class_weight = self.class_weight
+        label_weights = self.label_weights
+        if class_weight == "auto" and label_weights:
+            class_weight = "none"
         if class_weight == "auto" and intended:  # The kept rows' classes need not be in proportion.
             class_weight = intended.class_weight
+            label_weights = intended.label_weights
         if class_weight == "auto":
             totals = data.class_weights()
             class_weight = "balanced" if totals[totals > 0].min() < _RARE * totals.max() else "none"
@@ -150,6 +174,7 @@ class Svm(Classifier):
             gamma="scale" if self.gamma == "auto" else self.gamma,
             scale=population.scale,
             class_weight=class_weight,
+            label_weights=for_every_class(label_weights, data.outcome),
             tune="auto",
         )
         if intended and intended.kernel == self.kernel:  # Reduced rows are no sample to tune on.
@@ -157,6 +182,14 @@ class Svm(Classifier):
             return untuned.replace(**{name: getattr(intended, name) for name in left_open})
         if not (self._tuned_names and can_tune(data)):
             return untuned
+        return self._tuned(untuned, population, seed)
+
+    def _tuned(self, untuned: Svm, population: Population, seed: int) -> Svm:
+        data = population.data
+        aim = Aim(untuned.balances_classes, class_factors(untuned.label_weights) if untuned.label_weights else None)
+        if self.kernel in _DOCUMENT_CANDIDATES and is_documents(data):
+            candidates = self._candidates(_DOCUMENT_CANDIDATES[self.kernel], untuned, population)
+            return best_candidate(candidates, [], population, aim._replace(retrieval=True), seed)
         ladder = list(_CANDIDATES[self.kernel])
         if untuned.balances_classes and (share := _effective_share(data)) < 0.5:
             # Balancing raises a rare row's cost many times over, so the smoothest is not smooth enough.
@@ -164,7 +197,7 @@ class Svm(Classifier):
             ladder.insert(0, (cost * max(share, 1 / 16), factor))
         candidates = self._candidates(ladder, untuned, population)
         extremes = self._candidates(_EXTREMES[self.kernel], untuned, population)
-        return best_candidate(candidates, extremes, population, seed)
+        return best_candidate(candidates, extremes, population, aim, seed)
 
     def pinned(self, population: Population) -> Svm:
         if self.kernel == "linear":
@@ -220,11 +253,19 @@ class Svm(Classifier):
         return Kernel(self.kernel, gamma, self.degree, self.coef0)
 
     def class_weighted(self, classes: Ints, weights: Floats) -> Floats:
-        """The rows' weights, after any balancing of the classes."""
-        if not self.balances_classes:
-            return weights
-        totals = np.bincount(classes, weights)
-        return np.asarray(weights * (totals.sum() / np.count_nonzero(totals) / totals[classes]))
+        """The rows' weights, after any balancing of the classes and then any weights per label."""
+        if self.balances_classes:
+            totals = np.bincount(classes, weights)
+            weights = weights * (totals.sum() / np.count_nonzero(totals) / totals[classes])
+        return weights * class_factors(self.label_weights)[classes] if self.label_weights else weights
+
+    def with_weights_in_rows(self, kept: Dataset) -> Dataset:
+        """Reduced rows that bear the classes' weights themselves, for a tool that takes only rows' weights."""
+        weights = self.class_weighted(kept.classes, kept.weights)
+        if not self.label_weights:  # Balancing them again changes nothing.
+            return replace(kept, weights=weights)
+        unweighted = self.replace(class_weight="none", label_weights=())
+        return replace(kept, weights=weights, reduced_for=unweighted.spec)
 
     def problem(self, matrix: Matrix, classes: Ints, weights: Floats, kernel: Kernel) -> tuple[svm.Problem, Ints]:
         """The problem that these settled settings pose, and the classes that it has rows of."""
@@ -257,7 +298,7 @@ def _intended_for(data: Dataset) -> Svm | None:
 
 def _automatic_scale(data: Dataset) -> Scale:
     """Standardising sparse data would make its rarest words its loudest. Such numbers go from 0 to 1 instead."""
-    if not isinstance(data.storage, SparseStorage):
+    if not isinstance(data.storage, SparseStorage) or has_weighted_words(data):  # No scaling touches those.
         return "standard"
     numbers = [data.index(each.name) for each in data.predictors if each.kind is not Kind.NOMINAL]
     # Values that are small already, such as TF-IDF, were scaled with more care than a range could.

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Generic, TypeVar
+from dataclasses import replace
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..data import Dataset
 from ..data.splits import Split
 from ..progress import part
@@ -29,12 +30,34 @@ _PATIENCE = 2
 """The search ends after this many candidates in a row that are clearly worse than the best."""
 
 
+class Aim(NamedTuple):
+    """What a good classifier is."""
+
+    balanced: bool
+    """Whether every class counts equally."""
+    class_factors: Floats | None = None
+    """The user's own weight for each class."""
+    retrieval: bool = False
+    """Whether the job is to find the documents of a topic. Among so many others, a specificity of 95% can mean that
+    most finds are false, which balanced accuracy would not notice. So the rarer class's F1 takes its place."""
+
+    def merit(self, tested: HeldOut, scores: Floats) -> Statistic:
+        if self.class_factors is not None:
+            weighted = replace(tested, weights=tested.weights * self.class_factors[tested.truth])
+            return Scorecard.of_scores(weighted, scores).merit(self.balanced)
+        card = Scorecard.of_scores(tested, scores)
+        if not (self.retrieval and len(tested.classes) == 2):
+            return card.merit(self.balanced)
+        rarer = min(tested.classes, key=lambda own: tested.weights[tested.truth == own].sum())
+        return Statistic.mean([card.mean_auc, replace(card, positive=rarer).f1])
+
+
 def can_tune(data: Dataset) -> bool:
     return len(data) >= _LEAST_ROWS and can_hold_out(data, _FOLDS)
 
 
 def best_candidate(
-    candidates: Sequence[Candidate], extremes: Sequence[Candidate], population: Population, seed: int
+    candidates: Sequence[Candidate], extremes: Sequence[Candidate], population: Population, aim: Aim, seed: int
 ) -> Candidate:
     """The candidates run from the smoothest to the most flexible. The extremes go further still.
 
@@ -42,7 +65,7 @@ def best_candidate(
     extreme is tried only if the one before it won.
     """
     ladder = [*candidates, *extremes]
-    race = Race(ladder[0], population, _trial_splits(population.data, ladder[0].balances_classes, seed), seed)
+    race = Race(ladder[0], population, _trial_splits(population.data, aim.balanced, seed), seed, aim)
     setbacks = 0
     for number, candidate in enumerate(ladder[1:], 1):
         if setbacks == _PATIENCE or (number >= len(candidates) and race.best is not ladder[number - 1]):
@@ -56,9 +79,12 @@ def best_candidate(
 class Race(Generic[Candidate]):
     """Trains and tests candidates on the same splits, one split after another, and drops one that falls behind."""
 
-    def __init__(self, first: Candidate, population: Population, splits: Sequence[Split], seed: int) -> None:
+    def __init__(
+        self, first: Candidate, population: Population, splits: Sequence[Split], seed: int, aim: Aim | None = None
+    ) -> None:
         data = population.data
         self._population = population
+        self._aim = aim or Aim(first.balances_classes)
         self._seed = seed
         self._splits = [(_with_whole_patients_weights(data, training), data.take(test)) for training, test in splits]
         tests = [test for _, test in splits]
@@ -84,7 +110,7 @@ class Race(Generic[Candidate]):
         scores = []
         for (training, test), tested in zip(self._splits, self._tested_so_far, strict=True):
             scores.append(candidate.rough_fit(training, self._population, self._seed).scores(test))
-            yield Scorecard.of_scores(tested, np.vstack(scores)).merit(candidate.balances_classes)
+            yield self._aim.merit(tested, np.vstack(scores))
 
 
 def _trial_splits(data: Dataset, balanced: bool, seed: int) -> list[Split]:

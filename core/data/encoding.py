@@ -13,6 +13,7 @@ from ..runtime import limits
 from ..runtime.parallel import cache_sized, parallel_map
 from .dataset import Attribute, Dataset, Kind
 from .storage import SparseStorage
+from .word_columns import TF_IDF
 
 Scale = Literal["standard", "minmax", "none"]
 
@@ -131,7 +132,8 @@ def _fit_attribute(attribute: Attribute, values: Floats, weights: Floats, scale:
         weights = weights[~missing]
     if attribute.kind is Kind.NOMINAL:
         return _fit_nominal(attribute, values, weights)
-    return _fit_numeric(attribute.name, values, weights, scale)
+    # Scaling each word by itself would undo its weight.
+    return _fit_numeric(attribute.name, values, weights, "none" if attribute.unit == TF_IDF else scale)
 
 
 def _fit_nominal(attribute: Attribute, values: Floats, weights: Floats) -> EncodedAttribute:
