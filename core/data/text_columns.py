@@ -1,7 +1,10 @@
 """Which columns of free text a model may read. None is a predictor until a text step turns it into words."""
 
+from hashlib import blake2b
 from statistics import median
 
+from ..arrays import Floats
+from .conversion import recoded
 from .dataset import Attribute, Dataset, Kind
 from .identifiers import is_identifier
 
@@ -20,6 +23,15 @@ def readable_texts(data: Dataset) -> list[Attribute]:
 def prose_columns(data: Dataset) -> list[Attribute]:
     """Of those, the ones that hold sentences, as opposed to names or codes."""
     return [each for each in readable_texts(data) if _is_prose(each)]
+
+
+def comparable_values(data: Dataset, name: str) -> Floats:
+    """The column; for free text, a hash of each text, since its codes mean nothing in another table."""
+    attribute = data.attribute(name)
+    if attribute.kind is not Kind.STRING:
+        return data.column(name)
+    digests = (blake2b(text.encode(errors="replace"), digest_size=6).digest() for text in attribute.labels)
+    return recoded(data.column(name), [float(int.from_bytes(digest)) for digest in digests])
 
 
 def _is_prose(attribute: Attribute) -> bool:

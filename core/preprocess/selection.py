@@ -18,6 +18,8 @@ _MOST_CANDIDATES = 200
 """The search for a subset looks at this many of the most relevant attributes."""
 _PATIENCE = 5
 """It ends after this many additions in a row that give no better subset."""
+_NEAR_COPY = 0.6
+"""A symmetric uncertainty. Hall's merit alone would take a copy of a strong attribute, to give that more say."""
 
 
 @dataclass(frozen=True)
@@ -81,19 +83,22 @@ def _best_subset(bins: list[Ints], relevance: Floats, data: Dataset) -> list[int
     class_entropy = entropy(data.classes)
     with_class = 2 * relevance * class_entropy / np.maximum(entropies + class_entropy, 1e-12)
     with_chosen = np.zeros(len(bins))
+    is_open = np.ones(len(bins), bool)
     chosen: list[int] = []
     merits: list[float] = []
     redundancy = 0.0
-    while len(chosen) < len(bins) and len(chosen) <= np.argmax(merits or [0]) + _PATIENCE:
+    while is_open.any() and len(chosen) <= np.argmax(merits or [0]) + _PATIENCE:
         redundancies = redundancy + 1 + 2 * with_chosen
         merit_if_added = (with_class[chosen].sum() + with_class) / np.sqrt(redundancies)
-        merit_if_added[chosen] = -np.inf
-        best = int(merit_if_added.argmax())
+        best = int(np.where(is_open, merit_if_added, -np.inf).argmax())
         chosen.append(best)
         merits.append(merit_if_added[best])
         redundancy = redundancies[best]
         width = bins[best].max() + 1
         joint = np.array([entropy(codes * width + bins[best]) for codes in bins])
         both = entropies + entropies[best]
-        with_chosen += 2 * (both - joint) / np.maximum(both, 1e-12)
+        with_best = 2 * (both - joint) / np.maximum(both, 1e-12)
+        with_chosen += with_best
+        is_open &= with_best < _NEAR_COPY
+        is_open[best] = False
     return chosen[: int(np.argmax(np.round(merits, 12))) + 1]
