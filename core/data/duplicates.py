@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, Floats
 from .dataset import Dataset
+from .text_columns import comparable_values, prose_columns
 
 _FEWEST_ROWS = 20
 _MOST_ROWS_JUDGED = 20_000
@@ -22,7 +23,7 @@ def row_hashes(data: Dataset, names: Sequence[str]) -> Array:
     """A 64-bit number for each row. Rows that agree in these columns get the same one."""
     if data.is_sparse:
         return _sparse_hashes(data, names)
-    return _hashes([data.column(name) for name in names], len(data))
+    return _hashes([comparable_values(data, name) for name in names], len(data))
 
 
 def _hashes(columns: Sequence[Floats], rows: int) -> Array:
@@ -44,7 +45,7 @@ def _sparse_hashes(data: Dataset, names: Sequence[str]) -> Array:
 
 def compared_columns(data: Dataset) -> list[str]:
     """Copies agree in the predictors and the outcome. Their identifiers may differ."""
-    names = [attribute.name for attribute in data.predictors]
+    names = [attribute.name for attribute in data.predictors or prose_columns(data)]
     return [*names, data.roles.outcome] if data.roles.outcome else names
 
 
@@ -56,6 +57,8 @@ def count_repeats(hashes: Array) -> int:
 
 def accidental_copies(data: Dataset) -> int:
     """How many rows repeat an earlier one, or 0 if chance explains that, as it does in a few coarse columns."""
+    if not data.predictors and prose_columns(data):  # Whole sentences do not agree by chance.
+        return count_repeats(row_hashes(data, compared_columns(data)))
     if len(data) < _FEWEST_ROWS or data.is_sparse or len(data.predictors) < 2:
         return 0
     names = compared_columns(data)

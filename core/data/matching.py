@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,10 @@ def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | N
         values: Content
         if at is None:
             values = np.full(len(data), np.nan)
+        elif attribute.kind is Kind.STRING:  # Free text has no fixed labels to match.
+            text, values = converted(data.attributes[at], data.storage.column(at), Kind.STRING)
+            columns.append((replace(text, name=attribute.name), values))
+            continue
         elif attribute.is_coded:
             labels, codes = as_labels(data.attributes[at], data.storage.column(at))
             values = recoded(codes, [np.nan if p is None else p for p in positions_in(attribute.labels, labels)])

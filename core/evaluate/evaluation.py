@@ -19,6 +19,7 @@ from ..runtime.parallel import parallel_map
 from ..runtime.timing import stopwatch
 from ..scoring import HeldOut
 from ..scoring.calibration import Calibration
+from ..training.implied_steps import model_inputs
 from ..training.pipeline import Trainer, TrainingRun
 from ..training.recipe import Recipe
 from .cautions import cautions, condensed, unused_rows
@@ -119,7 +120,7 @@ def evaluate(
     elif test is None:
         raise InputError("Choose the file to test on.")
     else:
-        data, test = in_common_terms(data, test, notes)
+        data, test = in_common_terms(data, test, model_inputs(data, recipe.steps), notes)
     notes += cautions(data, test, protocol)
     tested = [rows for _, rows in splits] or [np.arange(len(test))]
 

@@ -1,11 +1,12 @@
 """Testing on rows from another file."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..check.rows import copied_rows, copies_in_test_file
-from ..data import Dataset
+from ..data import Attribute, Dataset
 from ..data.conversion import as_labels
 from ..data.groups import prefix_of
 from ..data.matching import match, positions_in
@@ -16,7 +17,9 @@ from ..training.percentages import on_training_scale
 from .cautions import unused_rows
 
 
-def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dataset, Dataset]:
+def in_common_terms(
+    data: Dataset, test: Dataset, inputs: Sequence[Attribute], notes: list[str]
+) -> tuple[Dataset, Dataset]:
     """Match the test file to the training data. A class that only it has stays, and counts as wrong."""
     test, step_notes = in_terms_of(data, test)
     notes += step_notes
@@ -32,7 +35,7 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
     ranges = training_ranges(data)
     test, scale_notes = on_training_scale(test, data.predictors, ranges)
     notes += scale_notes
-    matched = match(test, [*data.predictors, data.outcome])
+    matched = match(test, [*inputs, data.outcome])
     roles = replace(data.roles, patient=None, by_prefix=False, ignored=())
     test = _with_patients(replace(matched.data, roles=roles), test, data)
     if data.roles.duplicates == "untested":
@@ -42,7 +45,7 @@ def in_common_terms(data: Dataset, test: Dataset, notes: list[str]) -> tuple[Dat
     notes += [*matched.notes(), *unused_rows(test, "test ")]
     if not len(test := test.labelled()):
         raise InputError("The test file has no rows with an outcome.")
-    checks = InputChecks.of(test, data.predictors, ranges)
+    checks = InputChecks.of(test, inputs, ranges)
     if checks.empty.all():
         raise InputError("The test file has no row with a value of any predictor.")
     notes += checks.notes("test ")

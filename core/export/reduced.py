@@ -119,7 +119,7 @@ class ReducedExport:
         renamed = zip(kept.outcome.labels, rows.outcome.labels, strict=True)
         notes += [f"The class {quoted(old)} is written as {quoted(new)}." for old, new in renamed if old != new]
         if isinstance(classifier, Svm):
-            rows = replace(rows, weights=classifier.class_weighted(rows.classes, rows.weights))
+            rows = classifier.with_weights_in_rows(rows)
         if target.reads_weights:
             return rows, notes
         if rows.is_sparse and not files.is_libsvm:

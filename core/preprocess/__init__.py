@@ -4,11 +4,15 @@ from ..algorithm import Registry
 from .edits import Edit, MissingCodes, Remove, Rename, Retype, ValidRange
 from .pca import Pca
 from .roles import Duplicates, SetRole
+from .selection import Select
 from .steps import Impute, Rescale, Step, Transform
+from .text import Text
+from .tf_idf import TfIdf
 
 STEPS = Registry[Edit | Step](
-    "step", Remove, Rename, Retype, MissingCodes, ValidRange, SetRole, Duplicates, Impute, Rescale, Pca
-)
+    "step", Remove, Rename, Retype, MissingCodes, ValidRange, SetRole, Duplicates, Impute, Rescale, Pca,
+    Text, TfIdf, Select,
+)  # fmt: skip
 
 __all__ = [
     "STEPS",
@@ -21,8 +25,11 @@ __all__ = [
     "Rename",
     "Rescale",
     "Retype",
+    "Select",
     "SetRole",
     "Step",
+    "Text",
+    "TfIdf",
     "Transform",
     "ValidRange",
 ]

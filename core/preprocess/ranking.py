@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..data import Attribute, Dataset
+from ..data.word_columns import sparse_columns
 from .pca import Components
 
 _DECILE_SAMPLE_ROWS = 20_000
@@ -25,24 +26,47 @@ def relevance(data: Dataset, attribute: Attribute) -> float:
 
     Numbers are cut at their deciles, and a missing value counts as a value.
     """
-    bins = _bins(data, attribute)
+    bins = bins_of(data, attribute)
     class_count = len(data.outcome.labels)
     cells = bins * class_count + data.classes
     totals = np.bincount(cells, data.weights, minlength=(bins.max() + 1) * class_count).reshape(-1, class_count)
-    joint = totals / totals.sum()
-    by_bin = joint.sum(axis=1)
-    by_class = joint.sum(axis=0)
-    class_entropy = entr(by_class).sum()
-    if class_entropy == 0:
-        return 0.0
-    mutual_information = entr(by_bin).sum() + class_entropy - entr(joint).sum()
+    return float(_explained(totals[None].astype(np.float64), len(data))[0])
+
+
+def relevances(data: Dataset) -> Floats:
+    """The `relevance` of each predictor, without making a sparse table's columns dense."""
+    scores = np.full(len(data.predictors), np.nan)
+    if data.is_sparse:
+        cells = sparse_columns(data, [each.name for each in data.predictors])
+        # Where every decile is 0, the only bins are zero and above zero.
+        present = cells > 0
+        counts = present.sum(axis=0)
+        is_numeric = np.array([not each.is_coded for each in data.predictors])
+        is_rare = is_numeric & (counts == np.diff(cells.indptr)) & (counts < 0.09 * len(data))
+        by_class = np.zeros((len(data), len(data.outcome.labels)))
+        by_class[np.arange(len(data)), data.classes] = data.weights
+        above_zero = present[:, is_rare].T @ by_class
+        zero = np.maximum(by_class.sum(axis=0) - above_zero, 0)
+        scores[is_rare] = _explained(np.stack([zero, above_zero], axis=1), len(data))
+    for at in np.flatnonzero(np.isnan(scores)):
+        scores[at] = relevance(data, data.predictors[at])
+    return scores
+
+
+def _explained(totals: Floats, rows: int) -> Floats:
+    """`totals` holds the rows' weights by attribute, bin and class."""
+    joint = totals / totals.sum(axis=(1, 2), keepdims=True)
+    by_bin = joint.sum(axis=2)
+    by_class = joint.sum(axis=1)
+    class_entropy = entr(by_class).sum(axis=1)
+    mutual_information = entr(by_bin).sum(axis=1) + class_entropy - entr(joint).sum(axis=(1, 2))
     # Miller and Madow's estimate of the information that an unrelated attribute would seem to have.
-    degrees_of_freedom = (np.count_nonzero(by_bin) - 1) * (np.count_nonzero(by_class) - 1)
-    bias = degrees_of_freedom / (2 * len(data))
-    return float(max(0, mutual_information - bias) / class_entropy)
+    degrees_of_freedom = (np.count_nonzero(by_bin, axis=1) - 1) * (np.count_nonzero(by_class, axis=1) - 1)
+    beyond_chance = np.maximum(0, mutual_information - degrees_of_freedom / (2 * rows))
+    return np.asarray(beyond_chance / np.where(class_entropy > 0, class_entropy, np.inf))
 
 
-def _bins(data: Dataset, attribute: Attribute) -> Ints:
+def bins_of(data: Dataset, attribute: Attribute) -> Ints:
     """Each row's label or decile, counted from 1; 0 if its value is missing."""
     values = data.column(attribute.name)
     missing = np.isnan(values)

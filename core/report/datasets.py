@@ -14,8 +14,9 @@ _MOST_LISTED = 200
 
 def role_of(data: Dataset, attribute: Attribute) -> str:
     roles = {data.roles.outcome: "outcome", data.roles.patient: "patient id"}
-    unused = attribute.name in data.roles.ignored or attribute.kind is Kind.STRING
-    return roles.get(attribute.name, "ignored" if unused else "")
+    if attribute.name in data.roles.ignored:
+        return roles.get(attribute.name, "ignored")
+    return roles.get(attribute.name, "free text" if attribute.kind is Kind.STRING else "")
 
 
 def overview(data: Dataset) -> str:

@@ -13,6 +13,7 @@ from ..evaluate.protocols import Resampling
 from ..evaluate.result import RANDOM
 from ..preprocess import Edit
 from ..reduce import REDUCERS
+from ..training.implied_steps import with_implied_steps
 from .table import count
 from .wording import introduced, settings_sentence, step_sentence
 
@@ -41,7 +42,7 @@ def _data(evaluation: Evaluation, data: Dataset, edits: Sequence[Edit]) -> list[
         f"The outcome was {quoted(evaluation.outcome)}, and {quoted(positive)} counted as positive.",
         f"The data held {counted(len(data.labelled()), 'row')} with an outcome, {cases:,} of them positive, "
         f"and {counted(len(data.predictors), 'predictor')}.",
-        *map(step_sentence, evaluation.recipe.steps),
+        *map(step_sentence, with_implied_steps(data, evaluation.recipe)[0].steps),
     ]
 
 

@@ -6,6 +6,8 @@ They travel as a JSON list, in the order in which they were made:
     {"inputs": [{"name": "glucose", "kind": "numeric"}, ...]}      the predictors that the next steps were fitted to
     {"impute": COLUMNS}, {"scale": COLUMNS}                        COLUMNS is as in `data/frame.py`
     {"pca": COLUMNS, "centre": [...], "axes": [[...], ...], "variances": [...], "total": 8.0}
+    {"text": [{"attribute": ..., "prefix": ..., "words": [...], "idf": [...]}], "weight": "tfidf", "pairs": false}
+    {"tfidf": NAMES, "idf": [...]}, {"select": NAMES, "dropped": NAMES}
     {"encode": COLUMNS, "outcome": {...}, "target": "weka", "rescaled": false}
 """
 
@@ -27,7 +29,10 @@ from ..errors import InputError, listed
 from ..preprocess import STEPS, Edit, Transform
 from ..preprocess.history import before_edits, replayed
 from ..preprocess.pca import Components
+from ..preprocess.selection import Selection
 from ..preprocess.steps import Filling, Scaling
+from ..preprocess.text import BagOfWords, Vocabulary
+from ..preprocess.tf_idf import WordWeights
 from .encoded import Encoding
 
 _DAMAGED = (
@@ -35,7 +40,7 @@ _DAMAGED = (
     "another file. Export it again."
 )
 _OTHER_STEPS = "This file has been through other steps than the training data. Use the raw file."
-_LEARNED = ("impute", "scale", "pca", "encode")
+_LEARNED = ("impute", "scale", "pca", "text", "tfidf", "select", "encode")
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,8 @@ class CarriedSteps:
 
     def then(self, transform: Transform, data: Dataset) -> CarriedSteps:
         """With one more step, fitted to a table that has the attributes of `data`."""
-        inputs = {"inputs": list(map(_attribute_record, data.predictors))}
+        sources = transform.sources if isinstance(transform, BagOfWords) else data.predictors
+        inputs = {"inputs": list(map(_attribute_record, sources))}
         return CarriedSteps((*self.records, inputs, _step_record(transform, data)))
 
     def expected(self, attributes: Iterable[Attribute]) -> list[Attribute]:
@@ -171,6 +177,13 @@ def _step_record(transform: Transform, data: Dataset) -> dict[str, Any]:
         case Components(encoder, centre, axes, variances, total):
             arrays = {"centre": centre.tolist(), "axes": axes.tolist(), "variances": variances.tolist()}
             return {"pca": column_records(encoder.attributes, data), **arrays, "total": total}
+        case BagOfWords(vocabularies, weight, pairs):
+            records = [vars(each) | {"words": list(each.words), "idf": each.idf.tolist()} for each in vocabularies]
+            return {"text": records, "weight": weight, "pairs": pairs}
+        case WordWeights(names, idf):
+            return {"tfidf": list(names), "idf": idf.tolist()}
+        case Selection(kept, dropped):
+            return {"select": list(kept), "dropped": list(dropped)}
         case Encoding(encoder, outcome, target, rescaled):
             columns = column_records(encoder.attributes, data)
             return {"encode": columns, "outcome": _attribute_record(outcome), "target": target, "rescaled": rescaled}
@@ -182,6 +195,12 @@ def _transform(record: dict[str, Any], inputs: Sequence[Attribute]) -> Transform
         return Filling(_columns(record["impute"], inputs))
     if "scale" in record:
         return Scaling(_columns(record["scale"], inputs))
+    if "text" in record:
+        return BagOfWords(tuple(map(_vocabulary, record["text"])), record["weight"], bool(record["pairs"]))
+    if "tfidf" in record:
+        return WordWeights(tuple(map(str, record["tfidf"])), np.array(record["idf"], np.float64))
+    if "select" in record:
+        return Selection(tuple(map(str, record["select"])), tuple(map(str, record["dropped"])))
     if "encode" in record:
         encoder = Encoder(_columns(record["encode"], inputs))
         return Encoding(encoder, _attribute(record["outcome"]), record["target"], bool(record["rescaled"]))
@@ -190,6 +209,11 @@ def _transform(record: dict[str, Any], inputs: Sequence[Attribute]) -> Transform
     centre = np.array(record["centre"], np.float64).reshape(encoder.width)
     axes = np.array(record["axes"], np.float64).reshape(len(variances), encoder.width)
     return Components(encoder, centre, axes, variances, float(record["total"]))
+
+
+def _vocabulary(record: dict[str, Any]) -> Vocabulary:
+    words = tuple(map(str, record["words"]))
+    return Vocabulary(str(record["attribute"]), str(record["prefix"]), words, np.array(record["idf"], np.float64))
 
 
 def _columns(records: dict[str, Any], inputs: Sequence[Attribute]) -> tuple[EncodedAttribute, ...]:

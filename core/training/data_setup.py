@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..data import Attribute, Dataset
 from ..data.loading import Source, load
 from ..data.safe_roles import without_guesses
-from ..preprocess import Edit, Step
+from ..preprocess import Edit, Step, Text
 from ..preprocess.history import before_edits
 from ..preprocess.roles import with_outcome
 from .carried import CarriedSteps
@@ -25,7 +25,10 @@ class DataSetup:
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return tuple(entry for entry in self.history if isinstance(entry, Step))
+        steps = (
+            each.after(self.history[at:]) if isinstance(each, Text) else each for at, each in enumerate(self.history)
+        )
+        return tuple(step for step in steps if isinstance(step, Step))
 
     def after_edits(self, data: Dataset) -> Dataset:
         if not self.check:

@@ -8,17 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..data import Attribute, Dataset
+from ..data import Attribute, Dataset, Kind
 from ..data.identifiers import left_out, private_columns
 from ..data.matching import Matched, match
 from ..data.outcomes import positive_class
-from ..errors import InputError
+from ..errors import InputError, listed
 from ..io.questions import Answers, lasting
 from ..preprocess import Edit
 from ..preprocess.history import before_edits, replayed
+from ..preprocess.selection import Selection
 from ..scoring.scorecard import at_threshold
 from .carried import CarriedSteps
 from .data_setup import DataSetup
+from .implied_steps import model_inputs
 from .input_checks import InputChecks, Ranges, Typical, training_ranges, typical_values
 from .percentages import on_training_scale
 from .pipeline import Pipeline, train
@@ -86,11 +88,17 @@ class Model:
             if threshold is not None:
                 raise InputError(f"A threshold cannot be set: {reason}.")
             notes += (f"The model gives scores, not probabilities: {reason}.",)
-        notes += tuple(left_out(private_columns(data)))
+        if isinstance(first := next(iter(trained.pipeline.transforms), None), Selection):
+            data = first.apply(data)  # A later file need not have what was dropped.
+        inputs = model_inputs(data, recipe.steps)
+        texts = [each.name for each in inputs if each.kind is Kind.STRING]
+        if texts:
+            notes += (f"The model's file lists words from {listed(texts)}, which may include names.",)
+        notes += tuple(left_out([name for name in private_columns(data) if name not in texts]))
         return cls(
             recipe=redaction.recipe(trained.used, history),
             edits=edits,
-            predictors=data.predictors,
+            predictors=inputs,
             outcome=data.outcome,
             positive=positive_class(data),
             pipeline=trained.pipeline,

@@ -18,6 +18,7 @@ from ..reduce import Reducer, Reduction, Task
 from ..runtime.timing import stopwatch
 from ..scoring.calibration import Calibration
 from .carried import CarriedSteps
+from .implied_steps import with_implied_steps
 from .probabilities import calibrated
 from .recipe import Recipe
 
@@ -114,9 +115,10 @@ class Trainer:
 
     def __init__(self, data: Dataset, recipe: Recipe) -> None:
         lap = stopwatch()
-        self._recipe = recipe
         self._raw = stepped = data.labelled()
         check_learnable(stepped)
+        recipe, self._notes = with_implied_steps(stepped, recipe)
+        self._recipe = recipe
         transforms = []
         for step in recipe.steps:
             transforms.append(step.fit(stepped))
@@ -145,7 +147,7 @@ class Trainer:
     def reduce(self, reducers: tuple[Reducer, ...]) -> TrainingSet:
         lap = stopwatch()
         raw = self._raw
-        reduction = Reduction(self._task.data, np.arange(len(raw)))
+        reduction = Reduction(self._task.data, np.arange(len(raw)), tuple(self._notes))
         used = []
         for number, reducer in enumerate(reducers):
             task = replace(self._task, data=reduction.data)

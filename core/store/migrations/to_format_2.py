@@ -40,6 +40,7 @@ def _keep_models_as_they_were(records: Records) -> None:
     records.add_field("model", "carried", "")
     records.add_field("model", "typical", {"map": {}})
     records.add_field("svm-predictor", "coupled", False)
+    records.add_field("classifier:svm", "label_weights", [])
     for svm in records.tagged("classifier:svm"):
         if svm["fields"]["tune"]:  # It used to replace both, even if they were given.
             svm["fields"].update(C="auto", gamma="auto")

@@ -2,7 +2,8 @@
 
 from ...classify import densities, naive_bayes, rbf_network, svm_predictor
 from ...data import encoding
-from ...preprocess import pca, steps
+from ...preprocess import pca, selection, steps, tf_idf
+from ...preprocess.text import BagOfWords, Vocabulary
 from ...reduce import budget
 from ...scoring import calibration
 from ...svm import kernel, machine
@@ -26,6 +27,10 @@ TYPES = (
     record("imputation", steps.Filling, "attributes"),
     record("scaling", steps.Scaling, "attributes"),
     record("principal-components", pca.Components, "encoder centre axes variances total_variance"),
+    record("bag-of-words", BagOfWords, "vocabularies weight pairs"),
+    record("vocabulary", Vocabulary, "attribute prefix words idf"),
+    record("word-weights", tf_idf.WordWeights, "names idf"),
+    record("selection", selection.Selection, "kept dropped"),
     # SVM
     record("svm-predictor", svm_predictor.SvmPredictor, "encoder machine trained class_count coupled"),
     record("svm-machine", machine.Machine, "kernel vectors counts coefficients intercepts"),

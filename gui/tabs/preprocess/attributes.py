@@ -16,6 +16,7 @@ from ....core.preprocess import Edit, Impute, MissingCodes, Remove, Rename, Resc
 from ....core.report.datasets import role_of, statistics_table
 from ....core.report.figures.data import draw_histogram
 from ...dialogs import choose
+from ...dialogs.step import step_actions
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, row
 from ...widgets.numbers import localised, read_numbers
 from ...widgets.page import Page
@@ -51,7 +52,8 @@ class AttributesPage(Page):
             "Role", {title: partial(self._edit, SetRole, to=role) for title, role in _ROLES.items()}
         )
         learned = (Impute(), Rescale(), Rescale(to="minmax"))
-        self.add_button = menu_button("Add", {step.in_words(): partial(session.add_step, step) for step in learned})
+        additions = {step.in_words(): partial(session.add_step, step) for step in learned}
+        self.add_button = menu_button("Add", {**additions, **step_actions(self, session, self._selected)})
         self.undo_button = button("Undo", session.undo)
         self.redo_button = button("Redo", session.redo)
 
