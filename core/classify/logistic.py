@@ -1,137 +1,172 @@
-"""Ridge logistic regression, by Newton's method with conjugate gradients.
+"""Logistic regression: the comparator of clinical prediction studies."""
 
-An RBF network's classes are nearly separable, and its ridge tiny. With many classes, scikit-learn's L-BFGS then
-stops short, and its undamped Newton solver takes ten times as long.
-"""
+from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-from scipy.special import log_softmax
 
+from ..algorithm import Names, option
 from ..arrays import Floats, Ints
-from ..runtime.parallel import cache_sized, parallel_map
+from ..arrays.matrices import Matrix, SparseMatrix, dense
+from ..data import Dataset, Encoder
+from ..runtime.parallel import serial_blas, serial_openmp
+from ..runtime.timing import one_off
+from ..scoring.calibration import Calibration
+from .base import Classifier, FitResult, Population
+from .likelihood import MOST_COLUMNS, PATIENTS_PER_COEFFICIENT, LikelihoodFit, with_references
+from .printout import Listing
+from .svm import Svm
+from .validation import has_rare_class, minority_patients
 
-_MOST_STEPS = 100
-_MOST_INNER_STEPS = 50
-_TOLERANCE = 1e-4
-"""On the largest entry of the mean loss's gradient."""
-_SUFFICIENT_DECREASE = 1e-4
-"""Armijo's condition: a step must lower the loss by this share of what the gradient promises."""
-_DAMPING = 0.1
-"""Added to the Hessian's diagonal, in units of the gradient's norm."""
-_INNER_TOLERANCE = 0.05
-"""Conjugate gradients stop once the squared residual has fallen to this share of its first value."""
+_LEAST_PATIENTS_PER_COLUMN = 2
+"""Of the rarer class. With fewer, maximum likelihood mostly fits noise."""
+_MOST_ITERATIONS = 5000
+_MOST_PRINTED = 500
 
 
-class Regression(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class LogisticPredictor:
+    encoder: Encoder
     weights: Floats
-    """A row per feature and a column per class."""
+    """A row per encoded column and a column per class."""
     intercepts: Floats
-    converged: bool
+    log_priors: Floats
+    """Taken off the log-odds, so that the best score is the class that a balanced decision calls. Otherwise 0."""
+    is_calibrated: bool
+    """Whether its own probabilities can stand as risks."""
+
+    def scores(self, data: Dataset) -> Floats:
+        with serial_blas():
+            return np.asarray(self.encoder.transform(data) @ self.weights + self.intercepts - self.log_priors)
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """The map from its scores back to its own probabilities, if those can stand as risks."""
+        return Calibration(offsets=tuple(self.log_priors.tolist())) if self.is_calibrated else None
+
+    def printout(self, columns: Dataset) -> list[Listing]:
+        """Its equation, in the attributes' own units."""
+        first, *others = np.flatnonzero(np.isfinite(self.intercepts)).tolist()
+        coefficients = self.weights[:, others] - self.weights[:, [first]]
+        encoded = [each for each in self.encoder.attributes for _ in range(each.width)]
+        per_unit = coefficients / np.array([[each.spread] for each in encoded])
+        intercepts = self.intercepts[others] - self.intercepts[first] - [each.offset for each in encoded] @ per_unit
+        shown = np.sort(np.argsort(-np.abs(coefficients).max(axis=1), kind="stable")[:_MOST_PRINTED])
+        names = self.encoder.column_names(columns)
+        lines = [("(intercept)", intercepts), *((names[at], per_unit[at]) for at in shown)]
+        labels = columns.outcome.labels
+        title = f"Log-odds against {labels[first]}, per unit"
+        if len(shown) < len(names):
+            title += f" (the {len(shown)} largest of {len(names):,})"
+        rows = [[name, *(f"{value:z.6g}" for value in values)] for name, values in lines]
+        return [Listing(title, ["Term", *(labels[own] for own in others)], rows)]
 
 
-class _Batch:
-    """Some rows' share of the mean loss.
+@dataclass(kw_only=True)
+class Logistic(Classifier):
+    """Adds up each attribute's effect on the odds. It gives odds ratios, and is the usual model to compare with.
 
-    Its arrays have a column per row of the data, which keeps sums over classes quick. Coefficients have a row per
-    class, and the intercept in their last column.
+    Parameters
+    ----------
+    ridge : float or "auto", default="auto"
+        The penalty is ridge / 2 times the sum of the squared coefficients, of standardised numbers and 0/1 labels.
+        "auto" is 0, which is maximum likelihood, for two classes with at least 2 patients of the rarer for each of
+        at most 400 columns. Otherwise it is 1.
+    reference : tuple of str, default=()
+        Such as ("sex=male", "stage=I"): the label that an attribute's others are compared with. By default it is the
+        first of two labels, or the commonest of more.
+    balance : bool or "auto", default="auto"
+        Call a class where its probability is furthest above its share of the rows, and not only where it is the
+        likeliest. It changes no coefficient or probability. "auto" does so if a class is rare.
+
+    Examples
+    --------
+    >>> Logistic(reference=("sex=male",)).spec
+    'logistic reference=sex=male'
     """
 
-    def __init__(self, features: Floats, classes: Ints, shares: Floats) -> None:
-        self._inputs = np.vstack([features.T, np.ones(len(features))])
-        self._shares = shares
-        self._true_class_cells = (classes, np.arange(len(classes)))
+    name = "logistic"
+    title = "Logistic regression"
 
-    def move_to(self, coefficients: Floats) -> float:
-        """The loss at these coefficients. `gradient` and `hessian_times` then refer to the same point."""
-        log_probabilities = log_softmax(coefficients @ self._inputs, axis=0)
-        self._probabilities = np.exp(log_probabilities)
-        return -float(self._shares @ log_probabilities[self._true_class_cells])
+    ridge: float | Literal["auto"] = option(
+        "auto", "Ridge", "Shrinks the coefficients. auto is 0 for two classes and patients enough, or else 1.",
+        least=0, advanced=True,
+    )  # fmt: skip
+    reference: Names = option(
+        (), "Reference labels", "Such as sex=male, stage=I. Otherwise the first of two, or the commonest of more.",
+        advanced=True,
+    )  # fmt: skip
+    balance: bool | Literal["auto"] = option(
+        "auto", "Balance", "Call a class once its risk passes its share of the rows. auto does so if a class is rare.",
+        advanced=True,
+    )  # fmt: skip
 
-    def gradient(self) -> Floats:
-        residuals = self._probabilities * self._shares
-        residuals[self._true_class_cells] -= self._shares
-        return np.asarray(residuals @ self._inputs.T)
+    @property
+    def balances_classes(self) -> bool:
+        return self.balance is True
 
-    def hessian_times(self, direction: Floats) -> Floats:
-        # For each row, with v the change in its logits: share · (diag(p) − p pᵀ) v.
-        change = direction @ self._inputs
-        change -= np.einsum("cr,cr->r", self._probabilities, change)
-        change *= self._probabilities
-        change *= self._shares
-        return change @ self._inputs.T
+    def population(self, data: Dataset) -> Population:
+        return Svm().population(data)  # It leaves sparse data unscaled, where a rare word would become huge.
 
+    def plain(self) -> Logistic:
+        return self.replace(balance=False) if self.balance == "auto" else self
 
-def fit_logistic(features: Floats, classes: Ints, weights: Floats, ridge: float) -> Regression:
-    """Minimise Σ weight · −log p(class) + ridge · |w|², w being the weights of the standardised features.
+    def settled(self, population: Population, seed: int) -> Logistic:
+        return self.replace(balance=has_rare_class(population.data)) if self.balance == "auto" else self
 
-    Every class from 0 to the largest must have rows.
-    """
-    centre = features.mean(axis=0)
-    spread = np.maximum(features.std(axis=0), 1e-6)
-    total_weight = weights.sum()
-    batches = [
-        _Batch((features[rows] - centre) / spread, classes[rows], weights[rows] / total_weight)
-        for rows in cache_sized(*features.shape)
-    ]
-    class_count = classes.max() + 1
-    # The second derivative of ridge · |w|² is 2 · ridge. Two classes hold +w/2 and −w/2, whose squares sum to
-    # only half of |w|², so theirs is doubled.
-    factor = 4 if class_count == 2 else 2
-    penalty = np.full(len(spread) + 1, factor * ridge / total_weight)
-    penalty[-1] = 0  # The intercept is free.
+    def ridge_for(self, data: Dataset, columns: int) -> float:
+        """The penalty with which these rows are fitted."""
+        if self.ridge != "auto":
+            return self.ridge
+        has_enough = minority_patients(data) >= _LEAST_PATIENTS_PER_COLUMN * columns
+        return 0.0 if has_enough and _can_solve_exactly(data, columns) else 1.0
 
-    coefficients, converged = _minimise(batches, penalty, class_count)
-    unscaled_weights = (coefficients[:, :-1] / spread).T
-    intercepts = coefficients[:, -1] - centre @ unscaled_weights
-    return Regression(unscaled_weights, intercepts, converged)
+    def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
+        encoder = with_references(population, self.reference)[0]
+        matrix = encoder.transform(data)
+        ridge = self.ridge_for(data, encoder.width)
+        present, classes = np.unique(data.classes, return_inverse=True)
+        # Survey weights add no information, whereas a reducer's weights stand for rows that were there.
+        row_weights = data.weights / (1.0 if population.data.reduced_by else population.data.weights.mean())
 
+        # A class with no training rows scores minus infinity, so it is never predicted.
+        coefficients = np.zeros((1 + encoder.width, len(data.outcome.labels)))
+        coefficients[0] = -np.inf
+        coefficients[0, present] = 0
+        is_calibrated = False
+        if _can_solve_exactly(data, encoder.width):
+            fit = LikelihoodFit.of(dense(matrix), classes == 1, row_weights, ridge)
+            coefficients[:, present[1]] = fit.coefficients
+            is_sample = data is population.data and not data.reduced_by
+            has_enough = minority_patients(data) >= PATIENTS_PER_COEFFICIENT * fit.size
+            is_calibrated = is_sample and has_enough and not (ridge or fit.separated.all())
+        else:
+            coefficients[:, present] = _by_quasi_newton(matrix, classes, row_weights, ridge)
 
-def _minimise(batches: list[_Batch], penalty: Floats, class_count: int) -> tuple[Floats, bool]:
-    """Newton's method with backtracking. Returns the coefficients, and whether they converged."""
-
-    def move_to(trial: Floats) -> float:
-        losses = parallel_map(lambda batch: batch.move_to(trial), batches)
-        return sum(losses, start=float((penalty * trial**2).sum() / 2))
-
-    def hessian_times(direction: Floats) -> Floats:
-        products = parallel_map(lambda batch: batch.hessian_times(direction), batches)
-        return sum(products, start=penalty * direction)
-
-    coefficients = np.zeros((class_count, len(penalty)))
-    loss = move_to(coefficients)
-    for _ in range(_MOST_STEPS):
-        gradient = sum(parallel_map(_Batch.gradient, batches), start=penalty * coefficients)
-        if np.abs(gradient).max() <= _TOLERANCE:
-            return coefficients, True
-        step = _conjugate_gradients(hessian_times, -gradient)
-        new_loss = move_to(coefficients + step)
-        while new_loss > loss + _SUFFICIENT_DECREASE * (gradient * step).sum():
-            step /= 2
-            new_loss = move_to(coefficients + step)
-        coefficients = coefficients + step
-        loss = new_loss
-    return coefficients, False
+        log_priors = np.zeros(len(data.outcome.labels))
+        if self.settled(population, seed).balances_classes:
+            log_priors[present] = np.log(data.class_weights()[present] / data.weights.sum())
+        notes = ()
+        if self.ridge == "auto" and ridge and len(present) == 2:
+            notes = ("There are too many columns for plain logistic regression, so it has a ridge penalty of 1.",)
+        return FitResult(LogisticPredictor(encoder, coefficients[1:], coefficients[0], log_priors, is_calibrated), notes)
 
 
-def _conjugate_gradients(multiply: Callable[[Floats], Floats], target: Floats) -> Floats:
-    """A rough x with multiply(x) = target. Damping keeps it short along directions that are nearly flat."""
-    solution = np.zeros_like(target)
-    residual = target
-    direction = target
-    first_squared_residual = np.square(target).sum()
-    squared_residual = first_squared_residual
-    damping = _DAMPING * np.sqrt(first_squared_residual)
-    for _ in range(_MOST_INNER_STEPS):
-        product = multiply(direction) + damping * direction
-        step_length = squared_residual / (direction * product).sum()
-        solution = solution + step_length * direction
-        residual = residual - step_length * product
-        previous_squared_residual = squared_residual
-        squared_residual = np.square(residual).sum()
-        if squared_residual < _INNER_TOLERANCE * first_squared_residual:
-            break
-        direction = residual + squared_residual / previous_squared_residual * direction
-    return solution
+def _can_solve_exactly(data: Dataset, columns: int) -> bool:
+    return data.classes_present() == 2 and columns <= MOST_COLUMNS and not data.is_sparse
+
+
+def _by_quasi_newton(matrix: Matrix, classes: Ints, weights: Floats, ridge: float) -> Floats:
+    """For many classes or columns. It gives the intercepts and then a row per column, with a column per class."""
+    with one_off:
+        from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(C=1 / max(ridge, 1e-12), max_iter=_MOST_ITERATIONS)
+    with serial_blas(), serial_openmp():
+        model.fit(matrix.deviations if isinstance(matrix, SparseMatrix) else matrix, classes, weights)
+        intercepts = model.intercept_ - (model.coef_ @ matrix.base if isinstance(matrix, SparseMatrix) else 0)
+    coefficients = np.vstack([intercepts, model.coef_.T])
+    # Of two classes, scikit-learn gives only the second's.
+    return np.pad(coefficients, [(0, 0), (1, 0)]) if len(intercepts) == 1 else coefficients
