@@ -148,10 +148,12 @@ class Logistic(Classifier):
         log_priors = np.zeros(len(data.outcome.labels))
         if self.settled(population, seed).balances_classes:
             log_priors[present] = np.log(data.class_weights()[present] / data.weights.sum())
-        notes = ()
+        notes: tuple[str, ...] = ()
         if self.ridge == "auto" and ridge and len(present) == 2:
             notes = ("There are too many columns for plain logistic regression, so it has a ridge penalty of 1.",)
-        return FitResult(LogisticPredictor(encoder, coefficients[1:], coefficients[0], log_priors, is_calibrated), notes)
+        return FitResult(
+            LogisticPredictor(encoder, coefficients[1:], coefficients[0], log_priors, is_calibrated), notes
+        )
 
 
 def _can_solve_exactly(data: Dataset, columns: int) -> bool:

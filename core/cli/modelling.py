@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,8 @@ from .options import Work
 
 if TYPE_CHECKING:
     from ..data.loading import Source
+    from ..evaluate import Protocol
+    from ..scoring import Threshold
 
 
 @click.command()
@@ -87,50 +89,84 @@ def reduce(
         say(f"\n{instructions(target, written.rows, files, has_test=test_data is not None)}")
 
 
+def _protocol(
+    cv: int | None, split: float | None, test: str | None, test_where: str | None, test_latest: str | None,
+    test_each: str | None, on_training: bool, repeats: int,
+) -> Protocol:  # fmt: skip
+    from .. import evaluate as measuring
+
+    random_split = split if test_latest is None else None
+    others = (test, test_where, test_latest, test_each, on_training or None)
+    if sum(choice is not None for choice in (cv, random_split, *others)) > 1:
+        raise InputError(
+            "Give only one of --cv, --split, --test, --test-where, --test-latest, --test-each and --on-training."
+        )
+    if repeats != 1 and any(choice is not None for choice in others):
+        raise InputError("--repeats goes with --cv or --split.")
+    if test is not None:
+        return measuring.SeparateFile(test)
+    if test_where is not None:
+        return measuring.RowsWhere(test_where)
+    if test_latest is not None:
+        return measuring.LatestRows(test_latest) if split is None else measuring.LatestRows(test_latest, split)
+    if test_each is not None:
+        return measuring.EachInTurn(test_each)
+    if on_training:
+        return measuring.OnTraining()
+    if split is not None:
+        return measuring.PercentageSplit(split, repeats)
+    return measuring.CrossValidation(10 if cv is None else cv, repeats)
+
+
 @click.command()
 @options.learning("--reduce")
 @click.option("--cv", type=int, metavar="K", help="Stratified K-fold cross-validation. The default, with 10.")
 @click.option("--split", type=float, metavar="PERCENT", help="Train on this percentage and test on the rest.")
 @click.option("--test", metavar="FILE", help="Test on a separate file.")
 @options.test_import
+@click.option("--test-where", metavar="CONDITION", help="Test on the rows that meet it, such as \"site == 'B'\".")
+@click.option("--test-latest", metavar="NAME", help="Test on the latest quarter by this date, or as --split says.")
+@click.option("--test-each", metavar="NAME", help="Test on each value of this column in turn, such as each site.")
 @click.option("--on-training", is_flag=True, help="Test on the training rows.")
 @click.option("--repeats", type=int, default=1, help="Repeat the cross-validation or split.")
 @click.option("--baselines/--no-baselines", default=True, help="With a reducer, also run all rows and a random sample.")
-@click.option("--probabilities", is_flag=True, help="Calibrate probabilities, and give the Brier score.")
+@click.option("--probabilities", is_flag=True, help="Calibrate probabilities, and measure their calibration and use.")
+@click.option("--comparator", is_flag=True, help="Also test logistic regression, and give its odds ratios.")
+@click.option("--importance", is_flag=True, help="Give the AUC lost when each predictor is shuffled.")
+@click.option("--subgroup", "subgroups", metavar="NAME", multiple=True, help="Also give results by this column.")
+@click.option("--predictions", type=options.Output(formats.ROWS), help="Write each tested row's prediction as CSV.")
 @options.threshold
 @options.as_json
 def evaluate(
-    work: Work, cv: int | None, split: float | None, test: str | None, test_import: tuple[str, ...],
-    on_training: bool, repeats: int, baselines: bool, probabilities: bool, threshold: float | None, as_json: bool,
+    work: Work, test: str | None, test_import: tuple[str, ...], baselines: bool, probabilities: bool, comparator: bool,
+    importance: bool, subgroups: tuple[str, ...], predictions: Path | None, threshold: Threshold | None, as_json: bool,
+    **how_to_test: Any,
 ) -> None:  # fmt: skip
     """Measure a classifier, with or without a reducer."""
-    from .. import evaluate as measuring
+    from ..data.saving import write_csv
+    from ..evaluate import Extras
     from ..evaluate.run import Result, run_evaluation
     from ..report.results import Findings
+    from ..report.tested_rows import tested_rows
 
-    if sum(choice is not None for choice in (cv, split, test, on_training or None)) > 1:
-        raise InputError("Give only one of --cv, --split, --test and --on-training.")
-    if repeats != 1 and (test or on_training):
-        raise InputError("--repeats goes with --cv or --split.")
-    protocol: measuring.Protocol = measuring.CrossValidation(10 if cv is None else cv, repeats)
+    protocol = _protocol(test=test, **how_to_test)
     source = None
     rows = None
-    if split is not None:
-        protocol = measuring.PercentageSplit(split, repeats)
-    elif on_training:
-        protocol = measuring.OnTraining()
-    elif test is not None:
-        protocol = measuring.SeparateFile(test)
+    if test is not None:
         source, rows = options.read_test(test, test_import, work.setup, work.data)
+        options.guard_outputs(work.setup.source.file, source.file)
 
     def preview(early: Result, promise: str) -> None:
         note([f"{Findings(early.evaluation, threshold).headline()} {promise} --no-baselines skips it."])
 
     result = run_evaluation(
         work.data, work.setup, work.recipe, protocol, source, rows,
-        baselines=baselines, calibrate=probabilities, threshold=threshold, on_preview=preview,
+        baselines=baselines, calibrate=probabilities, threshold=threshold,
+        extras=Extras(comparator, importance, subgroups), on_preview=preview,
     )  # fmt: skip
     findings = Findings(result.evaluation, threshold)
+    if predictions:
+        write_csv(tested_rows(result, work.data, rows), predictions)
     note(findings.notes())
     if as_json:
         say(json.dumps(findings.json(), indent=2))
@@ -142,7 +178,7 @@ def evaluate(
 @options.learning("--reduce")
 @options.threshold
 @options.output(formats.MODEL)
-def train(work: Work, threshold: float | None, output: Path) -> None:
+def train(work: Work, threshold: Threshold | None, output: Path) -> None:
     """Train on all of FILE and save the model."""
     from ..evaluate import Model
     from ..report.predictions import model_summary

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..data import Attribute, Dataset
     from ..data.loading import Source
     from ..evaluate import Recipe
+    from ..scoring import Threshold
     from ..training.data_setup import DataSetup
 
 Command = Callable[..., None]
@@ -52,15 +53,18 @@ def guard_outputs(*inputs: Path | None) -> None:
             parameter.type.formats.check(path)
 
 
-def _probability(text: str) -> float:
-    if not 0 <= float(text) <= 1:
-        raise ValueError("it must be from 0 to 1")
-    return float(text)
+def _threshold(text: str) -> Threshold:
+    from ..scoring.thresholds import parse_threshold
+
+    return parse_threshold(text)
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threshold = click.option(
-    "--threshold", type=_probability, metavar="P", help="Call a row positive from this probability on."
+    "--threshold",
+    type=_threshold,
+    metavar="P|youden|sensitivity=S",
+    help="Call a row positive from this probability on, or from one chosen inside the training rows.",
 )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..data import Dataset, Kind
+from ..data import Attribute, Dataset, Kind
 from ..data.conversion import converted
 from ..data.groups import groups_of
 from ..data.matching import positions_in
@@ -16,6 +16,9 @@ from ..data.splits import Split
 from ..errors import InputError, counted, quoted
 from ..preprocess.formula import Formula
 from .subgroups import Grouping, check_quotable
+
+_MOST_CODES = 5
+"""A number with no more values than this among the test rows is taken for a site's code, or a year."""
 
 
 class Division(NamedTuple):
@@ -60,15 +63,17 @@ class RowsWhere:
                 attribute = data.attributes[at]
                 check_quotable(data, attribute.name)
                 values = data.column(attribute.name)
-                if not np.isin(values[truths == 1], values[truths == 0]).any() and _is_category(data, attribute.name):
+                tested = values[truths == 1]
+                if _is_site_or_date(attribute, tested) and not np.isin(tested, values[truths == 0]).any():
                     names.append(attribute.name)
         return names
 
     def divide(self, data: Dataset) -> Division:
         truths = Formula(self.condition).truths(data)
-        for side, missing in ((1, "No row meets"), (0, "Every row meets")):
-            if not (truths == side).any():
-                raise InputError(f"{missing} the condition {quoted(self.condition)}, so nothing can be tested.")
+        if not (truths == 1).any():
+            raise InputError(f"No row meets the condition {quoted(self.condition)}, so there are none to test on.")
+        if not (truths == 0).any():
+            raise InputError(f"No row fails the condition {quoted(self.condition)}, so there are none to train on.")
         return _on_new_patients(data, truths, "the others", f"those where {self.condition}")
 
     def __str__(self) -> str:
@@ -115,7 +120,9 @@ class LatestRows:
         shares_before = np.cumsum(counts[:-1]) / counts.sum()
         start = dates[1 + np.abs(shares_before - self.percent / 100).argmin()]
         sides = np.where(np.isnan(values), np.nan, values >= start)
-        return _on_new_patients(data, sides, f"those with {self.column} before {attribute.text(start)}", "the later")
+        return _on_new_patients(
+            data, sides, f"those with {self.column} before {attribute.text(start)}", "the later ones"
+        )
 
     def __str__(self) -> str:
         return f"the latest rows by {self.column}"
@@ -147,7 +154,7 @@ class EachInTurn:
     def divide(self, data: Dataset) -> Division:
         sites = Grouping.of(data, self.column)
         has_site = ~np.isnan(data.column(self.column))
-        splits = []
+        splits: list[Split] = []
         shared = np.zeros(len(data), bool)
         for label, tested in sites.members():
             if has_site[tested[0]]:
@@ -163,10 +170,8 @@ class EachInTurn:
         if not splits:
             raise InputError(f"{quoted(self.column)} has no values.")
         notes = []
-        if shared.any():
-            notes.append(
-                f"Left out of training while the same patient was tested elsewhere: {counted(int(shared.sum()), 'row')}."
-            )
+        if left_out := int(shared.sum()):
+            notes.append(f"Not trained on while the same patient was tested elsewhere: {counted(left_out, 'row')}.")
         if unknown := int(np.count_nonzero(~has_site)):
             notes.append(f"Never tested, for lack of {quoted(self.column)}: {counted(unknown, 'row')}.")
         description = f"Each of the {len(splits)} values of {self.column} was tested by a model trained on the others."
@@ -191,9 +196,9 @@ def _chosen(data: Dataset, name: str) -> str:
     return name
 
 
-def _is_category(data: Dataset, name: str) -> bool:
-    """A site or a date. A measurement such as age stays a predictor, to test how the model extrapolates."""
-    return data.attribute(name).kind is not Kind.NUMERIC
+def _is_site_or_date(attribute: Attribute, tested: Floats) -> bool:
+    """A measurement such as age is neither. It stays a predictor, to test how the model extrapolates."""
+    return attribute.kind is not Kind.NUMERIC or len(np.unique(tested)) <= _MOST_CODES
 
 
 def _with_patient_among(data: Dataset, rows: Mask) -> Mask:
@@ -215,7 +220,6 @@ def _on_new_patients(data: Dataset, sides: Floats, trained_on: str, tested_on: s
         )
     if unknown := int(np.isnan(sides).sum()):
         notes.append(f"Neither trained on nor tested, for a missing value: {counted(unknown, 'row')}.")
-    description = (
-        f"The test rows were {tested_on} ({tested.sum():,}), and the training rows {trained_on} ({training.sum():,})."
-    )
+    description = f"{counted(int(tested.sum()), 'row was', 'rows were')} tested: {tested_on}. "
+    description += f"{counted(int(training.sum()), 'was', 'were')} trained on: {trained_on}."
     return Division([(np.flatnonzero(training), np.flatnonzero(tested))], description, notes)

@@ -31,9 +31,9 @@ class Importance:
 
 
 def permutation_importance(
-    data: Dataset, held_out: HeldOut, pipelines: Sequence[Pipeline], seed: int
+    data: Dataset, names: Sequence[str], held_out: HeldOut, pipelines: Sequence[Pipeline], seed: int
 ) -> tuple[Importance, ...]:
-    """For each predictor, the most important first. `pipelines` has each split's model, and `data` the test rows."""
+    """For each of these columns, the most important first. `pipelines` has each split's model, and `data` the test rows."""
     random = np.random.default_rng(seed)
     all_tests = np.arange(len(held_out.rows))
     tests, weights = weighted_sample(data.take(held_out.rows), all_tests, random)
@@ -58,12 +58,12 @@ def permutation_importance(
     intact = data.take(sample.rows)
     baseline = auc_on(intact)
     found = []
-    for number, attribute in enumerate(data.predictors):
-        report(f"Predictor {number + 1} of {len(data.predictors)}", number / len(data.predictors))
+    for number, name in enumerate(names):
+        report(f"Predictor {number + 1} of {len(names)}", number / len(names))
         # Values come from all the tests: a fold may have one row, and the sample has too many of a rare class.
         donors = np.resize(random.permutation(held_out.rows), len(tests))
-        loss = baseline.change_from(auc_on(_with_values(intact, attribute.name, data.column(attribute.name)[donors])))
-        found.append(Importance(attribute.name, Estimate(loss.value, *loss.interval)))
+        loss = baseline.change_from(auc_on(_with_values(intact, name, data.column(name)[donors])))
+        found.append(Importance(name, Estimate(loss.value, *loss.interval)))
     return tuple(sorted(found, key=lambda each: -each.auc_lost.value))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..data import Dataset
 from ..data.splits import Split, folds, holdout
 from ..errors import InputError
+from .by_column import ByColumn, check_percent
 
 
 def _check_repeats(repeats: int) -> None:
@@ -106,8 +107,7 @@ class PercentageSplit:
 
     def __post_init__(self) -> None:
         _check_repeats(self.repeats)
-        if not isinstance(self.percent, int | float) or not 0 < self.percent < 100:
-            raise InputError(f"The split is the percentage to train on, between 0 and 100, not {self.percent!r}.")
+        check_percent(self.percent)
 
     def splits(self, data: Dataset, seed: int) -> list[Split]:
         """The positions of the training rows and of the test rows, for each repeat."""
@@ -166,4 +166,4 @@ class OnTraining:
 
 
 Resampling = CrossValidation | PercentageSplit
-Protocol = Resampling | SeparateFile | OnTraining
+Protocol = Resampling | ByColumn | SeparateFile | OnTraining

@@ -6,13 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..classify.odds_ratios import OddsRatios
 from ..scoring import HeldOut, Scorecard
+from ..scoring.thresholds import Cutoffs, Threshold, ThresholdRule
 from ..training.recipe import Recipe
+from .importance import Importance
 from .protocols import Protocol
+from .subgroups import Grouping
 
 REDUCED = "Reduced"
 ALL_ROWS = "All rows"
 RANDOM = "Random sample"
+COMPARATOR = "Logistic"
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,22 @@ class Arm:
     """The spec that was really used, with its automatic settings as they were decided."""
     reducers: tuple[str, ...]
     """Likewise, what really chose the rows."""
+    cutoffs: Cutoffs | None = None
+    """The thresholds that each split's training rows chose, if there are probabilities."""
+
+    def thresholds(self, threshold: Threshold | None) -> Floats | None:
+        """The probability that this means in each split, or None if the arm must keep its own decision."""
+        if threshold is None or not self.calibrated:
+            return None
+        if not isinstance(threshold, ThresholdRule):
+            return np.full(len(self.kept_rows), threshold)
+        chosen = self.cutoffs.chosen(threshold) if self.cutoffs else None
+        return None if chosen is None or np.isnan(chosen).any() else chosen
+
+    @property
+    def key(self) -> str:
+        """Its name in JSON and CSV."""
+        return self.name.lower().replace(" ", "_")
 
     @property
     def seconds(self) -> float:
@@ -57,26 +78,47 @@ class Evaluation:
     majority: Ints
     """For each split, the commonest class of its training rows."""
     arms: tuple[Arm, ...]
-    """The recipe's own first."""
+    """The recipe's own first, and then its baselines."""
     notes: tuple[str, ...]
     """Reasons for care."""
     choices: tuple[str, ...]
     """What was decided automatically."""
     valid: bool
+    row_ids: Ints | None = None
+    """For each test, its row's number in the file. Results of format 1 have none."""
+    withheld: tuple[str, ...] = ()
+    """The columns that chose the test rows, and so were not used as predictors."""
+    sites: Grouping | None = None
+    """Each test's site, if each was tested in turn."""
+    subgroups: tuple[Grouping, ...] = ()
+    comparator: Arm | None = None
+    odds_ratios: OddsRatios | None = None
+    importances: tuple[Importance, ...] = ()
+
+    @property
+    def groupings(self) -> list[Grouping]:
+        return [*filter(None, [self.sites]), *self.subgroups]
+
+    @property
+    def all_arms(self) -> list[Arm]:
+        """With the comparator last."""
+        return [*self.arms, *filter(None, [self.comparator])]
 
     def arm(self, name: str) -> Arm | None:
         return next((arm for arm in self.arms if arm.name == name), None)
 
     @cached_property
     def held_out(self) -> HeldOut:
-        test_to_training = len(self.rows) / int(self.training_rows.sum())
+        # Sites differ in size and in patients, so their scatter is not the luck of training. Pooling allows for it.
+        test_to_training = 0.0 if self.sites else len(self.rows) / int(self.training_rows.sum())
         return HeldOut(self.truth, self.weights, self.rows, self.patients, self.split_of, test_to_training)
 
     @cached_property
     def scorecards(self) -> dict[str, Scorecard]:
         """By the arm's name, at the classifier's own decision."""
         return {
-            arm.name: Scorecard(self.held_out, arm.predicted, arm.log_probabilities, self.positive) for arm in self.arms
+            arm.name: Scorecard(self.held_out, arm.predicted, arm.log_probabilities, self.positive)
+            for arm in self.all_arms
         }
 
     @property

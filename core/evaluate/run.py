@@ -8,11 +8,14 @@ from datetime import datetime
 
 from ..data import Dataset
 from ..data.loading import Source
+from ..preprocess import SetRole
 from ..preprocess.history import replayed
+from ..scoring import Threshold
 from ..training.carried import in_terms_of
 from ..training.data_setup import DataSetup
 from ..training.recipe import Recipe
 from .evaluation import Preview, evaluate
+from .extras import Extras
 from .protocols import Protocol, SeparateFile
 from .result import Evaluation
 
@@ -26,11 +29,19 @@ class Result:
     made: str
     """When, in ISO form."""
     test_source: Source | None = None
-    threshold: float | None = None
+    threshold: Threshold | None = None
     test_fingerprint: str = ""
     name: str = ""
     """The user's own, if any."""
     in_report: bool = True
+
+    @property
+    def model_setup(self) -> DataSetup:
+        """The setup of the model that was tested: a column that chose the test rows is no predictor of it."""
+        if not self.evaluation.withheld:
+            return self.setup
+        ignoring = SetRole(attributes=self.evaluation.withheld, to="ignored")
+        return replace(self.setup, history=(*self.setup.history, ignoring))
 
 
 def run_evaluation(
@@ -43,7 +54,8 @@ def run_evaluation(
     *,
     baselines: bool,
     calibrate: bool,
-    threshold: float | None,
+    threshold: Threshold | None,
+    extras: Extras | None = None,
     on_preview: Callable[[Result, str], None] | None = None,
 ) -> Result:
     """`data` has been through the setup. `test_data` is as it was read, and counts only with `SeparateFile`.
@@ -68,4 +80,6 @@ def run_evaluation(
         if on_preview:
             on_preview(result_of(preview.evaluation), preview.promise)
 
-    return result_of(evaluate(data, recipe, protocol, test, baselines=baselines, calibrate=calibrate, on_preview=show))
+    return result_of(
+        evaluate(data, recipe, protocol, test, baselines=baselines, calibrate=calibrate, extras=extras, on_preview=show)
+    )

@@ -7,17 +7,59 @@ from ..data.outcomes import outcome_named
 from ..errors import InputError, quoted
 from ..evaluate import Evaluation
 from ..evaluate.result import ALL_ROWS, RANDOM, Arm, gains
-from ..scoring import Change, Scorecard, Statistic
+from ..evaluate.subgroups import Grouping
+from ..scoring import Change, Scorecard, Statistic, Threshold, ThresholdRule
+from ..scoring.pooling import Pooled, pooled_auc
+from ..scoring.thresholds import TOO_FEW_CASES
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """The recipe's own measures at each site, or in each subgroup."""
+
+    name: str
+    title: str
+    cards: list[tuple[str, Scorecard]]
+    """With each one's label."""
+    overall: Statistic
+    """The AUC of all the tests together."""
+    pooled: Pooled | None
+    """For sites only, if enough of them are large enough."""
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
     evaluation: Evaluation
-    threshold: float | None = None
+    threshold: Threshold | None = None
 
     def __post_init__(self) -> None:
         if self.threshold is not None and not self.own.calibrated:
             raise InputError("A threshold needs probabilities, and the training rows are reduced or too few for any.")
+        if self.threshold is not None and self.own.thresholds(self.threshold) is None:
+            raise InputError(TOO_FEW_CASES)
+
+    @property
+    def arms(self) -> list[Arm]:
+        """The recipe's own, its baselines and the comparator."""
+        return self.evaluation.all_arms
+
+    @property
+    def with_risks(self) -> list[Arm]:
+        return [arm for arm in self.arms if arm.calibrated]
+
+    def arm_title(self, arm: Arm) -> str:
+        """With no reducer to tell arms apart by, the recipe's own goes by its classifier."""
+        recipe = self.evaluation.recipe
+        return recipe.classifier.title if arm is self.own and not recipe.reducers else arm.name
+
+    @property
+    def mean_threshold(self) -> float | None:
+        """As it was given, or the mean of what its rule chose in each split."""
+        if not isinstance(self.threshold, ThresholdRule):
+            return self.threshold
+        thresholds = self.own.thresholds(self.threshold)
+        assert thresholds is not None
+        return float(thresholds.mean())
 
     @property
     def own(self) -> Arm:
@@ -35,7 +77,14 @@ class Reading:
     def decision(self) -> str:
         if self.threshold is None:
             return "the classifier's own decision"
+        if isinstance(self.threshold, ThresholdRule):
+            rule = f"chosen in training {self.threshold.in_words()}"
+            return f"called from a probability of about {self.mean_threshold:.2g}, {rule}"
         return f"called from a probability of {self.threshold:g}"
+
+    @property
+    def auc_name(self) -> str:
+        return "Mean AUC" if self.has_many_classes else "AUC"
 
     @property
     def has_many_classes(self) -> bool:
@@ -45,14 +94,26 @@ class Reading:
     def cards(self) -> dict[str, Scorecard]:
         """Each arm's measures at the threshold."""
         cards = dict(self.evaluation.scorecards)
-        for arm in self.evaluation.arms:
-            if self.threshold is not None and arm.calibrated:
-                cards[arm.name] = cards[arm.name].at_threshold(self.threshold)
+        for arm in self.arms:
+            if (thresholds := arm.thresholds(self.threshold)) is not None:
+                cards[arm.name] = cards[arm.name].at_threshold(thresholds[self.evaluation.split_of])
         return cards
 
     @property
     def card(self) -> Scorecard:
         return self.cards[self.own.name]
+
+    @cached_property
+    def breakdowns(self) -> list[Breakdown]:
+        """The sites first, if there are any."""
+        return [self._breakdown(grouping) for grouping in self.evaluation.groupings]
+
+    def _breakdown(self, grouping: Grouping) -> Breakdown:
+        cards = [(label, self.card.among(tests)) for label, tests in grouping.members()]
+        if grouping is not self.evaluation.sites:
+            return Breakdown(grouping.name, f"By {grouping.name}", cards, self.card.auc, None)
+        pooled = pooled_auc([card.auc for _, card in cards])
+        return Breakdown(grouping.name, f"Each {grouping.name} in turn", cards, self.card.auc, pooled)
 
     def change(self, measure: str, baseline: Arm) -> Change:
         own: Statistic = getattr(self.card, measure)
@@ -60,7 +121,7 @@ class Reading:
 
     def gains(self, arm: Arm) -> tuple[float, float] | None:
         full = self.evaluation.arm(ALL_ROWS)
-        if full is None or arm is full:
+        if full is None or arm is full or arm is self.evaluation.comparator:
             return None
         return gains(
             arm.seconds, self.cards[arm.name].accuracy.value, full.seconds, self.cards[ALL_ROWS].accuracy.value
@@ -90,7 +151,7 @@ class Reading:
 
     def cautions(self) -> list[str]:
         cautions = list(self.evaluation.notes)
-        if self.threshold is not None and not all(arm.calibrated for arm in self.evaluation.arms):
+        if self.threshold is not None and any(arm.thresholds(self.threshold) is None for arm in self.arms):
             cautions.append("A baseline without probabilities keeps the classifier's own decision.")
         return cautions
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 
-from ..evaluate.result import ALL_ROWS, Arm
-from ..scoring import Statistic
+from ..evaluate.result import ALL_ROWS, COMPARATOR, Arm
+from ..scoring import Estimate, Statistic
 from .reading import Reading
 from .table import UNDEFINED, Table, count, decimal, duration, percent
+from .validation_tables import span
 
 
 def percent_interval(measure: Statistic) -> str:
@@ -16,16 +17,16 @@ def percent_interval(measure: Statistic) -> str:
 
 
 def decimal_interval(measure: Statistic) -> str:
-    low, high = measure.interval
-    return UNDEFINED if math.isnan(low) else f"{low:.3f}–{high:.3f}"
+    return span(measure.interval, ".3f")
 
 
 def summary_table(reading: Reading) -> Table:
     evaluation = reading.evaluation
-    columns = [_summary_column(reading, arm) for arm in evaluation.arms]
+    columns = [_summary_column(reading, arm) for arm in reading.arms]
     rows = [(name, *(column[name] for column in columns)) for name in columns[0]]
     per_fold = " (rows and times are means per fold)" if len(evaluation.training_rows) > 1 else ""
-    return Table(f"Summary{per_fold}", ["", *reading.cards], [row for row in rows if any(row[1:])])
+    names = [reading.arm_title(arm) if evaluation.comparator else arm.name for arm in reading.arms]
+    return Table(f"Summary{per_fold}", ["", *names], [row for row in rows if any(row[1:])])
 
 
 def _summary_column(reading: Reading, arm: Arm) -> dict[str, str]:
@@ -45,8 +46,9 @@ def _summary_column(reading: Reading, arm: Arm) -> dict[str, str]:
         "Specificity": percent(card.specificity.value),
         "Balanced accuracy": percent(card.balanced_accuracy.value),
         "Kappa": decimal(card.confusion.kappa),
+        "MCC": decimal(card.confusion.mcc),
         "Brier score": decimal(card.brier.value) if arm.calibrated else "",
-        "Time to reduce": "" if arm.name == ALL_ROWS else duration(arm.reduce_seconds.mean()),
+        "Time to reduce": "" if arm.name in (ALL_ROWS, COMPARATOR) else duration(arm.reduce_seconds.mean()),
         "Time to tune and train": duration(arm.train_seconds.mean()),
         "Time to predict": duration(arm.predict_seconds.mean()),
         "Time saved (PG)": percent(gains[0]) if gains else "",
@@ -61,12 +63,20 @@ def clinical_table(reading: Reading) -> Table:
     for name, rate in card.confusion.rates(card.positive)._asdict().items():
         counts = f"{count(rate.hits)} of {count(rate.total)}"
         rows.append([titles[name], percent(rate.value, 1), percent_interval(getattr(card, name)), counts])
+    rows.append(_estimate_row("Likelihood ratio, positive", card.positive_likelihood_ratio))
+    rows.append(_estimate_row("Likelihood ratio, negative", card.negative_likelihood_ratio))
     rows.append(["AUC", decimal(card.auc.value), decimal_interval(card.auc), ""])
     if reading.own.calibrated:
         rows.append(["Brier score", decimal(card.brier.value), decimal_interval(card.brier), ""])
-        rows.append(["Calibration slope", decimal(card.calibration_slope.value, ".2f"), "", ""])
+        rows.append(_estimate_row("Calibration slope", card.calibration_slope))
+        rows.append(_estimate_row("Calibration intercept", card.calibration_intercept))
+        rows.append(_estimate_row("Observed / expected", card.observed_over_expected))
     header = reading.own.name if reading.evaluation.recipe.reducers else "Value"
     return Table(f"{reading.outcome} ({reading.decision})", ["", header, "95% interval", "Rows"], rows)
+
+
+def _estimate_row(title: str, estimate: Estimate) -> list[str]:
+    return [title, decimal(estimate.value, "z.2f").replace("inf", "∞"), span(estimate.interval).replace("inf", "∞"), ""]
 
 
 def class_table(reading: Reading) -> Table:

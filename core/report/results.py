@@ -3,11 +3,21 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..evaluate.protocols import Resampling
 from ..evaluate.result import ALL_ROWS, RANDOM, Arm
 from .findings_json import findings_json
 from .reading import Reading
 from .result_tables import class_table, clinical_table, confusion_table, decimal_interval, summary_table
 from .table import Table, count, decimal, percent
+from .validation_tables import (
+    breakdown_table,
+    comparator_table,
+    importance_table,
+    net_benefit_table,
+    odds_ratio_table,
+    p_text,
+    span,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,7 +28,7 @@ class Findings(Reading):
     ----------
     evaluation : Evaluation
         From `parelab.core.evaluate.evaluate`.
-    threshold : float, optional
+    threshold : float or ThresholdRule, optional
         The probability from which a row is called positive, in every table and for the baselines too. The
         evaluation must have been calibrated. By default the classifier's own decision stands.
 
@@ -38,16 +48,17 @@ class Findings(Reading):
         """The result in a few sentences: any warning, discrimination, accuracy, and the cost of reducing."""
         evaluation = self.evaluation
         card = self.card
-        auc = f"{self._auc_name} {decimal(card.mean_auc.value)} ({decimal_interval(card.mean_auc)})"
+        auc = f"{self.auc_name} {decimal(card.mean_auc.value)} ({decimal_interval(card.mean_auc)})"
         source = ""
         if evaluation.recipe.reducers:
             source = f", from {percent(self.own.kept_rows.sum() / evaluation.training_rows.sum(), 1)} of the rows"
         rates = card.confusion.rates(card.positive)
         threshold = "" if self.threshold is None else f", {self.decision}"
+        how = "by" if isinstance(evaluation.protocol, Resampling) else "on"
         sentences = [
             *self.warnings(),
             f"{self.outcome}{threshold}.",
-            f"{auc} and {percent(card.accuracy.value)} right by {evaluation.protocol}{source}.",
+            f"{auc} and {percent(card.accuracy.value)} right {how} {evaluation.protocol}{source}.",
             f"It finds {_hits(*rates.sensitivity)} positive rows, and clears {_hits(*rates.specificity)} others.",
             f"Always guessing the commonest class gets {percent(evaluation.majority_accuracy)} right.",
         ]
@@ -57,11 +68,14 @@ class Findings(Reading):
             sentences.append(f"Against all rows: {self._changes(full)}; {speed}, reduction included.")
         if random := evaluation.arm(RANDOM):
             sentences.append(f"Against a random sample: {self._changes(random)}.")
+        if comparator := evaluation.comparator:
+            change = self.change("mean_auc", comparator)
+            p_value = p_text(change.p_value)
+            relation = p_value.replace("<", "< ") if p_value.startswith("<") else f"= {p_value}"
+            sentences.append(f"Against logistic regression: {change.in_points()} points of AUC (p {relation}).")
+        if evaluation.sites and (pooled := self.breakdowns[0].pooled):
+            sentences.append(f"At a new {evaluation.sites.name}, expect an AUC of {span(pooled.new_site, '.3f')}.")
         return " ".join(sentences)
-
-    @property
-    def _auc_name(self) -> str:
-        return "Mean AUC" if self.has_many_classes else "AUC"
 
     def _changes(self, baseline: Arm) -> str:
         return (
@@ -70,7 +84,28 @@ class Findings(Reading):
         )
 
     def tables(self) -> list[Table]:
+        """All that it has."""
+        return [*self.usual_tables(), *self.breakdown_tables(), *self.further_tables().values()]
+
+    def usual_tables(self) -> list[Table]:
         return [make(self) for make in (summary_table, clinical_table, class_table, confusion_table)]
+
+    def breakdown_tables(self) -> list[Table]:
+        return [breakdown_table(self, breakdown) for breakdown in self.breakdowns]
+
+    def further_tables(self) -> dict[str, Table]:
+        """Those of "comparator", "net_benefit", "odds_ratios" and "importance" that the result has."""
+        evaluation = self.evaluation
+        tables = {}
+        if evaluation.comparator:
+            tables["comparator"] = comparator_table(self, evaluation.comparator)
+        if self.own.calibrated:
+            tables["net_benefit"] = net_benefit_table(self)
+        if evaluation.odds_ratios:
+            tables["odds_ratios"] = odds_ratio_table(self, evaluation.odds_ratios)
+        if evaluation.importances:
+            tables["importance"] = importance_table(self, evaluation.importances)
+        return tables
 
     def json(self) -> dict[str, Any]:
         """What `parelab evaluate --json` prints."""

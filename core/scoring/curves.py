@@ -74,3 +74,11 @@ def highest_useful_threshold(card: Scorecard) -> float:
     """Where a decision curve ends: past the prevalence, and past nearly all the predicted risks."""
     highest = max(float(np.quantile(card.probabilities, 0.99)), 2 * card.prevalence.value, 1e-4)
     return min(highest, 0.95)
+
+
+def round_thresholds(card: Scorecard) -> Floats:
+    """A few round probabilities that span the decision curve."""
+    highest = highest_useful_threshold(card)
+    steps = np.outer(10.0 ** np.arange(-5, 0), [1, 2, 5]).ravel()
+    step = steps[steps >= highest / 10][0]
+    return np.arange(1, int(highest / step) + 1) * float(step)

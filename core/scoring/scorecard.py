@@ -136,9 +136,10 @@ class Scorecard:
     def prevalence(self) -> Statistic:
         return self.held_out.ratio(self.is_case)
 
-    @cached_property
-    def mean_probability(self) -> Statistic:
-        return self.held_out.ratio(self.probabilities, is_count=False)
+    @property
+    def observed_over_expected(self) -> Estimate:
+        """The positive rows over the sum of the predicted risks."""
+        return self.prevalence.ratio_to(self.held_out.ratio(self.probabilities, is_count=False))
 
     @property
     def calibration_slope(self) -> Estimate:

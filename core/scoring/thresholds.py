@@ -12,6 +12,8 @@ from ..arrays import Floats, Ints
 from ..errors import InputError, quoted
 from .curves import called_from_each_level
 
+TOO_FEW_CASES = "A threshold cannot be chosen: the training rows have too few positive patients to hold any out."
+
 _STEPS = 200
 """A target sensitivity is rounded up to a multiple of 1 / this."""
 _ROUNDING = 1e-9

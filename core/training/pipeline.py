@@ -9,17 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from ..classify import Classifier, Predictor
+from ..classify import Classifier, Population, Predictor
 from ..classify.base import check_learnable
 from ..data import Dataset
+from ..errors import InputError
 from ..preprocess import Transform
 from ..progress import part, stage
 from ..reduce import Reducer, Reduction, Task
 from ..runtime.timing import stopwatch
 from ..scoring.calibration import Calibration
+from ..scoring.thresholds import TOO_FEW_CASES, Cutoffs, Threshold, ThresholdRule
 from .carried import CarriedSteps
 from .implied_steps import with_implied_steps
-from .probabilities import calibrated
+from .probabilities import GivesRisks, calibrated
 from .recipe import Recipe
 
 
@@ -59,6 +61,16 @@ class TrainingRun(NamedTuple):
     train_seconds: float
     """Steps and tuning included."""
     notes: tuple[str, ...]
+    cutoffs: Cutoffs | None = None
+    """For each class, the thresholds that its training rows chose, if there are probabilities."""
+
+    def threshold_for(self, threshold: Threshold | None, positive: int) -> float | None:
+        """The probability that a rule chose. A probability, or none, stands as it is."""
+        if not isinstance(threshold, ThresholdRule):
+            return threshold
+        if self.cutoffs is None or np.isnan(chosen := self.cutoffs.chosen(threshold)[positive]):
+            raise InputError(TOO_FEW_CASES)
+        return float(chosen)
 
 
 def prepare(data: Dataset, recipe: Recipe) -> TrainingSet:
@@ -133,6 +145,11 @@ class Trainer:
     def classifier(self) -> Classifier:
         return self._task.classifier
 
+    @property
+    def population(self) -> Population:
+        """All the training rows, after the steps."""
+        return self._task.population
+
     def self_contained(self, kept: Dataset) -> Dataset:
         """The kept rows, with all that is needed to train on them without the others."""
         steps = CarriedSteps.parse(self._raw.steps)
@@ -180,15 +197,19 @@ class Trainer:
 
         used = replace(self._recipe, classifier=self.classifier, reducers=rows.reducers)
         pipeline = Pipeline(self._transforms, predictor, None)
+        cutoffs = None
         if calibrate and not self._raw.reduced_by:
+            own = predictor.calibration if isinstance(predictor, GivesRisks) else None
             with stage("Calibrating probabilities", trained_at, 1):
-                calibration = calibrated(
-                    pipeline.scores, self._raw, lambda rows: train(rows, used).pipeline.scores, used.seed
+                probabilities = calibrated(
+                    pipeline.scores, self._raw, lambda rows: train(rows, used).pipeline.scores, used.seed, own
                 )
-            pipeline = replace(pipeline, calibration=calibration)
+            if probabilities:
+                pipeline = replace(pipeline, calibration=probabilities.calibration)
+                cutoffs = probabilities.cutoffs
         kept_rows = len(rows.reduction.data)
         notes = (*rows.reduction.notes, *self._task.population.cautions(), *notes)
-        return TrainingRun(pipeline, used, kept_rows, rows.seconds, train_seconds, notes)
+        return TrainingRun(pipeline, used, kept_rows, rows.seconds, train_seconds, notes, cutoffs)
 
 
 def _transformed(data: Dataset, transforms: tuple[Transform, ...]) -> Dataset:

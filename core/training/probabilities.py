@@ -4,10 +4,13 @@
    which differ from one draw of kept rows to the next, but it is too confident about rows learned by heart.
 2. Copies of the model, each without some patients, go through the same. How their probabilities fare on those
    held-out patients gives the correction.
+
+The same held-out probabilities choose thresholds, so that no test row has a say in one.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from ..errors import InputError
 from ..progress import part
 from ..scoring.calibration import Calibration
 from ..scoring.held_out import patients_of
+from ..scoring.thresholds import Cutoffs
 
 Scorer = Callable[[Dataset], Floats]
 
@@ -27,8 +31,27 @@ _MOST_ROWS = 12_000
 """For each of the fits."""
 
 
-def calibrated(scorer: Scorer, data: Dataset, train_copy: Callable[[Dataset], Scorer], seed: int) -> Calibration | None:
-    """None if too few patients can be spared. Scores are then reported as scores, never as risks."""
+@runtime_checkable
+class GivesRisks(Protocol):
+    """A predictor whose scores may be sound log-odds already, as a logistic regression's are."""
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """The map from its scores to its own probabilities, if those need no calibrating."""
+
+
+class Probabilities(NamedTuple):
+    calibration: Calibration
+    cutoffs: Cutoffs
+
+
+def calibrated(
+    scorer: Scorer, data: Dataset, train_copy: Callable[[Dataset], Scorer], seed: int, own: Calibration | None = None
+) -> Probabilities | None:
+    """None if too few patients can be spared. Scores are then reported as scores, never as risks.
+
+    A model's `own` calibration takes the place of both stages.
+    """
     if not can_hold_out(data, 2):
         return None
     random = np.random.default_rng(seed)
@@ -37,7 +60,7 @@ def calibrated(scorer: Scorer, data: Dataset, train_copy: Callable[[Dataset], Sc
     patient_count = int(patients.max()) + 1
     fold_count = min(patient_count, int(np.clip(3000 // patient_count, 3, 10)))
     splits = validation_splits(data, fold_count, _ENOUGH_HELD_OUT, random)
-    rows, weights = _sample(data, np.concatenate([test for _, test in splits]), random)
+    rows, weights = weighted_sample(data, np.concatenate([test for _, test in splits]), random)
     first_stage = np.empty((len(rows), len(data.outcome.labels)))
     for number, (training, test) in enumerate(splits):
         seen = data.take(training)
@@ -47,17 +70,22 @@ def calibrated(scorer: Scorer, data: Dataset, train_copy: Callable[[Dataset], Sc
         except InputError:
             return None
         places = np.flatnonzero(np.isin(rows, test))
-        first_stage[places] = _on_own_rows(copy, seen, random).log_probabilities(copy(data.take(rows[places])))
-    correction = Calibration.fit(first_stage, data.classes[rows], weights, patients[rows])
-    return replace(_on_own_rows(scorer, data, random), correction=correction)
+        of_copy = own or _on_own_rows(copy, seen, random)
+        first_stage[places] = of_copy.log_probabilities(copy(data.take(rows[places])))
+    classes = data.classes[rows]
+    if own:
+        return Probabilities(own, Cutoffs.of(first_stage, classes, weights))
+    correction = Calibration.fit(first_stage, classes, weights, patients[rows])
+    cutoffs = Cutoffs.of(correction.log_probabilities(first_stage), classes, weights)
+    return Probabilities(replace(_on_own_rows(scorer, data, random), correction=correction), cutoffs)
 
 
 def _on_own_rows(scorer: Scorer, data: Dataset, random: np.random.Generator) -> Calibration:
-    rows, weights = _sample(data, np.arange(len(data)), random)
+    rows, weights = weighted_sample(data, np.arange(len(data)), random)
     return Calibration.fit(scorer(data.take(rows)), data.classes[rows], weights, patients_of(data)[rows])
 
 
-def _sample(data: Dataset, rows: Ints, random: np.random.Generator) -> tuple[Ints, Floats]:
+def weighted_sample(data: Dataset, rows: Ints, random: np.random.Generator) -> tuple[Ints, Floats]:
     """Some of the rows, with as many of a rare class as there are, and weights that restore each class's share."""
     drawn = thinned(data, rows, _MOST_ROWS, balanced=True, random=random)
     classes = data.classes[drawn]

@@ -14,7 +14,8 @@ from ..experiments import METRICS, cell_names
 from ..results import Findings
 from .style import NEUTRAL, colour, ink, legend, marker, short
 
-_LINE_STYLES = ("-", "--", ":")
+LINE_STYLES = ("-", "--", ":", "-.")
+"""For a result's arms."""
 _VERDICT_STYLES = {"acceptable": 0, "inconclusive": 7, "worse": 5, "no better than guessing": 1}
 """The index of each verdict's colour and marker."""
 _MOST_CURVE_POINTS = 1500
@@ -29,12 +30,12 @@ def _positive(findings: Findings) -> str:
 def draw_curves(figure: Figure, findings: Findings) -> None:
     """The ROC and precision-recall curves of each arm."""
     roc, precision = figure.subplots(1, 2)
-    arms = findings.evaluation.arms
+    arms = findings.arms
     handles: list[Artist] = []
     for number, arm in enumerate(arms):
         curve = Curve.of(findings.cards[arm.name])
         shown = np.unique(np.linspace(0, len(curve.sensitivity) - 1, _MOST_CURVE_POINTS).astype(int))
-        line_style = _LINE_STYLES[number]
+        line_style = LINE_STYLES[number]
         sensitivity = curve.sensitivity[shown]
         handles += roc.plot(curve.false_positive_rate[shown], sensitivity, line_style, color=colour(number))
         precision.plot(sensitivity, curve.precision[shown], line_style, color=colour(number))
@@ -42,7 +43,7 @@ def draw_curves(figure: Figure, findings: Findings) -> None:
     label = _positive(findings)
     roc.set(xlabel="1 − specificity", ylabel=f"Sensitivity for {label}", **_UNIT_SQUARE)
     precision.set(xlabel=f"Recall of {label}", ylabel="Precision", **_UNIT_SQUARE)
-    figure.legend(handles, [arm.name for arm in arms], loc="outside upper left", ncols=3)
+    figure.legend(handles, list(map(findings.arm_title, arms)), loc="outside upper left", ncols=4)
 
 
 def draw_calibration(figure: Figure, findings: Findings) -> None:
@@ -52,14 +53,28 @@ def draw_calibration(figure: Figure, findings: Findings) -> None:
         axes.set_axis_off()
         axes.text(0.5, 0.5, "This result has scores, not probabilities.", ha="center")
         return
-    tenths = reliability(findings.card)
-    observed = np.array([share.value for _, share in tenths])
-    predicted = [mean for mean, _ in tenths]
-    interval_ends = np.array([share.interval for _, share in tenths]).T
-    half_widths = np.abs(interval_ends - observed)
-    axes.plot([0, 1], [0, 1], color=NEUTRAL, linewidth=0.7)
-    axes.errorbar(predicted, observed, yerr=half_widths, marker="o", markersize=4, color=colour(0))
-    axes.set(xlabel=f"Predicted probability of {_positive(findings)}", ylabel="Observed share", **_UNIT_SQUARE)
+    handles: dict[str, Artist] = {}
+    top = 0.0
+    for number, arm in enumerate(findings.arms):
+        if arm.calibrated and arm in (findings.own, findings.evaluation.comparator):
+            tenths = reliability(findings.cards[arm.name])
+            observed = np.array([share.value for _, share in tenths])
+            predicted = [mean for mean, _ in tenths]
+            interval_ends = np.array([share.interval for _, share in tenths]).T
+            half_widths = np.abs(interval_ends - observed)
+            form = marker(number) + LINE_STYLES[number]
+            drawn = axes.errorbar(predicted, observed, half_widths, fmt=form, markersize=4, color=colour(number))
+            handles[findings.arm_title(arm)] = drawn.lines[0]
+            top = max(top, *predicted, interval_ends.max())
+    # With a rare outcome, every point would lie in one corner of the unit square.
+    top = min(1.0, 1.05 * top)
+    limits = (-0.01 * top, 1.01 * top)
+    axes.plot([0, top], [0, top], color=NEUTRAL, linewidth=0.7)
+    axes.set(
+        xlabel=f"Predicted probability of {_positive(findings)}", ylabel="Observed share", xlim=limits, ylim=limits
+    )
+    if len(handles) > 1:
+        legend(axes, list(handles.values()), list(handles))
 
 
 def draw_trade_off(figure: Figure, result: TradeOff) -> dict[Line2D, list[Point]]:

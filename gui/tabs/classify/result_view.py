@@ -1,23 +1,29 @@
 """One result, in full."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from ....core.evaluate.cautions import NOT_VALID
 from ....core.evaluate.run import Result
 from ....core.report.commands import evaluate_command
 from ....core.report.figures.results import draw_calibration, draw_curves
+from ....core.report.figures.validation import draw_decision_curve
 from ....core.report.results import Findings
 from ....core.report.table import Table
 from ...jobs import Job
 from ...services import Services
-from ...widgets.basic import Notice, column, configured, label, row, tabs
+from ...widgets.basic import Notice, column, label, row, tabs
 from ...widgets.command import CommandLine
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
+from .threshold import ThresholdForm
+from .validation_pages import GroupsPage, NotedTable, PredictorsPage
+
+_OPTIONAL_PAGES = ("Net benefit", "Comparator", "Groups", "Predictors")
 
 
 class _Wording(NamedTuple):
@@ -26,10 +32,18 @@ class _Wording(NamedTuple):
     headline: str
     is_warning: bool
     tables: list[Table]
+    breakdowns: list[Table]
+    further: dict[str, Table]
 
     @classmethod
     def of(cls, findings: Findings) -> "_Wording":
-        return cls(findings.headline(), bool(findings.warnings()), findings.tables())
+        return cls(
+            findings.headline(),
+            bool(findings.warnings()),
+            findings.usual_tables(),
+            findings.breakdown_tables(),
+            findings.further_tables(),
+        )
 
 
 class ResultView(QWidget):
@@ -49,24 +63,29 @@ class ResultView(QWidget):
         self.clinical = TableView(services, "Clinical measures")
         self.curves = PlotView(services, "ROC and precision–recall curves")
         self.calibration = PlotView(services, "Calibration")
-        self.own_threshold = QCheckBox("Choose the threshold myself")
-        self._threshold_text = label(look="muted", wrap=True)
-        self.threshold = configured(
-            QSlider(Qt.Orientation.Horizontal), minimum=1, maximum=99, accessibleName="Threshold"
-        )
+        self.threshold = ThresholdForm()
+        self.comparison = NotedTable(services, "Against logistic regression")
+        self.net_benefit = NotedTable(services, "Net benefit")
+        self.decision_curve = PlotView(services, "Decision curve")
+        self.groups = GroupsPage(services)
+        self.predictors = PredictorsPage(services)
         self.command = CommandLine()
-        clinical = column((self.clinical, 1), self.own_threshold, self.threshold, self._threshold_text)
+        clinical = column((self.clinical, 1), self.threshold)
         self.pages = tabs({
             "Summary": row((self.summary, 4), (self.confusion, 3)),
             "Clinical": row((clinical, 1), (self.calibration, 1)),
             "By class": column(self.classes),
             "Curves": column(self.curves),
+            "Net benefit": row((self.net_benefit, 2), (self.decision_curve, 3)),
+            "Comparator": column(self.comparison),
+            "Groups": column(self.groups),
+            "Predictors": column(self.predictors),
         })  # fmt: skip
         self.setLayout(column(self.warning, self.headline, self.notes, self.choices, (self.pages, 1), self.command))
         self.headline.say("Choose a classifier and press Classify.")
         self.pages.setEnabled(False)
-        self.own_threshold.clicked.connect(self._announce_threshold)
-        self.threshold.valueChanged.connect(self._announce_threshold)
+        self._show_pages(())
+        self.threshold.changed.connect(self.threshold_changed)
 
     def show_result(self, result: Result, staleness: str) -> None:
         evaluation = result.evaluation
@@ -79,7 +98,7 @@ class ResultView(QWidget):
             return
         self.findings = findings = Findings(evaluation, result.threshold)
         self.command.show_command(evaluate_command(result))
-        self._show_threshold(findings)
+        self.threshold.show_findings(findings)
         if old is None or old.evaluation is not evaluation:
             self.pages.setEnabled(False)  # Or the figures of another result would pass for this one's.
             self.headline.say("Scoring…")
@@ -95,28 +114,26 @@ class ResultView(QWidget):
             (self.summary, self.clinical, self.classes, self.confusion), wording.tables, strict=True
         ):
             view.show_table(table)
+        further = wording.further
+        self.net_benefit.show_table(further.get("net_benefit"))
+        self.comparison.show_table(further.get("comparator"))
+        self.groups.show_breakdowns(findings.breakdowns, wording.breakdowns)
+        self.predictors.show_findings(findings, further.get("odds_ratios"), further.get("importance"))
+        has_content = {
+            "Net benefit": "net_benefit" in further,
+            "Comparator": "comparator" in further,
+            "Groups": bool(wording.breakdowns),
+            "Predictors": "odds_ratios" in further or "importance" in further,
+        }
+        self._show_pages([title for title, shown in has_content.items() if shown])
         if not self.pages.isEnabled():
             self.pages.setEnabled(True)
             self.curves.show_drawing(partial(draw_curves, findings=findings))
             self.calibration.show_drawing(partial(draw_calibration, findings=findings))
+            self.decision_curve.show_drawing(partial(draw_decision_curve, findings=findings))
 
-    def _show_threshold(self, findings: Findings) -> None:
-        arm = findings.own
-        chosen = findings.threshold
-        self.own_threshold.setEnabled(arm.calibrated)
-        self.own_threshold.setChecked(chosen is not None)
-        self.threshold.setVisible(chosen is not None)
-        with QSignalBlocker(self.threshold):
-            self.threshold.setValue(round(100 * (chosen or arm.own_threshold)))
-        if not arm.calibrated:
-            text = "This result has scores, not probabilities, so there is no threshold to set."
-        elif chosen is not None:
-            text = "A threshold chosen on these results flatters them a little. Confirm it on new data."
-        elif findings.has_many_classes:
-            text = "The classifier's own decision is the class with the best score."
-        else:
-            text = f"The classifier's own decision amounts to a probability of about {arm.own_threshold:.2f}."
-        self._threshold_text.setText(text)
-
-    def _announce_threshold(self) -> None:
-        self.threshold_changed.emit(self.threshold.value() / 100 if self.own_threshold.isChecked() else None)
+    def _show_pages(self, titles: Collection[str]) -> None:
+        """Of the pages that not every result has, show only these."""
+        for at in range(self.pages.count()):
+            if (title := self.pages.tabText(at)) in _OPTIONAL_PAGES:
+                self.pages.setTabVisible(at, title in titles)

@@ -1,0 +1,74 @@
+"""The pages that only some results have: the decision curve, sites and subgroups, and the predictors."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from ....core.report.figures.validation import draw_forest, draw_importance
+from ....core.report.reading import Breakdown
+from ....core.report.results import Findings
+from ....core.report.table import Table
+from ...services import Services
+from ...widgets.basic import column, combo, fill, label, row
+from ...widgets.plot import PlotView
+from ...widgets.tables import TableView
+
+
+class NotedTable(QWidget):
+    """A table with its footnotes. It is hidden while there is none to show."""
+
+    def __init__(self, services: Services, name: str) -> None:
+        super().__init__()
+        self.view = TableView(services, name)
+        self.notes = label(look="muted", wrap=True)
+        self.setLayout(column((self.view, 1), self.notes))
+
+    def show_table(self, table: Table | None) -> None:
+        self.setVisible(table is not None)
+        if table:
+            self.view.show_table(table)
+            self.notes.setText(" ".join(table.notes))
+            self.notes.setVisible(bool(table.notes))
+
+
+class GroupsPage(QWidget):
+    """One breakdown at a time, as a table and a forest plot."""
+
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self.choice = combo("Divided by")
+        self.table = NotedTable(services, "Sites or subgroups")
+        self.forest = PlotView(services, "Forest plot")
+        self._breakdowns: list[tuple[Breakdown, Table]] = []
+        self.setLayout(row((column(self.choice, (self.table, 1)), 3), (self.forest, 2)))
+        self.choice.currentIndexChanged.connect(self._show_chosen)
+
+    def show_breakdowns(self, breakdowns: list[Breakdown], tables: list[Table]) -> None:
+        titles = [breakdown.title for breakdown in breakdowns]
+        if titles != [breakdown.title for breakdown, _ in self._breakdowns]:
+            fill(self.choice, titles)
+        self._breakdowns = list(zip(breakdowns, tables, strict=True))
+        self.choice.setVisible(len(breakdowns) > 1)
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        if self._breakdowns:
+            breakdown, table = self._breakdowns[self.choice.currentIndex()]
+            self.table.show_table(table)
+            self.forest.show_drawing(partial(draw_forest, breakdown=breakdown))
+
+
+class PredictorsPage(QWidget):
+    def __init__(self, services: Services) -> None:
+        super().__init__()
+        self.odds_ratios = NotedTable(services, "Odds ratios")
+        self.importance = NotedTable(services, "Permutation importance")
+        self.plot = PlotView(services, "Permutation importance")
+        self.setLayout(row((self.odds_ratios, 3), (self.importance, 2), (self.plot, 2)))
+
+    def show_findings(self, findings: Findings, odds_ratios: Table | None, importance: Table | None) -> None:
+        """There is room for two parts, so beside odds ratios the importances are only plotted."""
+        self.odds_ratios.show_table(odds_ratios)
+        self.importance.show_table(None if odds_ratios else importance)
+        self.plot.setVisible(importance is not None)
+        self.plot.show_drawing(partial(draw_importance, findings=findings) if importance else None)
