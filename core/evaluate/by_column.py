@@ -121,7 +121,7 @@ class LatestRows:
         start = dates[1 + np.abs(shares_before - self.percent / 100).argmin()]
         sides = np.where(np.isnan(values), np.nan, values >= start)
         return _on_new_patients(
-            data, sides, f"those with {self.column} before {attribute.text(start)}", "the later ones"
+            data, sides, "the earlier ones", f"those with {self.column} from {attribute.text(start)} on"
         )
 
     def __str__(self) -> str:
