@@ -18,6 +18,7 @@ from ..core.experiment.running import run_experiment
 from ..core.reduce import ToleranceReducer
 from ..core.reduce.boundary import Boundary
 from ..core.report.predictions import prediction_columns, prediction_summary
+from ..core.scoring import Threshold
 from ..core.tolerance import Profile, Tolerance
 from ..core.training.data_setup import DataSetup
 from .partial_results import publish
@@ -42,7 +43,7 @@ def publish_preview(result: Result, promise: str) -> None:
     publish(result)
 
 
-def model(original: Dataset, setup: DataSetup, recipe: Recipe, threshold: float | None) -> Model:
+def model(original: Dataset, setup: DataSetup, recipe: Recipe, threshold: Threshold | None) -> Model:
     return Model.train(setup.edited(original), recipe, setup, threshold)
 
 

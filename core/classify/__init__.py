@@ -6,12 +6,13 @@ from ..algorithm import Registry
 from ..data import Dataset
 from ..errors import InputError
 from .base import Classifier, FitResult, Population, Predictor
+from .logistic import Logistic
 from .naive_bayes import NaiveBayes
 from .rbf_network import RbfNetwork
 from .svm import Svm
 
 CLASSIFIERS = Registry[Classifier](
-    "classifier", Svm, NaiveBayes, RbfNetwork, entry_points="parelab.classifiers", base=Classifier
+    "classifier", Svm, Logistic, NaiveBayes, RbfNetwork, entry_points="parelab.classifiers", base=Classifier
 )
 
 
@@ -26,6 +27,7 @@ __all__ = [
     "CLASSIFIERS",
     "Classifier",
     "FitResult",
+    "Logistic",
     "NaiveBayes",
     "Population",
     "Predictor",

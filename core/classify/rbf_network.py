@@ -109,7 +109,7 @@ class RbfNetwork(Classifier):
 
     def _fit(self, data: Dataset, population: Population, seed: int) -> FitResult:
         with one_off:
-            from .logistic import fit_logistic
+            from .softmax_regression import fit_logistic
 
         present, classes = np.unique(data.classes, return_inverse=True)
         with serial_blas():

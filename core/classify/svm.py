@@ -24,6 +24,7 @@ from .base import Classifier, FitResult, Population, Predictor
 from .label_weights import class_factors, for_every_class, read_weights
 from .svm_predictor import SvmPredictor
 from .tuning import Aim, best_candidate, can_tune
+from .validation import has_rare_class
 
 NOT_CONVERGED = "The SVM solver stopped before it converged. Scale the attributes, or lower C or the degree."
 
@@ -32,8 +33,6 @@ _ROUGH_TOLERANCE = 0.1
 _ROUGH_ROWS = 2000
 """A smaller fit is quick as it is, and a few decisions can sway its score."""
 
-_RARE = 0.5
-"""A class is rare if it weighs less than this share of the commonest."""
 
 # What tuning tries, from smooth to flexible: C for rows of unit weight, and gamma as a multiple of gamma=scale.
 _CANDIDATES: dict[str, tuple[tuple[float, float], ...]] = {
@@ -167,8 +166,7 @@ class Svm(Classifier):
             class_weight = intended.class_weight
             label_weights = intended.label_weights
         if class_weight == "auto":
-            totals = data.class_weights()
-            class_weight = "balanced" if totals[totals > 0].min() < _RARE * totals.max() else "none"
+            class_weight = "balanced" if has_rare_class(data) else "none"
         untuned = self.replace(
             C=1.0 if self.C == "auto" else self.C,
             gamma="scale" if self.gamma == "auto" else self.gamma,

@@ -10,6 +10,14 @@ from ..data.groups import has_groups
 from ..data.splits import Split, folds
 from ..scoring.held_out import patients_of
 
+_RARE = 0.5
+"""A class is rare if it weighs less than this share of the commonest."""
+
+
+def has_rare_class(data: Dataset) -> bool:
+    totals = data.class_weights()
+    return bool(totals[totals > 0].min() < _RARE * totals.max())
+
 
 def patients_by_class(data: Dataset) -> Ints:
     """How many patients have a row of each class that is present."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..data import Dataset
+from ..evaluate import LatestRows, RowsWhere
 from ..evaluate.run import Result
 from ..preprocess.history import replayed
 from ..project import Project
@@ -29,4 +30,11 @@ def characteristics(project: Project, data: Dataset, results: Sequence[Result]) 
     test = project.test_data
     if test is not None and any(result.test_fingerprint == test.fingerprint for result in current):
         tables.append(beside_test_file(data, project.setup, test))
+    for protocol in dict.fromkeys(result.evaluation.protocol for result in current):
+        if isinstance(protocol, RowsWhere | LatestRows):
+            labelled = data.labelled()
+            development, validation = map(labelled.take, protocol.divide(labelled).splits[0])
+            tables.append(
+                table_one.by_cohort(development, validation, f"Characteristics by cohort, validating on {protocol}")
+            )
     return tables

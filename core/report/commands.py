@@ -8,7 +8,7 @@ from ..data import Dataset
 from ..data.loading import Source
 from ..data.outcomes import outcome_in_words
 from ..errors import InputError
-from ..evaluate import CrossValidation, OnTraining, Recipe, SeparateFile
+from ..evaluate import CrossValidation, EachInTurn, LatestRows, OnTraining, Recipe, RowsWhere, SeparateFile
 from ..evaluate.run import Result
 from ..io.files import file_name
 from ..io.shell import command_line, file_word
@@ -58,6 +58,12 @@ def _protocol_options(result: Result) -> list[str]:
         for key, answer in answers.items():
             words += ["--test-import", f"{key}={answer}"]
         return words
+    if isinstance(protocol, RowsWhere):
+        return ["--test-where", protocol.condition]
+    if isinstance(protocol, LatestRows):
+        return ["--test-latest", protocol.column, "--split", f"{protocol.percent:g}"]
+    if isinstance(protocol, EachInTurn):
+        return ["--test-each", protocol.column]
     repeats = ["--repeats", str(protocol.repeats)] if protocol.repeats > 1 else []
     if isinstance(protocol, CrossValidation):
         return ["--cv", str(protocol.folds), *repeats]
@@ -72,7 +78,10 @@ def evaluate_command(result: Result) -> str:
     if evaluation.arms[0].calibrated:
         words.append("--probabilities")
     if result.threshold is not None:
-        words += ["--threshold", f"{result.threshold:g}"]
+        words += ["--threshold", str(result.threshold)]
+    words += ["--comparator"] if evaluation.comparator else []
+    words += ["--importance"] if evaluation.importances else []
+    words += [word for each in evaluation.subgroups for word in ("--subgroup", each.name)]
     return _command("evaluate", result.setup, evaluation.recipe, "--reduce", *words)
 
 

@@ -28,8 +28,9 @@ from .cohorts import characteristics
 from .commands import STEPS_LEFT_OUT, evaluate_command, redacted
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
-from .figures.results import draw_calibration, draw_curves, draw_experiment, draw_trade_off
+from .figures.results import draw_experiment, draw_trade_off
 from .figures.style import Drawing, rendered
+from .figures.validation import figures_of
 from .methods import INTERVALS, methods
 from .result_tables import decimal_interval
 from .results import Findings
@@ -95,21 +96,19 @@ def tolerance_sheet(
 def _result_section(project: Project, stored: Result, present: Redaction) -> dict[str, Any]:
     """The template's values for one result."""
     data = stored.setup.edited(project.original)
+    modelled = stored.model_setup.edited(project.original) if stored.evaluation.withheld else data
     # A column's values are shown only if they were public when the result was made, and still are.
     when_made = Redaction.of(data, stored.setup.history)
     result = redacted(stored, Redaction(when_made.public & present.public))
     remark = f"  # {STEPS_LEFT_OUT}" if result.setup.history != stored.setup.history else ""
     findings = Findings(result.evaluation, result.threshold)
-    drawings = {"ROC curve (left) and precision against recall (right)": draw_curves}
-    if findings.own.calibrated:
-        drawings["Predicted probability against the share observed"] = draw_calibration
     return {
         "findings": findings,
         "made": result.made,
         "stale": project.staleness(stored),
         "name": result_name(result),
-        "methods": methods(result.evaluation, data, result.setup.edits, result.threshold).split("\n\n"),
-        "figures": [(_image(partial(draw, findings=findings)), caption) for caption, draw in drawings.items()],
+        "methods": methods(result.evaluation, modelled, result.setup.edits, result.threshold).split("\n\n"),
+        "figures": [(_image(each.drawing, each.height), each.caption) for each in figures_of(findings)],
         "command": evaluate_command(result) + remark,
         "profiles": [profile.toml() for profile in result.evaluation.recipe.profiles],
     }

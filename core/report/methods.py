@@ -9,12 +9,15 @@ from ..classify import CLASSIFIERS, Classifier
 from ..data import Dataset
 from ..errors import counted, quoted
 from ..evaluate import Evaluation
+from ..evaluate.by_column import ByColumn
 from ..evaluate.protocols import Resampling
 from ..evaluate.result import RANDOM
 from ..preprocess import Edit
 from ..reduce import REDUCERS
+from ..scoring import Threshold
 from ..training.implied_steps import with_implied_steps
 from .table import count
+from .validation_methods import analysis_sentences, output_sentences
 from .wording import introduced, settings_sentence, step_sentence
 
 INTERVALS = (
@@ -23,13 +26,15 @@ INTERVALS = (
 )
 
 
-def methods(evaluation: Evaluation, data: Dataset, edits: Sequence[Edit] = (), threshold: float | None = None) -> str:
+def methods(
+    evaluation: Evaluation, data: Dataset, edits: Sequence[Edit] = (), threshold: Threshold | None = None
+) -> str:
     """Paragraphs on the data, the model and the test, with a blank line between them. `data` is after the edits."""
     paragraphs = [
         _data(evaluation, data, edits),
         _reduction(evaluation),
-        [*_classifier(evaluation, data), *_output(evaluation, threshold)],
-        [*_validation(evaluation, data), *_baselines(evaluation), INTERVALS],
+        [*_classifier(evaluation, data), *output_sentences(evaluation, threshold)],
+        [*_validation(evaluation, data), *_baselines(evaluation), *analysis_sentences(evaluation), INTERVALS],
     ]
     return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences)
 
@@ -96,21 +101,12 @@ def _as_decided(classifier: Classifier, specs: Sequence[str]) -> Classifier:
     return classifier.replace(**decided)
 
 
-def _output(evaluation: Evaluation, threshold: float | None) -> list[str]:
-    if not evaluation.arms[0].calibrated:
-        return ["Scores were not calibrated, and are not probabilities."]
-    decision = "The classifier's own decision said which rows were called positive."
-    if threshold is not None:
-        decision = f"A row was called positive from a probability of {threshold:g}."
-    return ["Scores were calibrated to probabilities on patients held out of the training rows.", decision]
-
-
 def _validation(evaluation: Evaluation, data: Dataset) -> list[str]:
     sentences = [
         f"We tested the model with {evaluation.protocol} (random seed {evaluation.recipe.seed}).",
         "Everything that learns from data was fitted on the training rows only.",
     ]
-    if isinstance(evaluation.protocol, Resampling):
+    if isinstance(evaluation.protocol, Resampling | ByColumn):
         if data.roles.patient:
             but_for_suffix = ", but for its suffix," if data.roles.by_prefix else ""
             sentences.append(f"Rows with the same {data.roles.patient}{but_for_suffix} were never split.")

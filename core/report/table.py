@@ -58,6 +58,8 @@ class Table:
     rows: Sequence[Sequence[str]]
     text_columns: Sequence[int] = (0,)
     """Aligned left; the others hold numbers."""
+    notes: Sequence[str] = ()
+    """Footnotes, for a terminal or a page."""
 
     def lines(self) -> list[Sequence[str]]:
         """The header, then the rows."""
@@ -72,7 +74,7 @@ class Table:
             cells = [self._padded(cell, column, widths[column]) for column, cell in enumerate(line)]
             indented = "  " + "  ".join(cells)
             output.append(indented.rstrip())
-        return "\n".join(output)
+        return "\n".join([*output, *map(printable, self.notes)])
 
     def _padded(self, cell: str, column: int, width: int) -> str:
         return cell.ljust(width) if column in self.text_columns else cell.rjust(width)

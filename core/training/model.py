@@ -17,6 +17,7 @@ from ..io.questions import Answers, lasting
 from ..preprocess import Edit
 from ..preprocess.history import before_edits, replayed
 from ..preprocess.selection import Selection
+from ..scoring import Threshold
 from ..scoring.scorecard import at_threshold
 from .carried import CarriedSteps
 from .data_setup import DataSetup
@@ -71,7 +72,7 @@ class Model:
 
     @classmethod
     def train(
-        cls, data: Dataset, recipe: Recipe, setup: DataSetup | None = None, threshold: float | None = None
+        cls, data: Dataset, recipe: Recipe, setup: DataSetup | None = None, threshold: Threshold | None = None
     ) -> Model:
         """`data` has been through the setup, which is kept to be repeated on later files."""
         data = data.labelled()
@@ -105,7 +106,7 @@ class Model:
             training_rows=len(data),
             kept_rows=trained.kept_rows,
             notes=notes,
-            threshold=threshold,
+            threshold=trained.threshold_for(threshold, positive_class(data)),
             answers=answers,
             ranges=training_ranges(data),
             carried=data.steps,

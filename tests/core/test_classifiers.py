@@ -5,7 +5,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
 
 from parelab.core.classify import CLASSIFIERS, NaiveBayes, Svm
-from parelab.core.classify.logistic import fit_logistic
+from parelab.core.classify.softmax_regression import fit_logistic
 from parelab.core.classify.svm import NOT_CONVERGED
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import from_matrix

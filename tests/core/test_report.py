@@ -44,7 +44,7 @@ def test_users_text_stays_text_in_pages_and_their_figures(mixed):
         assert "script" not in page.tags
         assert HOSTILE in page.text
         assert data.fingerprint in page.text
-    assert [source[:15] for source in report.sources] == ["data:image/png;"] * 2
+    assert [source[:15] for source in report.sources] == ["data:image/png;"] * 3
     assert "Out of date: the settings" in report.text
 
 

@@ -197,8 +197,8 @@ def test_threshold_model_predictions_and_report(user, ward, tmp_path):
     view = classify.view
     user.tab("Clinical", view.pages)
     before = view.findings.card.confusion.rates(1)
-    user.click(view.own_threshold)
-    view.threshold.setValue(5)
+    user.click(view.threshold.chosen)
+    view.threshold.risk.setValue(5)
     after = view.findings.card.confusion.rates(1)
     assert after.sensitivity.value > before.sensitivity.value
     assert after.specificity.value < before.specificity.value
@@ -254,8 +254,8 @@ def test_a_threshold_survives_a_test_file_and_the_selected_result_is_what_is_sav
     classify.protocol.folds.setValue(3)
     user.click(classify.run_button)
     user.tab("Clinical", view.pages)
-    user.click(view.own_threshold)
-    view.threshold.setValue(10)
+    user.click(view.threshold.chosen)
+    view.threshold.risk.setValue(10)
     user.choose(classify.protocol.kind, "Separate")
     user.click(classify.test_button, tmp_path / "later.arff")
     user.click(classify.run_button)

@@ -69,6 +69,11 @@ def _widen_results(records: Records) -> None:
     records.add_field("evaluation", "choices", [])
     for evaluation in records.tagged("evaluation"):
         evaluation["fields"]["patients"] = evaluation["fields"]["rows"]
+    for name in ("withheld", "subgroups", "importances"):
+        records.add_field("evaluation", name, [])
+    for name in ("row_ids", "sites", "comparator", "odds_ratios"):
+        records.add_field("evaluation", name, None)
+    records.add_field("arm", "cutoffs", None)
     records.add_field("arm", "classifiers", [])
     records.add_field("arm", "reducers", [])
     records.add_field("plan", "baseline_weights", False)

@@ -1,6 +1,6 @@
 """How a trained model and its fitted parts are stored."""
 
-from ...classify import densities, naive_bayes, rbf_network, svm_predictor
+from ...classify import densities, logistic, naive_bayes, rbf_network, svm_predictor
 from ...data import encoding
 from ...preprocess import pca, selection, steps, tf_idf
 from ...preprocess.text import BagOfWords, Vocabulary
@@ -35,6 +35,8 @@ TYPES = (
     record("svm-predictor", svm_predictor.SvmPredictor, "encoder machine trained class_count coupled"),
     record("svm-machine", machine.Machine, "kernel vectors counts coefficients intercepts"),
     record("kernel", kernel.Kernel, "name gamma degree coef0"),
+    # Logistic regression
+    record("logistic-predictor", logistic.LogisticPredictor, "encoder weights intercepts log_priors is_calibrated"),
     # Naive Bayes
     record("bayes-predictor", naive_bayes.BayesPredictor, "log_priors estimates"),
     record("rounded-normal", naive_bayes.RoundedNormal, "name precision means deviations"),

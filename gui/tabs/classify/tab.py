@@ -15,6 +15,7 @@ from ....core.evaluate.run import Result, run_evaluation
 from ....core.report.predictions import model_summary
 from ....core.report.results import Findings
 from ....core.report.wording import result_name
+from ....core.scoring import Threshold
 from ....core.store import save_model
 from ... import tasks
 from ...dialogs import choose
@@ -26,6 +27,8 @@ from ...widgets.basic import Notice, button, column, configured, label, menu_but
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
 from ...widgets.resampling import ProtocolForm
+from .exporting import export_predictions
+from .extras import ExtrasForm
 from .result_list import ResultList
 from .result_view import ResultView
 
@@ -37,6 +40,7 @@ class ClassifyTab(Page):
         self.reduced = QCheckBox("Reduce the training rows first")
         self._reduction = label(look="muted", wrap=True)
         self.compare = configured(QCheckBox("Compare with all rows and random"), checked=True)
+        self.extras = ExtrasForm()
         self.test_button = button("Choose the test file…", self._choose_test_file)
         self.obstacle = Notice()
         self.run_button = button("Classify", self.run, "primary")
@@ -47,14 +51,19 @@ class ClassifyTab(Page):
         self.history = ResultList(self.session)
         self.result_button = menu_button(
             "Result",
-            {"Name…": self.history.rename, "Remove…": self.history.remove, "Risk for one patient…": self.assess},
+            {
+                "Name…": self.history.rename,
+                "Remove…": self.history.remove,
+                "Export predictions…": self.export_predictions,
+                "Risk for one patient…": self.assess,
+            },
         )
         self.view = ResultView(self.services)
         self._no_result = label("No result is left. Choose a classifier and press Classify.", "muted")
 
         settings = column(
             label("Classifier", "heading"), self.picker, self.reduced, self._reduction, self.compare, self.protocol,
-            self.test_button, None,
+            self.test_button, self.extras, None,
         )  # fmt: skip
         buttons = row((self.run_button, 1), self.save_button)
         left = column((scrolling(settings), 1), self.other_settings, self.obstacle, buttons)
@@ -68,6 +77,8 @@ class ClassifyTab(Page):
         self.view.threshold_changed.connect(lambda threshold: self.history.change_selected(threshold=threshold))
 
     def show_data(self) -> None:
+        self.protocol.show_data(self.session.data)
+        self.extras.show_data(self.session.data)
         try:
             check_learnable(self.session.data)
             obstacle = ""
@@ -130,8 +141,8 @@ class ClassifyTab(Page):
             evaluation = result.evaluation
             notes = evaluation.notes + project.cautions(evaluation.recipe)
             threshold = result.threshold
-            if threshold is not None and not evaluation.arms[0].calibrated:
-                notes += ("Your threshold was not applied, as this result has no probabilities.",)
+            if threshold is not None and evaluation.arms[0].thresholds(threshold) is None:
+                notes += ("Your threshold was not applied, as this result has no probabilities or too few cases.",)
                 threshold = None
             result = replace(result, evaluation=replace(evaluation, notes=notes), threshold=threshold)
             results = self.session.project.results
@@ -154,11 +165,15 @@ class ClassifyTab(Page):
                 baselines=self.compare.isChecked(),
                 calibrate=True,
                 threshold=self._standing_threshold(),
+                extras=self.extras.value(),
                 on_preview=tasks.publish_preview,
             )
             self.services.jobs.submit(Job("Classifying", call, keep, partial=keep))
 
-    def _standing_threshold(self) -> float | None:
+    def export_predictions(self) -> None:
+        export_predictions(self, self.services, self.session, self.history.selected)
+
+    def _standing_threshold(self) -> Threshold | None:
         """A threshold is a clinical choice about an outcome, so the next run on that outcome keeps it."""
         result = self.history.selected
         if result and Findings(result.evaluation).outcome == outcome_in_words(self.session.data):
@@ -169,7 +184,7 @@ class ClassifyTab(Page):
         """Open the form for one patient, with the model that `save_model` would save."""
         if result := self.history.selected:
             original = self.session.project.original
-            call = partial(tasks.model, original, result.setup, result.evaluation.recipe, result.threshold)
+            call = partial(tasks.model, original, result.model_setup, result.evaluation.recipe, result.threshold)
             show = partial(show_patient_form, self, self.services, result_name(result))
             self.services.jobs.submit(Job("Training the model", call, show))
 
@@ -179,7 +194,7 @@ class ClassifyTab(Page):
         if result is None and not settle_session(self, self.session):
             return
         project = self.session.project
-        setup = result.setup if result else project.setup
+        setup = result.model_setup if result else project.setup
         recipe = result.evaluation.recipe if result else project.recipe()
         threshold = result.threshold if result else None
 

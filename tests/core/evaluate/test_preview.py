@@ -14,9 +14,9 @@ from parelab.core.reduce import REDUCERS, Task, automatic_size
 def test_the_reduced_result_comes_before_all_rows_are_trained_on(monkeypatch):
     data, recipe = waveform(600), Recipe(reducers=(REDUCERS.parse("boundary keep=10%"),))
     events = []
-    with_all_rows = evaluation._with_all_rows
+    with_all_rows = evaluation.with_all_rows
     monkeypatch.setattr(evaluation, "training_seconds", lambda *arguments: 20.0)
-    monkeypatch.setattr(evaluation, "_with_all_rows", lambda *given: events.append("all") or with_all_rows(*given))
+    monkeypatch.setattr(evaluation, "with_all_rows", lambda *given: events.append("all") or with_all_rows(*given))
     result = evaluate(data, recipe, CrossValidation(2), baselines=True, on_preview=events.append)
 
     preview, *later = events
