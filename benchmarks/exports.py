@@ -6,7 +6,6 @@ LIBSVM's column needs svm-train and svm-predict on the PATH.
 import json
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from click.testing import CliRunner
 from common import WEKA, has_weka, split, table
+from shell_words import words_of
 from tolerances import ordinary_profile
 
 from parelab.core.cli import cli
@@ -53,7 +53,7 @@ def follow(lines):
     """Run an export's instructions in the current folder, and return the accuracy that they print."""
     for line in lines:
         if line.removeprefix("# ").startswith("parelab "):
-            parelab(*shlex.split(line.removeprefix("# "))[1:])
+            parelab(*words_of(line.removeprefix("# "))[1:])
     commands = [line for line in lines if line.startswith(("java ", "svm-"))]
     if not commands:
         with redirect_stdout(StringIO()) as printed:

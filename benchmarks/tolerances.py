@@ -1,6 +1,5 @@
 """What tolerances cost, and whether Suggest keeps its word."""
 
-import resource
 
 import numpy as np
 from common import LI_SETS, dataset, split, table, timed
@@ -93,6 +92,8 @@ def promise_rows(cases=PROMISE_CASES, seeds=range(10), loss=1):
 
 
 def growth_rows():
+    import resource  # Here, because Windows lacks it and the tests import this module.
+
     for rows in (100_000, 1_000_000):
         data = waveform(rows)
         profile = ordinary_profile(data)

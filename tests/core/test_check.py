@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from shell_words import words_of
 
 from parelab.core.check import Level, check, open_questions
 from parelab.core.cli import cli
@@ -60,7 +61,7 @@ def table(tmp_path, monkeypatch):
 
 
 def run(line, code=0):
-    result = CliRunner().invoke(cli, shlex.split(line), catch_exceptions=False)
+    result = CliRunner().invoke(cli, words_of(line), catch_exceptions=False)
     assert result.exit_code == code, result.output
     return result
 

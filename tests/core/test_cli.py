@@ -10,6 +10,7 @@ import sys
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from shell_words import words_of
 
 from parelab.core.cli import cli
 from parelab.core.data.loading import Source, load
@@ -24,7 +25,7 @@ def run(tmp_path, monkeypatch, mixed):
     export(mixed(), tmp_path / "ward.arff")
 
     def run(line, code=0):
-        result = CliRunner().invoke(cli, shlex.split(line), catch_exceptions=False)
+        result = CliRunner().invoke(cli, words_of(line), catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 

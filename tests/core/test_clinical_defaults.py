@@ -1,13 +1,13 @@
 """What a user gets who sets nothing."""
 
 import json
-import shlex
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from scipy.special import softmax
+from shell_words import words_of
 from simulation import cohort
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
@@ -206,7 +206,7 @@ def test_every_command_names_the_outcome_and_the_positive_class(tmp_path, monkey
         "train ward.arff -o model",
         "predict model ward.arff -o out.csv",
     ):
-        assert "Outcome 'class', positive class 'yes'" in CliRunner().invoke(cli, shlex.split(line)).stdout
+        assert "Outcome 'class', positive class 'yes'" in CliRunner().invoke(cli, words_of(line)).stdout
     found = json.loads(
         CliRunner().invoke(cli, ["evaluate", "ward.arff", "--cv", "2", "--json", "--probabilities"]).stdout
     )

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import shlex
 import zipfile
 from dataclasses import replace
 from datetime import date, timedelta
@@ -11,6 +10,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from shell_words import words_of
 
 from parelab.core.cli import cli
 from parelab.core.data import Kind, Roles
@@ -79,7 +79,7 @@ def leaks_in(folder):
 
 
 def run(line):
-    result = CliRunner().invoke(cli, shlex.split(line), catch_exceptions=False)
+    result = CliRunner().invoke(cli, words_of(line), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result
 

@@ -1,10 +1,10 @@
 import csv
 import json
-import shlex
 
 from click.testing import CliRunner
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
+from shell_words import words_of
 
 from parelab.core.cli import cli
 from parelab.core.data.loading import Source, load
@@ -39,7 +39,7 @@ def test_open_reduce_classify_export(user, tmp_path):
     user.click(classify.run_button)
     assert classify.view.summary.table.header == ["", "Reduced", "All rows", "Random sample"]
     assert sum(int(cell) for row in classify.view.confusion.table.rows for cell in row[1:]) == 750
-    repeated = CliRunner().invoke(cli, [*shlex.split(classify.view.command.field.text())[1:], "--json"])
+    repeated = CliRunner().invoke(cli, [*words_of(classify.view.command.field.text())[1:], "--json"])
     assert json.loads(repeated.stdout)["accuracy"] == classify.view.findings.card.accuracy.value
 
     user.click(user.tab("Reduce").exports.export_button, "PareLab", tmp_path / "kept.arff")
