@@ -1,30 +1,35 @@
 """The solver as a scikit-learn estimator."""
 
-import math
 import warnings
-from numbers import Integral, Real
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array, check_consistent_length, check_scalar
-from sklearn.utils.class_weight import compute_class_weight
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..arrays import Array, Floats
-from ..arrays.matrices import Matrix, SparseMatrix, is_best_sparse, is_mostly_zeros
-from .frame import scale_gamma
+from ..arrays import Array, Floats, Ints
+from . import estimator_inputs as inputs
+from . import exact
 from .kernel import Kernel
+from .machine import Machine, OneAgainstOne
+from .other_kernels import LibsvmResult, published_sign, train_with_libsvm
+from .platt import Sigmoids, held_out_decisions
 from .solver import SolverOptions
 from .training import Problem, TrainingResult
 
 _HARD_MARGIN = 1e12
 """Stands in for an infinite C."""
 _INPUT: dict[str, Any] = {"dtype": np.float64, "order": "C", "accept_sparse": "csr"}
+_PORTABLE_PROBABILITIES = (
+    "was deprecated in scikit-learn 1.9, whose SVC loses it in 1.11. "
+    "CalibratedClassifierCV(SVC(), ensemble=False) gives probabilities with either SVC."
+)
 
 
 class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -38,20 +43,22 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     C : float, default=1.0
         The cost of a row inside the margin. Higher fits the training rows more closely. It must be positive;
         `numpy.inf` asks for a hard margin.
-    kernel : {"rbf", "linear", "poly"}, default="rbf"
-        exp(-gamma·|x - z|²), x·z, or (gamma·x·z + coef0)**degree. scikit-learn's other kernels are not supported.
+    kernel : {"rbf", "linear", "poly", "sigmoid", "precomputed"} or callable, default="rbf"
+        exp(-gamma·|x - z|²), x·z, (gamma·x·z + coef0)**degree, or tanh(gamma·x·z + coef0). With "precomputed", X
+        holds each row's kernel values against the training rows. A callable takes two sets of rows, of any type,
+        and returns those values. Only the first three use PareLab's solver; LIBSVM fits the rest, at its own speed.
     degree : int, default=3
         The degree of the "poly" kernel, from 0 up.
     gamma : {"scale", "auto"} or float, default="scale"
-        The coefficient of the "rbf" and "poly" kernels, from 0 up. "scale" is 1 / (n_features · X.var()), whatever
+        The coefficient of "rbf", "poly" and "sigmoid", from 0 up. "scale" is 1 / (n_features · X.var()), whatever
         the sample weights, and "auto" is 1 / n_features.
     coef0 : float, default=0.0
-        The constant of the "poly" kernel.
+        The constant of the "poly" and "sigmoid" kernels.
     shrinking : bool, default=True
-        Has no effect: the solver always shrinks, and always checks its result on all rows.
+        Only for LIBSVM. PareLab's solver always shrinks, and always checks its result on all rows.
     probability : bool, default=False
-        Whether to offer `predict_proba`. `fit` then also runs `sklearn.calibration.CalibratedClassifierCV`, which
-        takes six more fits.
+        Whether to offer `predict_proba`, which takes five more fits. As in scikit-learn 1.9, giving it causes a
+        FutureWarning.
     tol : float, default=1e-3
         The solver stops once no pair of rows violates the optimality conditions by more than this.
     cache_size : float, default=200
@@ -60,7 +67,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Multiplies C for each class, as {label: weight}. "balanced" is n_samples / (n_classes · rows of the class),
         whatever the sample weights.
     verbose : bool, default=False
-        Has no effect. To follow a fit, use `parelab.core.progress.listening`.
+        Only for LIBSVM. To follow any other fit, use `parelab.core.progress.listening`.
     max_iter : int, default=-1
         The most SMO steps for each pair of classes. -1 allows 30 million, or 2,000 for each row if that is more.
     decision_function_shape : {"ovr", "ovo"}, default="ovr"
@@ -68,7 +75,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     break_ties : bool, default=False
         Whether `predict` settles a tied vote by the decision values. Otherwise the first tied class wins.
     random_state : None, int or RandomState, default=None
-        Has no effect: the solver is deterministic.
+        Draws the folds for `probability=True`. None draws the same ones every time. The solver is deterministic.
 
     Attributes
     ----------
@@ -79,14 +86,14 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     support_ : ndarray of shape (n_SV,)
         The rows of X that are support vectors, grouped by class.
     support_vectors_ : ndarray or sparse matrix of shape (n_SV, n_features)
-        Those rows. They are sparse if X was.
+        Those rows. They are sparse if X was, and there are none for a precomputed or callable kernel.
     n_support_ : ndarray of shape (n_classes,)
         The number of support vectors of each class.
-    dual_coef_ : ndarray of shape (n_classes - 1, n_SV)
+    dual_coef_ : ndarray or sparse matrix of shape (n_classes - 1, n_SV)
         Each support vector's signed coefficient against each other class, laid out as in scikit-learn.
     intercept_ : ndarray of shape (n_classes * (n_classes - 1) / 2,)
         The constant of each pair's decision function. Pairs run (0, 1), (0, 2), ... (1, 2), ...
-    coef_ : ndarray of shape (n_classes * (n_classes - 1) / 2, n_features)
+    coef_ : ndarray or sparse matrix of shape (n_classes * (n_classes - 1) / 2, n_features)
         Each pair's weight vector. Only for `kernel="linear"`.
     n_iter_ : ndarray of shape (n_classes * (n_classes - 1) / 2,)
         The SMO steps for each pair. A linear fit may take none, since Newton's method can solve it first.
@@ -99,9 +106,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Their names, if X had names that are all strings.
     machine_ : parelab.core.svm.Machine
-        The trained model, in the form that the rest of PareLab uses.
-    calibrated_ : sklearn.calibration.CalibratedClassifierCV
-        The model behind `predict_proba`. Only for `probability=True`.
+        The trained model, in the form that the rest of PareLab uses. For LIBSVM's kernels it has only the methods
+        of `OneAgainstOne`.
 
     See Also
     --------
@@ -141,12 +147,12 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self,
         *,
         C: float = 1.0,
-        kernel: str = "rbf",
+        kernel: str | Callable[[Any, Any], Any] = "rbf",
         degree: int = 3,
         gamma: str | float = "scale",
         coef0: float = 0.0,
         shrinking: bool = True,
-        probability: bool = False,
+        probability: bool | str = "deprecated",
         tol: float = 1e-3,
         cache_size: float = 200,
         class_weight: str | dict[Any, float] | None = None,
@@ -200,26 +206,27 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ConvergenceWarning
             If the solver stops before it reaches `tol`.
         """
-        self._check_parameters()
-        X, y = validate_data(self, X, y, **_INPUT)
-        matrix = _as_matrix(X, for_coordinate_descent=self.kernel == "linear")
-        check_classification_targets(y)
-        self.classes_, classes = np.unique(y, return_inverse=True)
-        self.class_weight_ = _class_weights(self.class_weight, self.classes_, y)
-        costs = min(self.C, _HARD_MARGIN) * self.class_weight_[classes] * _row_weights(sample_weight, y)
+        inputs.check_parameters(self)
+        if self.probability != "deprecated":
+            warnings.warn(f"The `probability` parameter {_PORTABLE_PROBABILITIES}", FutureWarning, stacklevel=2)
+        X, y = self._training_input(X, y)
+        self.classes_, classes = inputs.encoded_labels(y)
+        self.class_weight_ = inputs.class_weights(self.class_weight, self.classes_, y)
+        weights = inputs.row_weights(sample_weight, y)
+        costs = min(self.C, _HARD_MARGIN) * self.class_weight_[classes] * np.maximum(weights, 0)
+        inputs.check_two_classes_count(classes, costs)
+        matrix = inputs.quickest_form(X, self.kernel, is_training=True)
+        self._gamma = self._gamma_for(matrix)
 
-        options = SolverOptions(self.tol, self.cache_size, None if self.max_iter < 0 else self.max_iter)
-        result = Problem(matrix, classes, len(self.classes_), costs, self._kernel(matrix)).train(options)
-        if not result.converged:
-            message = "The solver stopped before it converged. Scale the features, or lower C."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self._set_attributes(result, X)
-
-        if self._calibrates():
-            from sklearn.calibration import CalibratedClassifierCV
-
-            plain = clone(self).set_params(probability=False, decision_function_shape="ovr")
-            self.calibrated_ = CalibratedClassifierCV(plain, ensemble=False).fit(X, y, sample_weight)
+        result = self._train(matrix, classes, costs)
+        self._set_attributes(self._made_exact(result, matrix, classes, costs), X)
+        self._sigmoids = None
+        if self._has_probabilities():
+            random = check_random_state(0 if self.random_state is None else self.random_state)
+            decisions = held_out_decisions(
+                lambda fold_costs: self._train(matrix, classes, fold_costs).machine, matrix, classes, costs, random
+            )
+            self._sigmoids = Sigmoids.fit(decisions, classes, weights * (costs > 0))
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -239,12 +246,12 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             according to its decision values. For "ovo", of shape (n_samples, n_classes * (n_classes - 1) / 2),
             and positive in favour of the first class of each pair.
         """
-        matrix = _as_matrix(self._checked(X))
+        matrix = self._test_input(X)
         if len(self.classes_) == 2:
-            return self._sign() * self.machine_.decisions(matrix)[:, 0]
+            return -self.machine_.decisions(matrix)[:, 0]
         if self.decision_function_shape == "ovo":
             return self.machine_.decisions(matrix)
-        return self.machine_.scores(matrix)
+        return self.machine_.scores(matrix, zero_favours_first=True)
 
     def predict(self, X: Any) -> Array:
         """The class of each row: the one that wins most of its pairs.
@@ -259,8 +266,10 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels : ndarray of shape (n_samples,)
             Values from `classes_`.
         """
-        matrix = _as_matrix(self._checked(X))
-        scores = self.machine_.scores(matrix)
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise ValueError("break_ties must be False when decision_function_shape is 'ovo'.")
+        matrix = self._test_input(X)
+        scores = self.machine_.scores(matrix, zero_favours_first=self.break_ties)
         if len(self.classes_) == 2:
             winners = np.where(scores[:, 1] >= 0, 1, 0)
         elif self.break_ties:
@@ -269,15 +278,15 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             winners = np.argmax(scores.round(), axis=1)
         return np.asarray(self.classes_[winners])
 
-    def _calibrates(self) -> bool:
-        return self.probability is True
+    def _has_probabilities(self) -> bool:
+        return self.probability != "deprecated" and bool(self.probability)
 
-    @available_if(_calibrates)  # type: ignore[untyped-decorator]
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """The probability of each class. Only for `probability=True`.
 
-        They come from a sigmoid fitted to cross-validated decision values, so near the boundary the most probable
-        class can differ from that of `predict`.
+        They come from sigmoids fitted to cross-validated decision values, so near the boundary the most probable
+        class can differ from that of `predict`. A class may be as small as one row.
 
         Parameters
         ----------
@@ -289,106 +298,125 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         probabilities : ndarray of shape (n_samples, n_classes)
             In the order of `classes_`.
         """
-        checked = self._checked(X)
-        return np.asarray(self.calibrated_.predict_proba(checked))
+        matrix = self._test_input(X)
+        if self._sigmoids is None:
+            raise NotFittedError("predict_proba is not available when fitted with probability=False.")
+        return self._sigmoids.probabilities(self.machine_, matrix)
+
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The natural logarithm of `predict_proba`."""
+        return np.asarray(np.log(self.predict_proba(X)))
 
     @property
-    def coef_(self) -> Floats:
-        """For a linear kernel, each pair's weight vector, of shape (n_classes * (n_classes - 1) / 2, n_features)."""
+    def coef_(self) -> Any:
+        """For a linear kernel, each pair's weight vector. It is read-only, since `predict` would ignore a change."""
         if self.kernel != "linear":
             raise AttributeError("coef_ is only available with a linear kernel")
-        return self._sign() * self.machine_.normals
+        normals = self._stored_like_input(published_sign(len(self.classes_)) * self.machine_.normals)
+        (normals.data if issparse(normals) else normals).flags.writeable = False
+        return normals
 
-    def _sign(self) -> int:
-        """scikit-learn negates LIBSVM's two-class decision, so that a positive one means the second class."""
-        return -1 if len(self.classes_) == 2 else 1
+    @property
+    def probA_(self) -> Floats:
+        """A pair's first class has the probability 1 / (1 + exp(probA_ · decision + probB_)), as in LIBSVM."""
+        return -self._deprecated_sigmoids("probA_").slopes
 
-    def _set_attributes(self, result: TrainingResult, X: Any) -> None:
+    @property
+    def probB_(self) -> Floats:
+        """See `probA_`. Both are empty without `probability=True`."""
+        return -self._deprecated_sigmoids("probB_").offsets
+
+    def _deprecated_sigmoids(self, name: str) -> Sigmoids:
+        sigmoids = self._sigmoids or Sigmoids(np.empty(0), np.empty(0))
+        warnings.warn(f"Attribute `{name}` {_PORTABLE_PROBABILITIES}", FutureWarning, stacklevel=3)
+        return sigmoids
+
+    def _training_input(self, X: Any, y: Any) -> tuple[Any, Array]:
+        """The validated rows, or their kernel values, and the labels."""
+        self._training_rows = X if callable(self.kernel) else None
+        if callable(self.kernel):
+            check_consistent_length(X, y)
+            return inputs.kernel_values(self.kernel, X, X), column_or_1d(y, warn=True)
+        if self.kernel == "precomputed" and issparse(X):
+            raise TypeError("Sparse precomputed kernels are not supported.")
+        X, y = validate_data(self, X, y, **_INPUT)
+        if self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
+            raise ValueError(f"Precomputed matrix must be a square matrix; got the shape {X.shape}.")
+        return X, y
+
+    def _test_input(self, X: Any) -> Any:
+        """The rows as the machine takes them."""
+        check_is_fitted(self, "machine_")
+        if callable(self.kernel):
+            return inputs.kernel_values(self.kernel, X, self._training_rows)
+        X = validate_data(self, X, reset=False, **_INPUT)
+        if issparse(X) and not issparse(self.support_vectors_):
+            raise ValueError(f"cannot use sparse input in {type(self).__name__!r} trained on dense data")
+        return inputs.quickest_form(X, self.kernel, is_training=False)
+
+    @property
+    def _is_given_kernel_values(self) -> bool:
+        return callable(self.kernel) or self.kernel == "precomputed"
+
+    def _gamma_for(self, matrix: Any) -> float:
+        if not isinstance(self.gamma, str):
+            return float(self.gamma)
+        if self.gamma == "auto" or self.kernel == "linear" or self._is_given_kernel_values:  # The last two ignore it.
+            return 1 / int(matrix.shape[1])
+        return inputs.gamma_from_variance(matrix)
+
+    def _train(self, matrix: Any, classes: Ints, costs: Floats) -> TrainingResult | LibsvmResult:
+        if self.kernel not in inputs.OWN_KERNELS:
+            shared = ("coef0", "shrinking", "tol", "cache_size", "verbose", "max_iter")
+            settings = {name: getattr(self, name) for name in shared}
+            settings.update(kernel="precomputed" if callable(self.kernel) else self.kernel, gamma=self._gamma)
+            return train_with_libsvm(matrix, classes, costs, settings)
+        kernel = Kernel(self.kernel, self._gamma, int(self.degree), float(self.coef0))  # type: ignore[arg-type]
+        options = SolverOptions(self.tol, self.cache_size, None if self.max_iter < 0 else self.max_iter)
+        result = Problem(matrix, classes, len(self.classes_), costs, kernel).train(options)
+        if not result.converged:
+            message = f"Solver terminated early (max_iter={self.max_iter}). Scale the features, or lower C."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        return result
+
+    def _made_exact(self, result: Any, matrix: Any, classes: Ints, costs: Floats) -> TrainingResult | LibsvmResult:
+        """A small problem's optimum, for the kernels that a user can pose in two ways. Otherwise `result`."""
+        is_plain_linear = self.kernel == "linear" and isinstance(matrix, np.ndarray)
+        suits = (is_plain_linear or self._is_given_kernel_values) and exact.is_small(len(classes), len(self.classes_))
+        if suits and result.converged:
+            gram = matrix @ matrix.T if is_plain_linear else matrix
+            if found := exact.optimum(result.machine, result.support, gram, classes, costs):
+                machine = replace(result.machine, coefficients=found[0], intercepts=found[1])
+                if is_plain_linear:  # The solver may have shrunk a huge column.
+                    machine = replace(machine, vectors=matrix[result.support])
+                result = replace(result, machine=machine)
+        return result  # type: ignore[no-any-return]
+
+    def _set_attributes(self, result: TrainingResult | LibsvmResult, X: Any) -> None:
         machine = result.machine
-        self.machine_ = machine
+        sign = published_sign(len(self.classes_))
+        self.machine_: OneAgainstOne = machine
+        self.support_vectors_: Any
         self.support_ = result.support.astype(np.int32)
-        self.support_vectors_ = X[result.support] if issparse(X) or self.kernel == "linear" else machine.vectors
+        if self._is_given_kernel_values:
+            self.support_vectors_ = np.empty((0, 0))
+        elif isinstance(machine, Machine) and self.kernel != "linear" and not issparse(X):
+            self.support_vectors_ = machine.vectors  # The same rows, without a second copy.
+        else:
+            self.support_vectors_ = X[result.support]
         self.n_support_ = machine.counts.astype(np.int32)
-        self.dual_coef_ = self._sign() * machine.coefficients
-        self.intercept_ = self._sign() * machine.intercepts
+        self.dual_coef_ = self._stored_like_input(sign * machine.coefficients)
+        self.intercept_ = sign * machine.intercepts
         self.n_iter_ = result.steps
         self.fit_status_ = 0 if result.converged else 1
-        self.shape_fit_ = X.shape
+        self.shape_fit_ = getattr(self._training_rows, "shape", X.shape[:1]) if callable(self.kernel) else X.shape
 
-    def _checked(self, X: Any) -> Any:
-        check_is_fitted(self)
-        return validate_data(self, X, reset=False, **_INPUT)
-
-    def _kernel(self, X: Matrix) -> Kernel:
-        if not isinstance(self.gamma, str):
-            gamma = float(self.gamma)
-        elif self.gamma == "scale" and self.kernel != "linear":  # A linear kernel has no use for the variance.
-            gamma = scale_gamma(X)
-        else:
-            gamma = 1 / X.shape[1]
-        return Kernel(self.kernel, gamma, int(self.degree), float(self.coef0))  # type: ignore[arg-type]
-
-    def _check_parameters(self) -> None:
-        _check_choice(self.kernel, "kernel", ("linear", "poly", "rbf"))
-        _check_choice(self.decision_function_shape, "decision_function_shape", ("ovr", "ovo"))
-        if self.C != math.inf:  # noqa: SIM300  (C is not a constant)
-            _check_finite(self.C, "C", min_val=0, include_boundaries="neither")
-        _check_finite(self.tol, "tol", min_val=0, include_boundaries="neither")
-        _check_finite(self.cache_size, "cache_size", min_val=0, include_boundaries="neither")
-        _check_finite(self.coef0, "coef0")
-        if self.gamma not in ("scale", "auto"):
-            _check_finite(self.gamma, "gamma", min_val=0)
-        check_scalar(self.degree, "degree", Integral, min_val=0)
-        check_scalar(self.max_iter, "max_iter", Integral, min_val=-1)
+    def _stored_like_input(self, values: Floats) -> Any:
+        return type(self.support_vectors_)(values) if issparse(self.support_vectors_) else values
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = self.kernel != "precomputed"
         return tags
-
-
-def _check_choice(value: Any, name: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {choices}; got {value!r}.")
-
-
-def _check_finite(value: Any, name: str, **bounds: Any) -> None:
-    """`check_scalar` for a real number. By itself that lets NaN through, since NaN is neither too high nor too low."""
-    check_scalar(value, name, Real, **bounds)
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be a finite number; got {value}.")
-
-
-def _as_matrix(X: Any, for_coordinate_descent: bool = False) -> Matrix:
-    """Validated input in the storage that is quickest for it."""
-    if not issparse(X):
-        return np.asarray(X)
-    pays = is_mostly_zeros if for_coordinate_descent else is_best_sparse  # That skips zeros at any width.
-    if not pays(X.shape, X.nnz):
-        return np.asarray(X.toarray())
-    rows = csr_array(X, copy=True)
-    rows.sum_duplicates()
-    return SparseMatrix.of(rows, np.zeros(X.shape[1]))
-
-
-def _class_weights(class_weight: Any, classes: Array, y: Array) -> Floats:
-    if class_weight is None:
-        return np.ones(len(classes))
-    weights: Floats = compute_class_weight(class_weight, classes=classes, y=y)
-    if not np.isfinite(weights).all():
-        raise ValueError(f"class_weight must hold finite numbers; got {class_weight}.")
-    return weights
-
-
-def _row_weights(sample_weight: Any, y: Array) -> Floats:
-    if sample_weight is None:
-        return np.ones(len(y))
-    if isinstance(sample_weight, Real):
-        sample_weight = np.full(len(y), sample_weight)
-    weights: Floats = check_array(sample_weight, dtype=np.float64, ensure_2d=False, input_name="sample_weight")
-    check_consistent_length(weights, y)
-    if weights.ndim != 1:
-        raise ValueError("sample_weight must be one-dimensional.")
-    if not weights.any():
-        raise ValueError("Sample weights must contain at least one non-zero number.")
-    return weights

@@ -1,5 +1,6 @@
 """A trained SVM."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -30,8 +31,54 @@ def all_pairs(class_count: int) -> Ints:
     return np.column_stack(np.triu_indices(class_count, 1))
 
 
+class OneAgainstOne(ABC):
+    """An SVM for each pair of classes, and their vote. `Machine` describes the attributes."""
+
+    counts: Ints
+    coefficients: Floats
+    intercepts: Floats
+
+    @abstractmethod
+    def decisions(self, matrix: Matrix) -> Floats:
+        """The decision value of each pair of classes, shaped (rows, pairs)."""
+
+    def scores(self, matrix: Matrix, zero_favours_first: bool = False) -> Floats:
+        """A score per class, highest for the predicted one, shaped (rows, classes).
+
+        Two classes' scores differ by the decision. With more, a score is the class's votes, give or take 1/3.
+        """
+        if len(self.counts) == 2:
+            return self.decisions(matrix) * [0.5, -0.5]
+        pieces = self.pieces(matrix.shape[0])
+        return np.vstack([self.votes(self.decisions(matrix[piece]), zero_favours_first) for piece in pieces])
+
+    def pieces(self, row_count: int) -> list[slice]:
+        """The rows in at least one piece, each small enough for all its decisions to be held at once."""
+        step = max(1024, _DECISIONS_PER_PIECE // len(self.intercepts))
+        return [slice(start, start + step) for start in range(0, max(row_count, 1), step)]
+
+    def votes(self, decisions: Floats, zero_favours_first: bool = False) -> Floats:
+        """Each class's votes, plus its summed decision values squeezed into ±1/3 to break ties.
+
+        LIBSVM gives a decision of exactly 0 to the second class of the pair, and scikit-learn's scores to the first.
+        """
+        class_count = len(self.counts)
+        votes = np.zeros((class_count, len(decisions)))
+        confidence = np.zeros_like(votes)
+        # Class 0 is first in the first classes − 1 pairs, class 1 in the next classes − 2, and so on.
+        edges = np.cumsum(np.arange(class_count - 1, 1, -1))
+        for own, against_later in enumerate(np.split(np.ascontiguousarray(decisions.T), edges)):
+            wins = against_later >= 0 if zero_favours_first else against_later > 0
+            votes[own] += wins.sum(axis=0)
+            votes[own + 1 :] += ~wins
+            confidence[own] += against_later.sum(axis=0)
+            confidence[own + 1 :] -= against_later
+        tie_breaks = confidence / (3 * (np.abs(confidence) + 1))
+        return np.asarray(votes + tie_breaks).T
+
+
 @dataclass(frozen=True, eq=False)
-class Machine:
+class Machine(OneAgainstOne):
     """One-against-one SVMs in LIBSVM's layout.
 
     Pairs of classes run (0, 1), (0, 2), … (1, 2), …, and a positive decision favours the first of the pair.
@@ -70,27 +117,12 @@ class Machine:
             raise ValueError("the SVM's parts do not fit together")
 
     def decisions(self, matrix: Matrix) -> Floats:
-        """The decision value of each pair of classes, shaped (rows, pairs)."""
         if matrix.shape[1] != self.vectors.shape[1]:
             raise ValueError(f"the SVM takes {self.vectors.shape[1]} columns, not {matrix.shape[1]}")
         if not self.kernel.is_linear:
             return np.asarray(self._kernel_sums(as_matrix(matrix)) + self.intercepts)
         with serial_blas():
             return np.asarray(matrix @ self.normals.T + self.intercepts)
-
-    def scores(self, matrix: Matrix) -> Floats:
-        """A score per class, highest for the predicted one, shaped (rows, classes).
-
-        Two classes' scores differ by the decision. With more, a score is the class's votes, give or take 1/3.
-        """
-        if len(self.counts) == 2:
-            return self.decisions(matrix) * [0.5, -0.5]
-        return np.vstack([self.votes(self.decisions(matrix[piece])) for piece in self.pieces(len(matrix))])
-
-    def pieces(self, row_count: int) -> list[slice]:
-        """The rows in at least one piece, each small enough for all its decisions to be held at once."""
-        step = max(1024, _DECISIONS_PER_PIECE // len(self.intercepts))
-        return [slice(start, start + step) for start in range(0, max(row_count, 1), step)]
 
     @cached_property
     def normals(self) -> Floats:
@@ -145,19 +177,3 @@ class Machine:
             for start in starts:
                 decide(start)
         return decisions
-
-    def votes(self, decisions: Floats) -> Floats:
-        """Each class's votes, plus its summed decision values squeezed into ±1/3 to break ties."""
-        class_count = len(self.counts)
-        votes = np.zeros((class_count, len(decisions)))
-        confidence = np.zeros_like(votes)
-        # Class 0 is first in the first classes − 1 pairs, class 1 in the next classes − 2, and so on.
-        edges = np.cumsum(np.arange(class_count - 1, 1, -1))
-        for own, against_later in enumerate(np.split(np.ascontiguousarray(decisions.T), edges)):
-            wins = against_later > 0
-            votes[own] += wins.sum(axis=0)
-            votes[own + 1 :] += ~wins
-            confidence[own] += against_later.sum(axis=0)
-            confidence[own + 1 :] -= against_later
-        tie_breaks = confidence / (3 * (np.abs(confidence) + 1))
-        return np.asarray(votes + tie_breaks).T

@@ -179,7 +179,10 @@ class Problem:
                 *self.each_pair(fit, options, unsolved), strict=True
             )
         if not (np.isfinite(biases).all() and np.isfinite(alphas).all()):
-            raise InputError("The kernel's values overflow. Scale the attributes, or lower gamma or the degree.")
+            raise InputError(
+                "The dual coefficients or intercepts are not finite, because the kernel's values overflow. "
+                "Scale the attributes, or lower gamma or the degree."
+            )
 
         support, coefficients = self._share_among_copies(alphas)
         counts = np.bincount(self.classes[support], minlength=self.class_count)

@@ -190,6 +190,7 @@ def test_nan_weights_are_refused():
         SVC().fit(*blobs(), sample_weight=np.nan)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_the_docstring_names_everything_and_its_examples_run():
     model = SVC(probability=True).fit(*blobs())
     documented = {line.split(" : ")[0] for line in inspect.getdoc(SVC).splitlines()}
@@ -223,6 +224,7 @@ def test_pipeline_and_grid_search():
     np.testing.assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"], atol=0.004)
 
 
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_probabilities_follow_the_decisions():
     X, y = blobs()
     model = SVC(probability=True).fit(X, y)
