@@ -23,8 +23,6 @@ from .platt import Sigmoids, held_out_decisions
 from .solver import SolverOptions
 from .training import Problem, TrainingResult
 
-_HARD_MARGIN = 1e12
-"""Stands in for an infinite C."""
 _INPUT: dict[str, Any] = {"dtype": np.float64, "order": "C", "accept_sparse": "csr"}
 _PORTABLE_PROBABILITIES = (
     "was deprecated in scikit-learn 1.9, whose SVC loses it in 1.11. "
@@ -213,7 +211,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, classes = inputs.encoded_labels(y)
         self.class_weight_ = inputs.class_weights(self.class_weight, self.classes_, y)
         weights = inputs.row_weights(sample_weight, y)
-        costs = min(self.C, _HARD_MARGIN) * self.class_weight_[classes] * np.maximum(weights, 0)
+        costs = min(self.C, inputs.HARD_MARGIN) * self.class_weight_[classes] * np.maximum(weights, 0)
         inputs.check_two_classes_count(classes, costs)
         matrix = inputs.quickest_form(X, self.kernel, is_training=True)
         self._gamma = self._gamma_for(matrix)

@@ -15,6 +15,8 @@ from ..arrays.matrices import SparseMatrix, is_best_sparse, is_mostly_zeros
 from .frame import scale_gamma
 
 OWN_KERNELS = ("linear", "poly", "rbf")
+HARD_MARGIN = 1e12
+"""Stands in for an infinite C."""
 
 
 def check_parameters(svc: Any) -> None:
