@@ -34,23 +34,24 @@ def as_classifier(given: Any, labels: Any, width: int) -> Classifier:
         raise InputError(f"classifier must be a spec, such as 'svm C=10', or a scikit-learn classifier, not {given!r}.")
     *earlier, last = [step for _, step in given.steps] if isinstance(given, Pipeline) else [given]
     scales = [_SCALES.get(type(step)) for step in earlier] or ["none"]
-    if len(scales) == 1 and scales[0] and (svm := _as_svm(last, scales[0], width)):
+    if len(scales) == 1 and scales[0] and (svm := _as_svm(last, scales[0], labels, width)):
         return svm
     return _Wrapped(estimator=given, labels=labels)
 
 
-def _as_svm(estimator: Any, scale: Scale, width: int) -> Svm | None:
+def _as_svm(estimator: Any, scale: Scale, labels: Any, width: int) -> Svm | None:
     """The same SVM, if PareLab can pose it, since reducers can then find its very margin."""
     if isinstance(estimator, sklearn_svm.LinearSVC):
         svm = Svm(kernel="linear")
     elif isinstance(estimator, SVC | sklearn_svm.SVC) and estimator.kernel in OWN_KERNELS:
         gamma = 1 / width if estimator.gamma == "auto" else estimator.gamma
-        svm = Svm(kernel=estimator.kernel, gamma=gamma, degree=estimator.degree, coef0=estimator.coef0)
+        svm = Svm().replace(kernel=estimator.kernel, gamma=gamma, degree=estimator.degree, coef0=estimator.coef0)
     else:
         return None
-    if isinstance(estimator.class_weight, dict):
-        return None
-    return svm.replace(C=min(estimator.C, HARD_MARGIN), scale=scale, class_weight=estimator.class_weight or "none")
+    svm = svm.replace(C=min(estimator.C, HARD_MARGIN), scale=scale, class_weight="none")
+    if isinstance(weights := estimator.class_weight, dict):
+        return svm.replace(label_weights=tuple(f"{label}:{weights.get(label, 1)}" for label in labels))
+    return svm.replace(class_weight=weights or "none")
 
 
 def predictor_values(data: Dataset) -> Any:

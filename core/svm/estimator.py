@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from scipy.sparse import issparse
@@ -311,7 +311,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """For a linear kernel, each pair's weight vector. It is read-only, since `predict` would ignore a change."""
         if self.kernel != "linear":
             raise AttributeError("coef_ is only available with a linear kernel")
-        normals = self._stored_like_input(published_sign(len(self.classes_)) * self.machine_.normals)
+        machine = cast("Machine", self.machine_)
+        normals = self._stored_like_input(published_sign(len(self.classes_)) * machine.normals)
         (normals.data if issparse(normals) else normals).flags.writeable = False
         return normals
 

@@ -93,6 +93,7 @@ def test_equal_random_states_give_equal_rows(state):
         (sklearn.svm.SVC(gamma="auto", class_weight="balanced"), f"svm gamma={1 / 6} class_weight=balanced scale=none"),
         (sklearn.svm.LinearSVC(C=0.1), "svm kernel=linear C=0.1 scale=none"),
         (make_pipeline(StandardScaler(), SVC(C=5)), "svm C=5"),
+        (SVC(class_weight={1: 9}), "svm label_weights=1:9 scale=none"),
         (Svm(C=5.0), "svm C=5"),
     ],
 )
