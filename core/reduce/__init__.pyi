@@ -3,9 +3,12 @@ from .base import Reduction as Reduction
 from .base import Task as Task
 from .registry import REDUCERS as REDUCERS
 from .samplers import Boundary as Boundary
+from .samplers import Cnn as Cnn
 from .samplers import Dgsot as Dgsot
 from .samplers import Distil as Distil
+from .samplers import Drop3 as Drop3
 from .samplers import Edited as Edited
+from .samplers import Enn as Enn
 from .samplers import KMeans as KMeans
 from .samplers import Oct as Oct
 from .samplers import RandomSample as RandomSample
@@ -13,5 +16,6 @@ from .samplers import Rocchio as Rocchio
 from .samplers import Sampler as Sampler
 from .samplers import Tct as Tct
 from .samplers import Tctd as Tctd
+from .samplers import Tomek as Tomek
 from .sized import SizedReducer as SizedReducer
 from .tolerance import ToleranceReducer as ToleranceReducer

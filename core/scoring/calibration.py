@@ -33,13 +33,17 @@ class Calibration:
     """A second map, which takes this one's log-probabilities as its scores."""
 
     @classmethod
-    def fit(cls, scores: Floats, classes: Ints, weights: Floats, patients: Ints) -> Calibration:
-        """`scores` has a line per row and a column per class. It is −inf for a class that cannot be predicted."""
+    def fit(cls, scores: Floats, classes: Ints, weights: Floats, patients: Ints, straight: bool = False) -> Calibration:
+        """`scores` has a line per row and a column per class. It is −inf for a class that cannot be predicted.
+
+        A `straight` map has one piece, however many patients there are.
+        """
         count = scores.shape[1]
         relative = _relative(scores)
         is_possible = np.isfinite(scores.T)
         class_patients = np.array([len(np.unique(patients[classes == own])) for own in range(count)])
-        knots = _knots(relative[is_possible & (relative != 0)], class_patients.sum() - class_patients.max())
+        minority_patients = class_patients.sum() - class_patients.max()
+        knots = () if straight else _knots(relative[is_possible & (relative != 0)], minority_patients)
 
         # As Platt advises, aim a little short of certainty, so that separable scores give a finite slope.
         doubt = 0.5 / (class_patients[classes] + 1)
