@@ -39,7 +39,7 @@ def _parameters(algorithm: Any) -> dict[str, Parameter]:
         if declared := field.metadata.get("parameter"):
             kind, choices = _kind_and_choices(hints[field.name])
             parameters[field.name] = dataclasses.replace(
-                declared, name=field.name, default=field.default, kind=kind, choices=choices
+                declared, key=declared.key or field.name, name=field.name, default=field.default, kind=kind, choices=choices
             )
     return parameters
 
@@ -55,6 +55,14 @@ def _kind_and_choices(hint: Any) -> tuple[Any, tuple[str, ...]]:
         elif kind is None:
             kind = alternative
     return kind, tuple(choices)
+
+
+def _as_one_word(text: str) -> str:
+    if re.fullmatch(_NEEDS_NO_QUOTES, text):
+        return text
+    if "'" in text and '"' not in text:  # shlex would quote each of a formula's quotes in turn.
+        return f'"{text}"'
+    return shlex.quote(text)
 
 
 @dataclass(kw_only=True)
@@ -111,10 +119,7 @@ class Algorithm:
     def _spec(self, names: list[str]) -> str:
         words = [self.name]
         for name in names:
-            text = spelled(getattr(self, name))
-            if not re.fullmatch(_NEEDS_NO_QUOTES, text):
-                text = shlex.quote(text)
-            words.append(f"{name}={text}")
+            words.append(f"{self.parameters()[name].key}={_as_one_word(spelled(getattr(self, name)))}")
         return " ".join(words)
 
     def replace(self, **changes: Any) -> Self:

@@ -34,6 +34,8 @@ class Parameter:
     """Another parameter, and the values of it for which this one matters."""
     advanced: bool = False
     """Whether forms fold it under "More settings"."""
+    key: str = ""
+    """Its name in a spec, where that cannot be its field's, as `from` and `name` cannot."""
     name: str = ""
     default: Any = None
     kind: Any = None
@@ -58,7 +60,7 @@ class Parameter:
         except (ValueError, KeyError, csv.Error):
             accepted = None
         if not self._allows(accepted):
-            raise InputError(f"{self.name} must be {self.expectation()}, not {quoted(value)}.")
+            raise InputError(f"{self.key or self.name} must be {self.expectation()}, not {quoted(value)}.")
         return accepted
 
     def _read(self, text: str) -> Any:

@@ -78,7 +78,7 @@ class Registry(Generic[Family]):
         """The algorithm that a spec such as "svm kernel=rbf C=1" describes. Files are looked for in `folder`."""
         name, *pairs = _words(spec) or [""]
         algorithm = self[name.lower()]
-        parameters = algorithm.parameters()
+        parameters = {parameter.key: parameter for parameter in algorithm.parameters().values()}
         values = {}
         for pair in pairs:
             key, equals, value = pair.partition("=")
@@ -90,7 +90,7 @@ class Registry(Generic[Family]):
             if folder and is_file:
                 value = str(folder / value)
             values[key] = value
-        return algorithm(**values)
+        return algorithm(**{parameters[key].name: value for key, value in values.items()})
 
 
 def _words(spec: str) -> list[str]:

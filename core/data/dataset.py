@@ -143,6 +143,8 @@ class Dataset:
     """What an export's rows have been through, as the JSON of `training.carried.CarriedSteps`."""
     marked_synthetic: bool = False
     """Whether its file said that it holds computed rows, which row ids do not show once it is read again."""
+    as_read: tuple[Attribute, ...] = ()
+    """Its attributes before any edit, by which a later file is read. Empty if no `DataSetup` has been applied."""
 
     def __post_init__(self) -> None:
         for array in (self.weights, self.row_ids):
@@ -268,6 +270,12 @@ class Dataset:
     def columns_except(self, names: Collection[str]) -> list[tuple[Attribute, Content]]:
         """For `with_columns`: all the columns but these, as they are."""
         return [(attribute, at) for at, attribute in enumerate(self.attributes) if attribute.name not in names]
+
+    def with_added(self, columns: Sequence[Column]) -> Dataset:
+        """With more columns at the end, but before an outcome that is last, where other programs look for it."""
+        old = self.columns_except(())
+        at = len(old) - 1 if self.attributes[-1].name == self.roles.outcome else len(old)
+        return self.with_columns([*old[:at], *columns, *old[at:]])
 
     def changed(self, names: Collection[str], change: Callable[[Attribute, Floats], Column]) -> Dataset:
         """The same table with each of these columns changed."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from enum import Enum
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -16,12 +17,34 @@ from ..data.safe_roles import with_copies_together
 from ..errors import InputError, quoted
 
 
+class Scope(Enum):
+    """The files on which an edit is made. Each value says so to users."""
+
+    EVERY_FILE = "Repeated on test files and on files to predict."
+    TEST_FILES = "Repeated on test files. A file to predict keeps all its rows."
+    THIS_FILE = "Made to this file only."
+
+
 @dataclass(kw_only=True)
 class Edit(Algorithm, ABC):
     attributes: Names = option((), "Attributes", "The attributes to change.")
 
     quotes_values: ClassVar[bool] = False
     """Whether its settings are values of the attributes, which could identify somebody."""
+
+    @property
+    def scope(self) -> Scope:
+        return Scope.EVERY_FILE
+
+    @property
+    def reads(self) -> Names:
+        """The attributes that it uses."""
+        return self.attributes
+
+    @property
+    def creates(self) -> str | None:
+        """The attribute that it adds, if any."""
+        return None
 
     def apply(self, data: Dataset) -> Dataset:
         if not self.attributes:
@@ -36,6 +59,10 @@ class Edit(Algorithm, ABC):
     @abstractmethod
     def in_words(self) -> str: ...
 
+    def repeated(self, data: Dataset, found: Names) -> Dataset:
+        """Make it to a later file, which has some of what it `reads` under the names `found`."""
+        return self.replace(attributes=found).apply(data)
+
     def quoting_only(self, names: Names) -> Self | None:
         """The edit without the values of any but these of its attributes; None if that leaves nothing to do."""
         if not self.quotes_values:
@@ -44,6 +71,14 @@ class Edit(Algorithm, ABC):
 
     def _listed(self) -> str:
         return ", ".join(self.attributes) if len(self.attributes) < 6 else f"{len(self.attributes)} attributes"
+
+
+def check_is_free(name: str, data: Dataset) -> None:
+    """That a new attribute can have this name."""
+    if not name.strip():
+        raise InputError("Give the new attribute a name.")
+    if name in data.positions:
+        raise InputError(f"There is already an attribute {quoted(name)}.")
 
 
 @dataclass(kw_only=True)
@@ -74,8 +109,8 @@ class Rename(Edit):
         old = self.attributes[0]
         if len(self.attributes) > 1 or not self.to.strip():
             raise InputError("rename takes one attribute, and a new name that is not empty.")
-        if self.to in data.positions and self.to != old:
-            raise InputError(f"There is already an attribute {quoted(self.to)}.")
+        if self.to != old:
+            check_is_free(self.to, data)
         roles = data.roles.renamed(lambda name: self.to if name == old else name)
         attributes = tuple(replace(a, name=self.to) if a.name == old else a for a in data.attributes)
         return replace(data, attributes=attributes, roles=roles)
@@ -125,8 +160,11 @@ class MissingCodes(Edit):
             raise InputError(f"{wrong} cannot be a value of the {attribute.kind} attribute {quoted(attribute.name)}.")
         return attribute, np.where(np.isin(values, np.array(codes)), np.nan, values)
 
-    def blank_where_possible(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
-        """For a later file, which may hold only numbers where the training file had text among them."""
+    def repeated(self, data: Dataset, found: Names) -> Dataset:
+        return data.changed(found, self._blank_where_possible)
+
+    def _blank_where_possible(self, attribute: Attribute, values: Floats) -> tuple[Attribute, Floats]:
+        """A later file may hold only numbers where the training file had text among them."""
         possible = (code for code in self.codes if attribute.is_coded or read_value(code, attribute.kind) is not None)
         return self.replace(codes=tuple(possible))._blank(attribute, values)
 

@@ -1,80 +1,81 @@
-"""Following a history of edits: back to the names in the file, and forward on a later file."""
+"""Following a history of edits back to the columns of the file."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..algorithm import Algorithm, Names
-from ..data import Attribute, Dataset
-from ..data.matching import positions_in
-from ..errors import InputError, quoted
-from .edits import Edit, MissingCodes, Remove, Rename, Retype
-from .roles import SetRole
+from ..algorithm import Algorithm
+from ..data import Attribute
+from .cohort import CohortStep
+from .edits import Edit, Remove, Rename, Retype
+from .recode import Bands, Recoding
 
 
 def original_name(name: str, history: Sequence[Algorithm]) -> str:
-    """What the file calls the attribute that has this name after the history."""
+    """What the file, or the edit that derived it, calls the attribute that has this name after the history."""
     for entry in reversed(history):
+        if isinstance(entry, Edit) and entry.creates == name:
+            break
         if isinstance(entry, Rename) and entry.to == name:
             name = entry.attributes[0]
     return name
 
 
-def _changed_by(kind: type[Edit], edits: Sequence[Edit]) -> list[str]:
-    """The attributes that edits of this kind were made to, by their names in the file."""
-    made = ((at, edit) for at, edit in enumerate(edits) if isinstance(edit, kind))
-    return [original_name(name, edits[:at]) for at, edit in made for name in edit.attributes]
+def needed_before(entry: Algorithm, names: set[str]) -> set[str]:
+    """The attributes from which these come, one entry earlier."""
+    if isinstance(entry, Rename) and entry.to in names:
+        return names - {entry.to} | {entry.attributes[0]}
+    if isinstance(entry, Edit) and entry.creates in names:
+        return names - {entry.creates} | set(entry.reads)
+    return names
+
+
+def origins(names: Iterable[str], history: Sequence[Algorithm]) -> set[str]:
+    """The columns of the file from which these attributes come."""
+    found = set(names)
+    for entry in reversed(history):
+        found = needed_before(entry, found)
+    return found
+
+
+def is_derived(name: str, history: Sequence[Algorithm]) -> bool:
+    """Whether an edit added the attribute that has this name after the history."""
+    for entry in reversed(history):
+        if isinstance(entry, Edit) and entry.creates == name:
+            return True
+        if isinstance(entry, Rename) and entry.to == name:
+            name = entry.attributes[0]
+    return False
+
+
+def _changed_by(kinds: tuple[type[Edit], ...], edits: Sequence[Edit]) -> list[str]:
+    """The file's columns that edits of these kinds were made to, by their names in the file."""
+    made = ((edits[:at], edit) for at, edit in enumerate(edits) if isinstance(edit, kinds) and not edit.creates)
+    return [original_name(name, before) for before, edit in made for name in edit.reads if not is_derived(name, before)]
 
 
 def removed_columns(edits: Sequence[Edit]) -> list[str]:
     """By their names in the file."""
-    return _changed_by(Remove, edits)
+    return _changed_by((Remove,), edits)
 
 
-def before_edits(attributes: Iterable[Attribute], edits: Sequence[Edit]) -> list[Attribute]:
-    """The edited attributes as a later file is expected to hold them.
+def source_columns(edits: Sequence[Edit], kinds: tuple[type[Edit], ...] = (Recoding, CohortStep)) -> set[str]:
+    """The file's columns that are read to derive an attribute, or by edits of these kinds."""
+    reading = ((at, edit) for at, edit in enumerate(edits) if edit.creates or isinstance(edit, kinds))
+    return {name for at, edit in reading for name in origins(edit.reads, edits[:at])}
+
+
+def before_edits(
+    attributes: Iterable[Attribute], edits: Sequence[Edit], sources: Sequence[Attribute] = ()
+) -> list[Attribute]:
+    """The edited attributes as a later file is expected to hold them, after any `sources`, which are as they were read.
 
     One whose type was changed is left out: like the training file's, it is read as it looks and then changed.
     """
-    retyped = set(_changed_by(Retype, edits))
-    by_origin = {original_name(attribute.name, edits): attribute for attribute in attributes}
-    expected = [replace(attribute, name=name) for name, attribute in by_origin.items() if name not in retyped]
+    attributes = list(attributes)
+    settled = {*_changed_by((Retype, Bands), edits), *(source.name for source in sources)}
+    from_file = [attribute for attribute in attributes if not is_derived(attribute.name, edits)]
+    by_origin = {original_name(attribute.name, edits): attribute for attribute in from_file}
+    expected = [replace(attribute, name=name) for name, attribute in by_origin.items() if name not in settled]
     # A later file may have the new names already, as an export of the edited data does.
-    taken = {name.casefold() for name in (*by_origin, *removed_columns(edits))}
-    return [*expected, *(attribute for attribute in by_origin.values() if attribute.name.casefold() not in taken)]
-
-
-def replayed(edits: Iterable[Edit], data: Dataset) -> Dataset:
-    """Make the training data's edits to another file, as far as it has the attributes."""
-    removed: set[str] = set()
-    for edit in edits:
-        found = _present(edit.attributes, data)
-        if isinstance(edit, Remove):
-            # Left in place until the name is used again: a loose match might be a column that is needed.
-            removed.update(edit.attributes)
-        elif isinstance(edit, Rename):
-            data = _renamed(edit, data, name_was_removed=edit.to in removed)
-            removed.discard(edit.to)
-        elif isinstance(edit, MissingCodes):
-            data = data.changed(found, edit.blank_where_possible)
-        elif found and not isinstance(edit, SetRole):
-            data = edit.replace(attributes=found).apply(data)
-    return data
-
-
-def _present(wanted: Names, data: Dataset) -> Names:
-    """Those of the names that the table has, as it spells them."""
-    names = list(data.positions)
-    return tuple(names[at] for at in positions_in(names, wanted) if at is not None)
-
-
-def _renamed(edit: Rename, data: Dataset, name_was_removed: bool) -> Dataset:
-    """A column that has the new name already is not the one that was trained on, and gives way."""
-    if found := _present(edit.attributes, data):
-        if edit.to in data.positions and edit.to not in found:
-            data = data.with_columns(data.columns_except({edit.to}))
-        return edit.replace(attributes=found).apply(data)
-    if name_was_removed and _present((edit.to,), data):
-        old = quoted(edit.attributes[0])
-        new = quoted(edit.to)
-        raise InputError(f"The file lacks {old}, which took the place of the removed {new} in the training data.")
-    return data
+    taken = {name.casefold() for name in (*by_origin, *settled, *removed_columns(edits))}
+    return [*sources, *expected, *(attribute for attribute in attributes if attribute.name.casefold() not in taken)]

@@ -7,6 +7,8 @@ import numpy as np
 from ..arrays import Floats
 from ..data.conversion import recoded
 
+NO_YES = ("no", "yes")
+
 
 def relabelled(
     codes: Floats, new_labels: Sequence[str | None], order: Sequence[str] = ()

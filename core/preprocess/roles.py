@@ -12,7 +12,7 @@ from ..data.conversion import converted
 from ..data.outcomes import MOST_NUMBERED_CLASSES
 from ..data.safe_roles import set_aside, with_copies_together
 from ..errors import InputError
-from .edits import Edit
+from .edits import Edit, Scope
 
 
 @dataclass(kw_only=True)
@@ -26,6 +26,10 @@ class SetRole(Edit):
         "predictor", "Role", "The new role. A patient-prefix is a patient id with a visit's suffix, as in K07_2."
     )
     positive: str = option("", "Positive class", "The label that is a positive finding.", when=("to", ("outcome",)))
+
+    @property
+    def scope(self) -> Scope:
+        return Scope.THIS_FILE  # A later file's attributes are matched to these, and so take their roles.
 
     def _apply(self, data: Dataset) -> Dataset:
         if self.to not in ("predictor", "ignored") and len(self.attributes) > 1:

@@ -1,7 +1,8 @@
 """Steps that learn from data, and so are fitted anew on the training rows of every fold."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal, Protocol
 
 import numpy as np
@@ -11,6 +12,9 @@ from ..arrays import Floats, Mask
 from ..data import Attribute, Dataset, Encoder, Kind
 from ..data.dataset import Column
 from ..data.encoding import EncodedAttribute
+from ..data.names import unique_names
+from ..runtime import limits
+from .relabelling import NO_YES
 
 
 class Transform(Protocol):
@@ -46,8 +50,14 @@ class Filling:
     """A fitted `Impute`."""
 
     attributes: tuple[EncodedAttribute, ...]
+    indicators: Mapping[str, str] = field(default_factory=dict)
+    """By attribute, the name of the column that says whether it was missing."""
 
     def apply(self, data: Dataset) -> Dataset:
+        if self.indicators:
+            limits.DENSE_CELLS.check(len(data) * len(self.indicators))
+            gaps = {new: np.isnan(data.column(old)).astype(float) for old, new in self.indicators.items()}
+            data = data.with_added([(Attribute(name, Kind.NOMINAL, NO_YES), rows) for name, rows in gaps.items()])
         fills = {encoded.name: encoded.fill for encoded in self.attributes if _missing(data, encoded.name).any()}
 
         def filled(attribute: Attribute, values: Floats) -> Column:
@@ -61,19 +71,39 @@ class Filling:
 
 @dataclass(kw_only=True)
 class Impute(Step):
-    """Fills missing values with the mean or the commonest label."""
+    """Fills missing values with the mean or median, or the commonest label."""
 
     name = "impute"
     title = "Fill missing values"
     fills_missing = True
 
+    fill: Literal["mean", "median"] = option("mean", "Fill numbers with", "What stands in for a number.", key="with")
+    indicators: bool = option(
+        False, "Add “was missing” columns", "Add a predictor for each attribute with gaps in the training rows."
+    )
+
     def fit(self, data: Dataset) -> Filling:
-        fitted = Encoder.fit(data, "none").attributes
         # An attribute with no value at all has no mean to fill with, so it stays missing.
-        return Filling(tuple(encoded for encoded in fitted if not _missing(data, encoded.name).all()))
+        fitted = [each for each in Encoder.fit(data, "none").attributes if not _missing(data, each.name).all()]
+        if self.fill == "median":
+            fitted = [each if each.codes else replace(each, fill=_median(data, each.name)) for each in fitted]
+        with_gaps = [each.name for each in fitted if self.indicators and _missing(data, each.name).any()]
+        names = unique_names([f"{name} was missing" for name in with_gaps], taken=data.positions)
+        return Filling(tuple(fitted), dict(zip(with_gaps, names, strict=True)))
 
     def in_words(self) -> str:
-        return "Fill missing values with the mean or commonest label"
+        indicators = ", with a “was missing” indicator for each" if self.indicators else ""
+        return f"Fill missing values with the {self.fill} or commonest label{indicators}"
+
+
+def _median(data: Dataset, name: str) -> float:
+    """A row of weight 2 counts as two rows."""
+    values, weights = data.weighted_column(name)
+    known = ~np.isnan(values)
+    # The middle values, from below and from above. They differ if the rows split into two equal halves.
+    lower = np.quantile(values[known], 0.5, weights=weights[known], method="inverted_cdf")
+    upper = -np.quantile(-values[known], 0.5, weights=weights[known], method="inverted_cdf")
+    return float(lower / 2 + upper / 2)
 
 
 @dataclass(frozen=True)

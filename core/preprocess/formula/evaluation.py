@@ -1,7 +1,7 @@
 """Working a formula out for every row, through simpleeval with only our own operators and functions."""
 
 import ast
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
 from functools import reduce
 from typing import Any
 
@@ -13,11 +13,13 @@ from ...arrays import Floats, Mask
 from ...data import Dataset
 from ...data.dataset import Column
 from ...data.matching import column_positions, loosely
+from ...data.units import split_unit
 from ...errors import InputError, quoted, suggestion
 from .functions import FUNCTIONS
 from .operations import OPERATORS, both, is_among, negation
 from .syntax import FormulaError, Syntax, name_in_formula, parse, too_deep
 from .values import Value, number
+from .wording import in_words, withholding
 
 
 class Formula:
@@ -27,9 +29,9 @@ class Formula:
     ----------
     text : str
         Such as "weight / height ** 2". docs/preparing.md describes the language.
-    checks_labels : bool, default=True
-        Whether to refuse a comparison with a label that the column lacks, which is usually a slip. A later file may
-        well lack one.
+    strict : bool, default=True
+        Whether to refuse a name that is not spelled exactly, and a comparison with a label that the column lacks.
+        These are usually slips, but not in a later file.
 
     Raises
     ------
@@ -37,22 +39,22 @@ class Formula:
         Here or when it is worked out, with the place that is wrong.
     """
 
-    def __init__(self, text: str, checks_labels: bool = True) -> None:
+    def __init__(self, text: str, strict: bool = True) -> None:
         self._syntax = parse(text)
-        self._checks_labels = checks_labels
+        self._strict = strict
 
     @property
     def names(self) -> Names:
         """The columns that it reads, as it spells them."""
         return tuple(dict.fromkeys(token.value for token in self._syntax.tokens if token.kind == "column"))
 
-    def renamed(self, new_names: Mapping[str, str]) -> str:
-        """Its text, with these columns under other names."""
-        text = self._syntax.text
-        for token in reversed(self._syntax.tokens):
-            if token.kind == "column" and token.value in new_names:
-                text = text[: token.start] + name_in_formula(new_names[token.value]) + text[token.end :]
-        return text
+    def in_words(self) -> str:
+        """A condition as it would be said, such as "age is at least 18"."""
+        return in_words(self._syntax)
+
+    def withholding(self, private: Collection[str]) -> str:
+        """Its text, with … for each value that could pick somebody out by one of these columns."""
+        return withholding(self._syntax, private)
 
     def column(self, data: Dataset, name: str) -> Column:
         """Its value in each row, as a column of this name. A condition gives the labels no and yes."""
@@ -69,7 +71,7 @@ class Formula:
             raise self._syntax.error(reason, self._syntax.tree) from None
 
     def _value(self, data: Dataset) -> Value:
-        evaluator = _Evaluator(self._syntax, data, self._checks_labels)
+        evaluator = _Evaluator(self._syntax, data, self._strict)
         try:
             with np.errstate(all="ignore"):
                 return evaluator.value(self._syntax.tree)
@@ -90,11 +92,11 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
 
     nodes: dict[type[ast.expr], Callable[[Any], Value]]
 
-    def __init__(self, syntax: Syntax, data: Dataset, checks_labels: bool) -> None:
+    def __init__(self, syntax: Syntax, data: Dataset, strict: bool) -> None:
         super().__init__(operators=OPERATORS, functions={}, names=self._leaf)
         self._syntax = syntax
         self._data = data
-        self._checks_labels = checks_labels
+        self._strict = strict
         self.nodes = {kind: self.nodes[kind] for kind in (ast.Name, ast.UnaryOp, ast.BinOp)}
         self.nodes |= {ast.BoolOp: self._logic, ast.Compare: self._comparison, ast.Call: self._call}
 
@@ -122,15 +124,18 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
             return number(np.array([float(token.value)]))
         if token.kind == "text":
             return Value.of_text(token.value)
-        names = list(self._data.positions)
-        at = column_positions(names, [token.value])[0]
+        if token.kind == "withheld":
+            raise InputError("This value was left out, because it could identify somebody.")
+        positions = self._data.positions
+        at = positions.get(token.value) if self._strict else column_positions(list(positions), [token.value])[0]
         if at is None:
             raise InputError(f"There is no attribute {quoted(token.value)}. {self._advice(token.value, token.start)}")
         return Value.of_column(self._data.attributes[at], self._data.storage.column(at))
 
     def _advice(self, name: str, start: int) -> str:
         for attribute in self._data.attributes:
-            if self._syntax.text.startswith(attribute.name, start) and name_in_formula(attribute.name)[0] == "`":
+            is_meant = self._syntax.text.startswith(attribute.name, start) or split_unit(attribute.name)[0] == name
+            if is_meant and name_in_formula(attribute.name) != attribute.name:
                 return f"Write {name_in_formula(attribute.name)}, with the backticks."
         if any(name in attribute.labels for attribute in self._data.attributes):
             return f"A label needs quotes, as in {quoted(name)}."
@@ -162,7 +167,7 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
         return result
 
     def _check_labels(self, column: Value, choices: list[Value], nodes: list[ast.expr]) -> None:
-        if not (self._checks_labels and column.name) or column.kind == "date":
+        if not (self._strict and column.name) or column.kind == "date":
             return
         known = set(map(loosely, column.labels))
         for choice, node in zip(choices, nodes, strict=True):
@@ -181,6 +186,8 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
     def _call(self, node: ast.Call) -> Value:
         name = self._syntax.token(node.func).value.lower()
         if name not in FUNCTIONS:
+            if any(split_unit(column)[0].lower() == name for column in self._data.positions):
+                raise InputError("Put a name that has brackets in it between backticks (`).")
             raise self._syntax.error(f"There is no function {quoted(name)}. {suggestion(name, FUNCTIONS)}", node.func)
         function = FUNCTIONS[name]
         if not function.takes(len(node.args)):

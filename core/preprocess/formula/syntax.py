@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     |(?P<column>`(?:[^`]|``)*`)
     |(?P<word>{_NAME})
     |(?P<operator>\*\*|//|[=!<>]=|<>|[-+*/%^<>=(),\[\]≤≥≠×−])
+    |(?P<withheld>…)
     |(?P<stray>\S)""",
     re.VERBOSE,
 )
@@ -56,7 +57,7 @@ class FormulaError(InputError):
 
 class Token(NamedTuple):
     kind: str
-    """column, function, number, text or operator."""
+    """column, function, number, text, operator, or withheld: a value that was left out of a report."""
     value: str
     """Without any quotes."""
     start: int
@@ -75,9 +76,17 @@ class Syntax:
         """The node's first token."""
         return self.tokens[bisect_right(self.offsets, node.col_offset) - 1]
 
+    def tokens_of(self, node: ast.expr) -> tuple[Token, ...]:
+        first = bisect_right(self.offsets, node.col_offset) - 1
+        return self.tokens[first : bisect_right(self.offsets, (node.end_col_offset or 1) - 1)]
+
+    def span(self, node: ast.expr) -> tuple[int, int]:
+        """Where the node begins and ends in the text."""
+        tokens = self.tokens_of(node)
+        return tokens[0].start, tokens[-1].end
+
     def error(self, reason: str, node: ast.expr) -> FormulaError:
-        last = self.tokens[bisect_right(self.offsets, (node.end_col_offset or 1) - 1) - 1]
-        return FormulaError(reason, self.text, self.token(node).start, last.end)
+        return FormulaError(reason, self.text, *self.span(node))
 
 
 def parse(text: str) -> Syntax:

@@ -12,10 +12,10 @@ from ...arrays import Array, Floats
 from ...data import Attribute, Kind
 from ...data.conversion import as_labels, read_value, recoded
 from ...errors import InputError, quoted
+from ..relabelling import NO_YES
 
 DAY = 86_400_000.0
 """In milliseconds, as dates are stored."""
-NO_YES = ("no", "yes")
 
 _TRUTHS = {"no": 0.0, "n": 0.0, "false": 0.0, "0": 0.0, "yes": 1.0, "y": 1.0, "true": 1.0, "1": 1.0}
 _KINDS: dict[Kind, Literal["number", "date", "text"]] = {

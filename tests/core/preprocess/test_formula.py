@@ -37,7 +37,7 @@ WARD = Dataset.of("ward", COLUMNS, np.array(list(COLUMNS.values())).T)
     ("formula", "expected"),
     [
         ("`weight (kg)` / Größe.m ** 2", "12.5 25 ? ?"),
-        ("weight / Größe.m ^ 2", "12.5 25 ? ?"),
+        ("`weight (kg)` / Größe.m ^ 2", "12.5 25 ? ?"),
         ("age ** 0", "1 1 ? 1"),
         ("-age + 007", "-10 -33 ? -73"),
         ("9 ** 9 ** 9 ** 9", "? ? ? ?"),
@@ -52,7 +52,7 @@ WARD = Dataset.of("ward", COLUMNS, np.array(list(COLUMNS.values())).T)
         ("missing(age)", "no no yes no"),
         ("sum(age > 18, age > 65)", "0 1 ? 2"),
         ("if(age < 18, 'child', if(age < 65, 'adult', class))", "child adult ? ?"),
-        ("first_known(age, weight)", "17 40 70 80"),
+        ("first_known(age, `weight (kg)`)", "17 40 70 80"),
         ("round(age / 16, 0) + round(1.005, 2)", "2.01 4.01 ? 6.01"),
         ("seen >= '2020-03-01'", "no yes yes no"),
         ("seen < 2020-01-01", "no no no yes"),
@@ -83,6 +83,8 @@ def test_an_undecided_row_meets_neither_a_condition_nor_its_opposite():
     ("formula", "place", "reason"),
     [
         ("Größe.m > 1 and agee > 3", "agee", "Did you mean 'age'"),
+        ("weight > 1", "weight", "Write `weight (kg)`"),
+        ("weight (kg) > 1", "weight (kg)", "between backticks"),
         ("class == B", "B", "needs quotes"),
         ("class in ('A', 'St Marys')", "'St Marys'", "Did you mean"),
         ("class == 1", "1", "no label"),

@@ -1,0 +1,57 @@
+"""Keeping a model from learning its outcome, or a patient's id, through a derived attribute."""
+
+from collections.abc import Sequence
+
+from ..data import Dataset
+from ..errors import quoted
+from .edits import Edit, Rename
+from .history import origins
+from .roles import SetRole
+
+
+def without_kin(data: Dataset, edits: Sequence[Edit]) -> Dataset:
+    """Ignore the predictors that `kin` finds. `data` has been through the edits, and has its outcome."""
+    found = kin(data, edits)
+    new = [attribute.name for attribute in data.predictors if attribute.name in found]
+    return data.with_roles(ignored=(*data.roles.ignored, *new)) if new else data
+
+
+def kin(data: Dataset, edits: Sequence[Edit]) -> dict[str, str]:
+    """The attributes that share a source with the outcome or the patient id, each with a sentence that says so.
+
+    One may be made from the outcome, or the outcome from it, or both from a third. It is left out of the list if the
+    user has made it a predictor since, as they may a baseline value when the outcome is a change from it.
+    """
+    made_at, vouched_at = _positions(edits)
+    if not made_at:
+        return {}
+    found = {}
+    for role, target in (("the patient id", data.roles.patient), ("the outcome", data.roles.outcome)):
+        if target is None:
+            continue
+        sources = origins([target], edits)
+        # Two of the file's own columns never share a source.
+        for name in data.positions if target in made_at else made_at.keys() & data.positions.keys():
+            is_vouched = vouched_at.get(name, -1) > max(made_at.get(name, -1), made_at.get(target, -1))
+            has_role = name in (data.roles.patient, data.roles.outcome)
+            if not (is_vouched or has_role) and sources & origins([name], edits):
+                found[name] = f"{quoted(name)} shares a source with {role} {quoted(target)}, so it is no predictor."
+    return found
+
+
+def _positions(edits: Sequence[Edit]) -> tuple[dict[str, int], dict[str, int]]:
+    """By their last names, where among the edits attributes were derived, and where they were made predictors."""
+    made_at: dict[str, int] = {}
+    vouched_at: dict[str, int] = {}
+    for at, edit in enumerate(edits):
+        if edit.creates:
+            made_at[edit.creates] = at
+        elif isinstance(edit, SetRole) and edit.to == "predictor":
+            vouched_at.update(dict.fromkeys(edit.attributes, at))
+        elif isinstance(edit, Rename):
+            for positions in (made_at, vouched_at):
+                position = positions.pop(edit.attributes[0], None)
+                positions.pop(edit.to, None)  # It belonged to an attribute that was removed.
+                if position is not None:
+                    positions[edit.to] = position
+    return made_at, vouched_at
