@@ -39,7 +39,12 @@ def _parameters(algorithm: Any) -> dict[str, Parameter]:
         if declared := field.metadata.get("parameter"):
             kind, choices = _kind_and_choices(hints[field.name])
             parameters[field.name] = dataclasses.replace(
-                declared, key=declared.key or field.name, name=field.name, default=field.default, kind=kind, choices=choices
+                declared,
+                key=declared.key or field.name,
+                name=field.name,
+                default=field.default,
+                kind=kind,
+                choices=choices,
             )
     return parameters
 

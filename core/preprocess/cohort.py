@@ -64,11 +64,14 @@ def only_rows(data: Dataset, kept: Mask) -> Dataset:
     rows = data.take(np.flatnonzero(kept))
     in_use = {each.name: _labels_in_use(rows, each) for each in rows.attributes if each.is_coded}
     # A label that had no row to begin with was declared on purpose, as in an ARFF header.
-    stays = {name: used | ~_labels_in_use(data, data.attribute(name)) for name, used in in_use.items() if not used.all()}
+    stays = {
+        name: used | ~_labels_in_use(data, data.attribute(name)) for name, used in in_use.items() if not used.all()
+    }
 
     def without_the_rest(attribute: Attribute, codes: Floats) -> Column:
         labels = tuple(compress(attribute.labels, stays[attribute.name].tolist()))
-        return replace(attribute, labels=labels), recoded(codes, np.cumsum(stays[attribute.name]) - 1)
+        new_codes = np.cumsum(stays[attribute.name]) - 1
+        return replace(attribute, labels=labels), recoded(codes, new_codes.tolist())
 
     return rows.changed(stays, without_the_rest)
 
@@ -138,7 +141,7 @@ class Deduplicate(CohortStep):
         lacks_all = np.full(len(data), bool(self.attributes))
         for name in self.attributes:
             lacks_all &= np.isnan(data.column(name))
-        return kept | lacks_all
+        return np.asarray(kept | lacks_all)
 
     def keeps_later(self, data: Dataset, found: Names) -> Mask:
         return self.replace(attributes=found).keeps(data)

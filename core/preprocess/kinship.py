@@ -10,9 +10,9 @@ from .roles import SetRole
 
 
 def without_kin(data: Dataset, edits: Sequence[Edit]) -> Dataset:
-    """Ignore the predictors that `kin` finds. `data` has been through the edits, and has its outcome."""
+    """Ignore what `kin` finds. `data` has been through the edits, and has its outcome."""
     found = kin(data, edits)
-    new = [attribute.name for attribute in data.predictors if attribute.name in found]
+    new = [name for name in found if name not in data.roles.ignored]
     return data.with_roles(ignored=(*data.roles.ignored, *new)) if new else data
 
 
@@ -37,6 +37,14 @@ def kin(data: Dataset, edits: Sequence[Edit]) -> dict[str, str]:
             if not (is_vouched or has_role) and sources & origins([name], edits):
                 found[name] = f"{quoted(name)} shares a source with {role} {quoted(target)}, so it is no predictor."
     return found
+
+
+def set_aside_by_edits(data: Dataset, edits: Sequence[Edit]) -> dict[str, str]:
+    """The `kin`, and the derived attributes that were ignored from the start, each with the reason."""
+    derived = _positions(edits)[0]
+    reason = "is a date, or comes from an identifier or an ignored attribute, so it is no predictor"
+    unasked = [name for name in data.roles.ignored if name in derived and name not in data.roles.confirmed]
+    return {name: f"{quoted(name)} {reason}." for name in unasked} | kin(data, edits)
 
 
 def _positions(edits: Sequence[Edit]) -> tuple[dict[str, int], dict[str, int]]:

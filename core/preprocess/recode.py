@@ -167,7 +167,9 @@ class IcdChapters(Relabelling):
         if version is None:
             raise InputError(f"Most values of {quoted(attribute.name)} are no ICD codes, such as 428.0 or I50.9.")
         if icd.share_of_codes(attribute, values, self.version) < 0.5:
-            raise InputError(f"The codes in {quoted(attribute.name)} are those of ICD-{version}. Use version={version}.")
+            raise InputError(
+                f"The codes in {quoted(attribute.name)} are those of ICD-{version}. Use version={version}."
+            )
 
     def new_labels(self, labels: Sequence[str]) -> list[str]:
         return [icd.chapter(label, self.version) or label for label in labels]

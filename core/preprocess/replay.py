@@ -63,10 +63,10 @@ class Replay:
                 self.data = edit.repeated(self.data, found)
         return self
 
-    def require(self, names: Iterable[str]) -> None:
+    def require(self, names: Iterable[str | None]) -> None:
         """Refuse a file from which any of these attributes could not be derived."""
         for name in names:
-            if lacking := self._underived.get(name):
+            if name and (lacking := self._underived.get(name)):
                 raise InputError(f"The file lacks {listed(lacking)}, from which {quoted(name)} is derived.")
 
     def _present(self, wanted: Names) -> Names:
@@ -128,19 +128,18 @@ class Replay:
             self.outside[step.exclusion()] = ~kept | self.outside.get(step.exclusion(), False)
             self.notes.append(
                 f"{counted(rows, 'row lies', 'rows lie')} outside the cohort that the model was trained on "
-                f"({step.exclusion()}). They are predicted all the same, and flagged."
+                f"({step.exclusion()}). No row is left out for that."
             )
 
     def _kept_by(self, step: CohortStep) -> Mask:
         if lacking := self._lacking(step.reads):
             raise InputError(f"It lacks {listed(lacking)}.")
+        if not self._testing:  # Such as an outcome that is not known yet.
+            empty = [name for name in self._present(step.reads) if np.isnan(self.data.column(name)).all()]
+            if empty:
+                raise InputError(f"It has no value of {listed(empty)}.")
         remaining = tuple(name for name in self.data.positions if name not in self._removed)
         return step.keeps_later(self.data, self._present(step.reads) or remaining)
-
-
-def replayed(edits: Iterable[Edit], test: Dataset) -> Dataset:
-    """A test file after the training data's edits, cohort steps included."""
-    return Replay(test, testing=True).make(edits).data
 
 
 def _spelled_alike(name: str, data: Dataset) -> str | None:

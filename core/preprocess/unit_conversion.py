@@ -66,7 +66,9 @@ class ConvertUnit(Recoding):
 
     old: str = option("", "From", "The unit that the values are in.", key="from")
     to: str = option("", "To", "The new unit.")
-    substance: str = option("", "Substance", "What is measured, such as glucose, if the factor depends on it.", key="of")
+    substance: str = option(
+        "", "Substance", "What is measured, such as glucose, if the factor depends on it.", key="of"
+    )
     factor: float | Literal["auto"] = option("auto", "Multiply by", "For a conversion that is not built in.", above=0)
     offset: float = option(0.0, "Then add", "Added after a factor of your own.")
 
@@ -106,7 +108,9 @@ class ConvertUnit(Recoding):
     def in_words(self) -> str:
         conversion = self.conversion
         offset = f" {'+' if conversion.offset > 0 else '−'} {abs(conversion.offset):.6g}" if conversion.offset else ""
-        return f"Convert {self._listed()} from {self.old} to {self.to} (× {conversion.factor:.6g}{offset}){self._as_new()}"
+        return (
+            f"Convert {self._listed()} from {self.old} to {self.to} (× {conversion.factor:.6g}{offset}){self._as_new()}"
+        )
 
 
 def _rounded(values: Floats) -> Floats:

@@ -11,7 +11,8 @@ from ..data.dataset import Column
 from ..data.matching import positions_in
 from ..errors import counted, listed
 from ..evaluate.run import Result
-from ..preprocess.history import original_name, removed_columns
+from ..preprocess import CohortStep
+from ..preprocess.history import origins, removed_columns, source_columns
 from ..training.data_setup import DataSetup
 from ..training.redaction import Redaction
 from .project import Project
@@ -19,8 +20,20 @@ from .project import Project
 
 def columns_to_empty(project: Project) -> list[str]:
     """The removed columns, unless the project is a copy that was saved without them already."""
-    removed = removed_columns(project.setup.edits)
+    removed = _dispensable(project)
     return [] if _note(removed) in project.import_notes else removed
+
+
+def columns_still_needed(project: Project) -> list[str]:
+    """The removed columns that chose rows or gave a derived attribute. Without them, the steps could not be made."""
+    setups = [project.setup, *(result.setup for result in project.results)]
+    needed = set().union(*(source_columns(setup.edits, (CohortStep,)) for setup in setups))
+    return [name for name in removed_columns(project.setup.edits) if name in needed]
+
+
+def _dispensable(project: Project) -> list[str]:
+    needed = columns_still_needed(project)
+    return [name for name in removed_columns(project.setup.edits) if name not in needed]
 
 
 def _note(removed: list[str]) -> str:
@@ -29,8 +42,10 @@ def _note(removed: list[str]) -> str:
 
 def without_removed_columns(project: Project) -> Project:
     """The columns stay, empty, so that every step still applies and a result's command still fits the file."""
-    removed = removed_columns(project.setup.edits)
-    redaction = Redaction(frozenset(project.original.positions) - set(removed))
+    removed = _dispensable(project)
+    setups = [project.setup, *(result.setup for result in project.results)]
+    derived = {edit.creates for setup in setups for edit in setup.edits if edit.creates}
+    redaction = Redaction(frozenset(project.original.positions.keys() | derived) - set(removed))
     test_data = project.test_data
     if test_data is not None:
         test_data = _emptied(test_data, _names_in(test_data, removed, redaction.public))
@@ -38,7 +53,7 @@ def without_removed_columns(project: Project) -> Project:
     def outcome_remains(result: Result) -> bool:
         """A result lists its outcome's labels."""
         outcome = result.setup.edited(project.original).outcome.name
-        return original_name(outcome, result.setup.history) in redaction.public
+        return origins([outcome], result.setup.history).isdisjoint(removed)
 
     def cleaned(result: Result) -> Result:
         recipe = redaction.recipe(result.evaluation.recipe, result.setup.history)

@@ -5,6 +5,8 @@ They travel as a JSON list, in the order in which they were made:
     {"edit": "missing attributes=glucose codes=0"}
     {"inputs": [{"name": "glucose", "kind": "numeric"}, ...]}      the predictors that the next steps were fitted to
     {"impute": COLUMNS}, {"scale": COLUMNS}                        COLUMNS is as in `data/frame.py`
+    {"impute": COLUMNS, "indicators": {"glucose": "glucose was missing"}}
+    {"rare": {"site": ["north", ...]}, "merged": ["site"], "into": "other"}
     {"pca": COLUMNS, "centre": [...], "axes": [[...], ...], "variances": [...], "total": 8.0}
     {"text": [{"attribute": ..., "prefix": ..., "words": [...], "idf": [...]}], "weight": "tfidf", "pairs": false}
     {"tfidf": NAMES, "idf": [...]}, {"select": NAMES, "dropped": NAMES}
@@ -16,7 +18,6 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,11 @@ from ..data.encoding import EncodedAttribute
 from ..data.frame import MALFORMED, column_records, read_columns
 from ..data.matching import column_positions, match
 from ..errors import InputError, listed
-from ..preprocess import STEPS, Edit, Transform
-from ..preprocess.history import before_edits, replayed
+from ..preprocess import STEPS, Edit, Scope, Transform
+from ..preprocess.history import before_edits, origins
 from ..preprocess.pca import Components
+from ..preprocess.rare import Grouping, admitting_new_labels
+from ..preprocess.replay import Replay
 from ..preprocess.selection import Selection
 from ..preprocess.steps import Filling, Scaling
 from ..preprocess.text import BagOfWords, Vocabulary
@@ -40,7 +43,7 @@ _DAMAGED = (
     "another file. Export it again."
 )
 _OTHER_STEPS = "This file has been through other steps than the training data. Use the raw file."
-_LEARNED = ("impute", "scale", "pca", "text", "tfidf", "select", "encode")
+_LEARNED = ("impute", "rare", "scale", "pca", "text", "tfidf", "select", "encode")
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class CarriedSteps:
     def with_edits(self, edits: Iterable[Edit], after: CarriedSteps) -> CarriedSteps:
         """With these edits put in straight after its first steps, which are `after`."""
         at = len(after.records)
-        added = ({"edit": edit.spec} for edit in edits)
+        added = ({"edit": edit.spec} for edit in edits if edit.scope is not Scope.THIS_FILE)
         return CarriedSteps((*self.records[:at], *added, *self.records[at:]))
 
     def then(self, transform: Transform, data: Dataset) -> CarriedSteps:
@@ -90,24 +93,29 @@ class CarriedSteps:
         by_name = {attribute.name: attribute for attribute in (*attributes, *inputs)}
         return before_edits(by_name.values(), edits)
 
-    def apply(self, data: Dataset, predictors: Sequence[Attribute]) -> tuple[Dataset, list[str]]:
+    def continue_on(self, replay: Replay, predictors: Sequence[Attribute]) -> None:
         """Put a table through the steps that it has yet to go through, and note it. They lead to `predictors`."""
-        due = self._due(CarriedSteps.parse(data.steps))
-        steps = due._decoded()
-        notes: list[str] = []
-        for are_edits, run in groupby(steps, lambda step: isinstance(step, Edit)):
-            if are_edits:
-                data = replayed((step for step in run if isinstance(step, Edit)), data)
-                continue
-            for step in run:
-                assert isinstance(step, _Fitted)
-                # A format with no comments cannot say that its steps are done, but new columns show it.
-                if not _has(data, step.inputs) and _has(data, predictors):
-                    return replace(data, steps=self.text), notes
-                data = step.apply(data, notes)
-        if due.learned:
-            notes.append(f"The file was taken as raw, and put through the reduced file's steps: {listed(due.learned)}.")
-        return replace(data, steps=self.text), notes
+        due = self._due(CarriedSteps.parse(replay.data.steps))
+        for step in due._decoded():
+            if isinstance(step, Edit):
+                replay.make([step])
+            elif not _has(replay.data, step.inputs) and _has(replay.data, predictors):
+                break  # A format with no comments cannot say that its steps are done, but new columns show it.
+            else:
+                replay.require(attribute.name for attribute in step.inputs)
+                replay.data = step.apply(replay.data, replay.notes)
+        else:
+            if due.learned:
+                steps = listed(due.learned)
+                replay.notes.append(f"The file was taken as raw, and put through the reduced file's steps: {steps}.")
+        replay.data = replace(replay.data, steps=self.text)
+
+    def shows_outcome(self, data: Dataset, outcome: str) -> bool:
+        """Whether a file, raw or not, has values of the outcome or of what that is derived from."""
+        edits = [step for step in self._decoded() if isinstance(step, Edit)]
+        found = column_positions(list(data.positions), [outcome, *origins([outcome], edits)])
+        has_values = [at is not None and not np.isnan(data.storage.column(at)).all() for at in found]
+        return has_values[0] or all(has_values[1:])
 
     def _due(self, done: CarriedSteps) -> CarriedSteps:
         count = len(done.records)
@@ -121,32 +129,43 @@ class CarriedSteps:
         steps: list[Edit | _Fitted] = []
         inputs: tuple[Attribute, ...] = ()
         try:
-            for record in self.records:
+            for at, record in enumerate(self.records):
                 if "inputs" in record:
                     inputs = tuple(map(_attribute, record["inputs"]))
                 elif "edit" in record and isinstance(edit := STEPS.parse(record["edit"]), Edit):
                     steps.append(edit)
                 else:
-                    steps.append(_Fitted(inputs, _transform(record, inputs)))
+                    grouped = {name for later in self.records[at:] for name in later.get("rare", ())}
+                    steps.append(_Fitted(inputs, _transform(record, inputs), grouped))
         except MALFORMED:
             raise InputError(_DAMAGED) from None
         return steps
 
 
 def in_terms_of(reduced: Dataset, data: Dataset) -> tuple[Dataset, list[str]]:
-    """Another table after the steps that the reduced one carries, and notes."""
-    return CarriedSteps.parse(reduced.steps).apply(data, reduced.predictors)
+    """Another table after the steps that the reduced one carries, and notes.
+
+    With outcomes it is a test file, and loses the rows that cohort steps remove. Without, it is one to predict.
+    """
+    steps = CarriedSteps.parse(reduced.steps)
+    outcome = reduced.roles.outcome
+    replay = Replay(data, testing=outcome is not None and steps.shows_outcome(data, outcome))
+    steps.continue_on(replay, reduced.predictors)
+    return replay.data, replay.notes
 
 
 @dataclass(frozen=True)
 class _Fitted:
     inputs: tuple[Attribute, ...]
     transform: Transform
+    grouped: set[str]
+    """The attributes whose rare labels this step, or a later one, groups."""
 
     def apply(self, data: Dataset, notes: list[str]) -> Dataset:
         """Match the inputs by name, keep the other columns, and transform."""
-        matched = match(data, self.inputs)
-        notes += matched.notes()
+        inputs, label_notes = admitting_new_labels(self.inputs, self.grouped, data)
+        matched = match(data, inputs)
+        notes += [*label_notes, *matched.notes()]
         names = [attribute.name for attribute in self.inputs]
         used = set(column_positions(list(data.positions), names))
         others = [each for at, each in enumerate(data.attributes) if at not in used]
@@ -170,8 +189,14 @@ def _attribute(record: dict[str, Any]) -> Attribute:
 
 def _step_record(transform: Transform, data: Dataset) -> dict[str, Any]:
     match transform:
-        case Filling(attributes):
-            return {"impute": column_records(attributes, data)}
+        case Filling(attributes, indicators):
+            return {"impute": column_records(attributes, data), **({"indicators": indicators} if indicators else {})}
+        case Grouping(common, merged, into):
+            return {
+                "rare": {name: list(labels) for name, labels in common.items()},
+                "merged": list(merged),
+                "into": into,
+            }
         case Scaling(attributes):
             return {"scale": column_records(attributes, data)}
         case Components(encoder, centre, axes, variances, total):
@@ -192,7 +217,12 @@ def _step_record(transform: Transform, data: Dataset) -> dict[str, Any]:
 
 def _transform(record: dict[str, Any], inputs: Sequence[Attribute]) -> Transform:
     if "impute" in record:
-        return Filling(_columns(record["impute"], inputs))
+        indicators = {str(old): str(new) for old, new in record.get("indicators", {}).items()}
+        return Filling(_columns(record["impute"], inputs), indicators)
+    if "rare" in record:
+        labelled = {attribute.name: attribute for attribute in inputs if attribute.is_coded}
+        common = {labelled[name].name: tuple(map(str, labels)) for name, labels in record["rare"].items()}
+        return Grouping(common, tuple(map(str, record["merged"])), str(record["into"]))
     if "scale" in record:
         return Scaling(_columns(record["scale"], inputs))
     if "text" in record:

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..data import Attribute, Dataset, Kind
 from ..data.identifiers import left_out, private_columns
 from ..data.matching import Matched, match
 from ..data.outcomes import positive_class
 from ..errors import InputError, listed
 from ..io.questions import Answers, lasting
-from ..preprocess import Edit
-from ..preprocess.history import before_edits, replayed
+from ..preprocess import Correct, Edit
+from ..preprocess.history import before_edits
+from ..preprocess.rare import admitting_new_labels, grouped_by
+from ..preprocess.replay import Replay, check_units
 from ..preprocess.selection import Selection
 from ..scoring import Threshold
 from ..scoring.scorecard import at_threshold
@@ -45,6 +47,8 @@ class Predictions(NamedTuple):
     matched: Matched
     notes: list[str]
     checks: InputChecks
+    outside: dict[str, Mask]
+    """The rows that a filter would have kept out of training, by its reason. They are predicted like any others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +73,8 @@ class Model:
     """The steps that the training file had been through before it was exported, as in `Dataset.steps`."""
     typical: Typical = field(default_factory=dict)
     """Each predictor's median or commonest label, with which one patient is compared."""
+    sources: tuple[Attribute, ...] = ()
+    """The training file's columns that its formulas, recodings and filters read, as they were read."""
 
     @classmethod
     def train(
@@ -79,6 +85,7 @@ class Model:
         history = setup.history if setup else ()
         redaction = Redaction.of(data, history)
         edits = redaction.setup(setup).edits if setup else ()
+        sources = setup.sources(data) if setup else ()
         answers = lasting(setup.source.answers) if setup else {}
         trained = train(data, recipe, calibrate=True)
         notes = (*trained.notes, *recipe.classifier.choices_made([trained.used.classifier], data))
@@ -98,7 +105,7 @@ class Model:
         notes += tuple(left_out([name for name in private_columns(data) if name not in texts]))
         return cls(
             recipe=redaction.recipe(trained.used, history),
-            edits=edits,
+            edits=tuple(edit for edit in edits if not isinstance(edit, Correct)),
             predictors=inputs,
             outcome=data.outcome,
             positive=positive_class(data),
@@ -111,17 +118,24 @@ class Model:
             ranges=training_ranges(data),
             carried=data.steps,
             typical=typical_values(data),
+            sources=tuple(each if each.name in redaction.public else replace(each, labels=()) for each in sources),
         )
 
     @property
     def expected(self) -> list[Attribute]:
         """The names and types with which to read a file to predict."""
-        return CarriedSteps.parse(self.carried).expected(before_edits(self.predictors, self.edits))
+        return CarriedSteps.parse(self.carried).expected(before_edits(self.predictors, self.edits, self.sources))
 
     def predict(self, data: Dataset) -> Predictions:
-        data, step_notes = CarriedSteps.parse(self.carried).apply(data, self.predictors)
-        data, scale_notes = on_training_scale(data, self.predictors, self.ranges, self.edits)
-        matched = match(replayed(self.edits, data), self.predictors)
+        """Every row gets a line of the result, whatever rows the training data's steps removed."""
+        replay = Replay(data, testing=False)
+        CarriedSteps.parse(self.carried).continue_on(replay, self.predictors)
+        check_units(replay.data, self.sources, self.edits)
+        replay.data, scale_notes = on_training_scale(replay.data, self.predictors, self.ranges, self.edits)
+        replay.make(self.edits).require(predictor.name for predictor in self.predictors)
+        grouped = grouped_by(self.recipe.steps, self.predictors)
+        predictors, label_notes = admitting_new_labels(self.predictors, grouped, replay.data)
+        matched = match(replay.data, predictors)
         checks = InputChecks.of(matched.data, self.predictors, self.ranges)
         scores = self.pipeline.scores(matched.data)
         classes, probabilities, threshold = self.decide(scores)
@@ -132,8 +146,9 @@ class Model:
             None if probabilities is None else np.where(unanswered, np.nan, probabilities),
             threshold,
             matched,
-            [*step_notes, *scale_notes, *matched.notes(), *checks.notes()],
+            [*replay.notes, *scale_notes, *label_notes, *matched.notes(), *checks.notes()],
             checks,
+            replay.outside,
         )
 
     def decide(self, scores: Floats) -> tuple[Ints, Floats | None, float | None]:

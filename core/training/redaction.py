@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from ..data import Dataset
 from ..data.identifiers import private_columns
-from ..preprocess import Edit, Step
-from ..preprocess.history import original_name
+from ..preprocess import Correct, Edit, Filter, Step
+from ..preprocess.history import needed_before, original_name
 from ..reduce import Reducer
 from .data_setup import DataSetup
 from .recipe import Recipe
@@ -37,14 +37,22 @@ class Redaction:
         return original_name(name, history) in self.public
 
     def setup(self, setup: DataSetup) -> DataSetup:
+        """A rule for a private column stays whole if a public one is derived from it, or it could not be repeated."""
         history: list[Edit | Step] = []
-        for at, entry in enumerate(setup.history):
+        feeding: set[str] = set()
+        for at, entry in reversed(list(enumerate(setup.history))):
             if not isinstance(entry, Edit):
-                history.append(entry)
+                history.insert(0, entry)
                 continue
-            public = tuple(name for name in entry.attributes if self._is_public(name, setup.history[:at]))
-            if edit := entry.quoting_only(public):
-                history.append(edit)
+            if entry.creates and self._is_public(entry.creates, setup.history[: at + 1]):
+                feeding.add(entry.creates)
+            is_needed = entry.creates in feeding
+            feeding = needed_before(entry, feeding)
+            public = {name for name in entry.reads if self._is_public(name, setup.history[:at])}
+            if is_needed or not (entry.creates or isinstance(entry, Correct | Filter)):
+                public |= feeding
+            if edit := entry.quoting_only(tuple(name for name in entry.reads if name in public)):
+                history.insert(0, edit)
         return replace(setup, history=tuple(history))
 
     def reducer(self, reducer: Reducer, history: History) -> Reducer:

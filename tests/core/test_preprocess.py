@@ -13,9 +13,9 @@ from parelab.core.data.statistics import histogram
 from parelab.core.errors import InputError
 from parelab.core.evaluate import Recipe, train
 from parelab.core.preprocess import STEPS, Pca, Rescale, pca
-from parelab.core.preprocess.history import replayed
 from parelab.core.preprocess.pca import Components
 from parelab.core.preprocess.ranking import rank_attributes
+from parelab.core.preprocess.replay import Replay
 from parelab.core.preprocess.roles import with_outcome
 
 TABLE = "visits,glucose,site,result\n0,0,unk,3\n2,90,north,5\n1,140,south,3\n"
@@ -64,7 +64,7 @@ def test_edits_are_replayed_on_a_file_that_lacks_some_attributes(read, cells):
         STEPS.parse,
         ["missing attributes=visits,glucose codes=0", "rename attributes=glucose to=g", "remove attributes=site"],
     )
-    data = replayed(edits, read("Glucose,x\n0,5\n80,6\n").data)
+    data = Replay(read("Glucose,x\n0,5\n80,6\n").data, testing=False).make(edits).data
     assert (list(data.positions), cells(data)) == (["g", "x"], [[None, 5], [80, 6]])
 
 

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLayout, QPushButton
 
 from ....core.check import Finding, Fix, Level, check
 from ....core.data import Dataset
-from ....core.preprocess.history import replayed
 from ....core.report.checks import HEADINGS, findings_summary
 from ....core.training.data_setup import DataSetup
 from ...jobs import Job
@@ -23,7 +22,7 @@ _BUTTON_WIDTH = 23
 
 
 def _findings(data: Dataset, setup: DataSetup, test: Dataset | None) -> list[Finding]:
-    return check(data, None if test is None else replayed(setup.edits, test))
+    return check(data, None if test is None else setup.test_rows(data, test)[0])
 
 
 class CheckPage(Page):
