@@ -72,7 +72,9 @@ def before_edits(
     One whose type was changed is left out: like the training file's, it is read as it looks and then changed.
     """
     attributes = list(attributes)
-    settled = {*_changed_by((Retype, Bands), edits), *(source.name for source in sources)}
+    banded = _changed_by((Bands,), edits)  # A later file may hold the numbers or the bands.
+    sources = [source for source in sources if source.name not in banded]
+    settled = {*_changed_by((Retype,), edits), *banded, *(source.name for source in sources)}
     from_file = [attribute for attribute in attributes if not is_derived(attribute.name, edits)]
     by_origin = {original_name(attribute.name, edits): attribute for attribute in from_file}
     expected = [replace(attribute, name=name) for name, attribute in by_origin.items() if name not in settled]

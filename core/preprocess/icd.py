@@ -2,13 +2,8 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from typing import Literal
-
-import numpy as np
-
-from ..arrays import Floats
-from ..data import Attribute
-from ..data.conversion import as_labels, recoded
 
 Version = Literal["9", "10"]
 
@@ -83,15 +78,10 @@ def chapter(code: str, version: Version) -> str | None:
     return titles(version)[at] if at >= 0 and category <= _CHAPTERS[version][at][1] else None
 
 
-def share_of_codes(attribute: Attribute, values: Floats, version: Version) -> float:
-    """The share of the known values that are codes of this version."""
-    labels, codes = as_labels(attribute, values[~np.isnan(values)])
-    are_codes = recoded(codes, [chapter(label, version) is not None for label in labels])
-    return float(are_codes.sum() / max(1, len(codes)))
+def codes_among(labels: Collection[str], version: Version) -> set[str]:
+    return {label for label in labels if chapter(label, version)}
 
 
-def likely_version(attribute: Attribute, values: Floats) -> Version | None:
-    """The version that fits the most values. None unless it fits half of them."""
-    shares: dict[Version, float] = {each: share_of_codes(attribute, values, each) for each in ("10", "9")}
-    best = max(shares, key=shares.__getitem__)
-    return best if shares[best] >= 0.5 else None
+def likely_version(labels: Collection[str]) -> Version:
+    """The one that fits more of the labels."""
+    return "9" if len(codes_among(labels, "9")) > len(codes_among(labels, "10")) else "10"

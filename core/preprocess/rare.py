@@ -14,7 +14,7 @@ from ..data.dataset import Column
 from ..data.matching import column_positions, positions_in
 from ..errors import InputError, counted, quoted
 from .relabelling import relabelled
-from .steps import Step
+from .steps import ColumnStep, Step
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Grouping:
 
 
 @dataclass(kw_only=True)
-class GroupRare(Step):
+class GroupRare(ColumnStep):
     """Merges the labels that few training rows have."""
 
     name = "rare"
@@ -107,3 +107,10 @@ def admitting_new_labels(
                 "lacks; it joins the rare labels or, if there were none, is treated as missing."
             )
     return tuple(widened), notes
+
+
+def open_to_new_labels(data: Dataset, steps: Iterable[Step], test: Dataset, notes: list[str]) -> Dataset:
+    """The training data, `admitting_new_labels` of a test file. No training row has them, so they teach nothing."""
+    attributes, new_notes = admitting_new_labels(data.attributes, grouped_by(steps, data.predictors), test)
+    notes += new_notes
+    return replace(data, attributes=attributes) if new_notes else data

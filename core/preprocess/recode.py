@@ -163,13 +163,13 @@ class IcdChapters(Relabelling):
     version: Literal["9", "10"] = option("10", "ICD version", "Codes that begin with E or V differ between the two.")
 
     def check(self, attribute: Attribute, values: Floats) -> None:
-        version = icd.likely_version(attribute, values)
-        if version is None:
-            raise InputError(f"Most values of {quoted(attribute.name)} are no ICD codes, such as 428.0 or I50.9.")
-        if icd.share_of_codes(attribute, values, self.version) < 0.5:
-            raise InputError(
-                f"The codes in {quoted(attribute.name)} are those of ICD-{version}. Use version={version}."
-            )
+        labels = as_labels(attribute, values)[0]
+        other: icd.Version = "9" if self.version == "10" else "10"
+        codes = icd.codes_among(labels, self.version)
+        if codes < icd.codes_among(labels, other):
+            raise InputError(f"The codes in {quoted(attribute.name)} are those of ICD-{other}. Use version={other}.")
+        if labels and not codes:
+            raise InputError(f"{quoted(attribute.name)} holds no ICD codes, such as 428.0 or I50.9.")
 
     def new_labels(self, labels: Sequence[str]) -> list[str]:
         return [icd.chapter(label, self.version) or label for label in labels]

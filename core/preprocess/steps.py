@@ -1,19 +1,20 @@
 """Steps that learn from data, and so are fitted anew on the training rows of every fold."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal, Protocol
+from typing import ClassVar, Literal, Protocol, Self
 
 import numpy as np
 
-from ..algorithm import Algorithm, option
+from ..algorithm import Algorithm, Names, option
 from ..arrays import Floats, Mask
 from ..data import Attribute, Dataset, Encoder, Kind
 from ..data.dataset import Column
 from ..data.encoding import EncodedAttribute
 from ..data.names import unique_names
 from ..runtime import limits
+from .edits import Remove, Rename
 from .relabelling import NO_YES
 
 
@@ -38,6 +39,23 @@ class Step(Algorithm, ABC):
     @abstractmethod
     def in_words(self) -> str:
         """What it does, as a line in the list of steps."""
+
+
+@dataclass(kw_only=True)
+class ColumnStep(Step):
+    """A step that may name its attributes. It runs after all the edits, even those that were added later."""
+
+    attributes: Names = ()
+
+    def after(self, history: Iterable[Algorithm]) -> Self | None:
+        """With its attributes as later edits have renamed them. None if those have removed them all."""
+        names = self.attributes
+        for edit in history:
+            if isinstance(edit, Rename):
+                names = tuple(edit.to if name in edit.attributes else name for name in names)
+            elif isinstance(edit, Remove):
+                names = tuple(name for name in names if name not in edit.attributes)
+        return self.replace(attributes=names) if names or not self.attributes else None
 
 
 def _missing(data: Dataset, name: str) -> Mask:

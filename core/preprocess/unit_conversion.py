@@ -95,7 +95,7 @@ class ConvertUnit(Recoding):
 
     def _check_unit(self, attribute: Attribute) -> None:
         if units_differ(attribute.unit, self.old):
-            raise InputError(f"{quoted(attribute.name)} is in {attribute.unit}, not in {self.old}.")
+            raise InputError(f"{quoted(attribute.name)} has the unit {quoted(attribute.unit)}, not {quoted(self.old)}.")
 
     def recoded(self, attribute: Attribute, values: Floats) -> Column:
         conversion = self.conversion

@@ -1,16 +1,16 @@
 """A source, and all that is done to it before reducing."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..data import Attribute, Dataset
 from ..data.loading import Source, load
 from ..data.safe_roles import without_guesses
-from ..preprocess import Edit, GroupRare, Remove, Rename, Step, Text
+from ..preprocess import Edit, Step
 from ..preprocess.history import before_edits, source_columns
 from ..preprocess.kinship import without_kin
 from ..preprocess.replay import Replay, check_units
 from ..preprocess.roles import with_outcome
+from ..preprocess.steps import ColumnStep
 from .carried import CarriedSteps, in_terms_of
 
 
@@ -28,9 +28,9 @@ class DataSetup:
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        """They run after all the edits, and so name attributes as the edits leave them."""
-        learned = ((at, entry) for at, entry in enumerate(self.history) if isinstance(entry, Step))
-        return tuple(step for at, entry in learned for step in _following(entry, self.history[at:]))
+        entries = enumerate(self.history)
+        followed = (each.after(self.history[at:]) if isinstance(each, ColumnStep) else each for at, each in entries)
+        return tuple(step for step in followed if isinstance(step, Step))
 
     def after_edits(self, data: Dataset) -> Dataset:
         if not self.check:
@@ -69,18 +69,3 @@ class DataSetup:
 
     def load(self) -> Dataset:
         return self.edited(load(self.source).data)
-
-
-def _following(step: Step, later: Sequence[Edit | Step]) -> Iterator[Step]:
-    """The step with its attributes renamed or removed as the later entries do. Nothing, if none of them is left."""
-    if not (isinstance(step, GroupRare | Text) and step.attributes):
-        yield step
-        return
-    names = step.attributes
-    for entry in later:
-        if isinstance(entry, Rename):
-            names = tuple(entry.to if name in entry.attributes else name for name in names)
-        elif isinstance(entry, Remove):
-            names = tuple(name for name in names if name not in entry.attributes)
-    if names:
-        yield step.replace(attributes=names)

@@ -71,13 +71,13 @@ def test_a_raw_and_an_edited_file_get_the_same_predictions(run):
     [
         ("age,weight (kg),ward,code\n70,80,medical,J18\n", "lacks 'height', from which 'bmi' is derived"),
         ("age,weight (lb),height,ward,code\n70,180,170,medical,J18\n", "is in lb here, but was in kg"),
-        ("age,weight (kg),height (in),ward,code\n70,80,67,medical,J18\n", "is in in, not in cm"),
+        ("age,weight (kg),height (in),ward,code\n70,80,67,medical,J18\n", "has the unit 'in', not 'cm'"),
     ],
 )
 def test_a_file_that_cannot_give_a_derived_predictor_is_refused(run, text, message):
     run(f"train visits.csv {QUICK} -o study.model", *STUDY)
     Path("new.csv").write_text(text)
-    assert message in run("predict study.model new.csv -o out.csv", code=1).output
+    assert message in run("predict study.model new.csv -o out.csv", code=2).output
 
 
 @pytest.mark.parametrize("first", [[], ["impute"]])
@@ -107,7 +107,7 @@ def test_a_test_file_goes_through_the_cohort_steps_that_say_so_with_a_count(run)
     notes = run(command, *STUDY).stderr
     for count in ("removed 2 of 120 test rows", "removed 10 of 118 test rows", "removed 54 of 108 test rows"):
         assert count in notes
-    assert "test rows" not in run(command, "filter where=age>18 test_files=no").stderr
+    assert "The step" not in run(command, "filter where=age>18 test_files=no").stderr
 
 
 def test_an_export_s_cohort_steps_remove_rows_from_a_test_file_but_not_from_one_to_predict(run):

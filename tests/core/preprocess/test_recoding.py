@@ -56,7 +56,7 @@ def test_a_recoding_is_the_same_on_a_raw_and_on_an_edited_later_file(read, setup
         ("bands attributes=bmi cuts=30 labels=one", "2 bands"),
         ("bands attributes=code cuts=30", "Only numbers"),
         ("bands attributes=bmi,stage cuts=2 name=x", "one at a time"),
-        ("unit attributes='temp (°F)' from=°C to=°F", "is in °F"),
+        ("unit attributes='temp (°F)' from=°C to=°F", "has the unit '°F'"),
         ("unit attributes=bmi from=mg/dL to=mmol/L", "'glucose'"),
         ("derive name=bmi formula=1", "already"),
         ("derive formula=1", "a name"),
