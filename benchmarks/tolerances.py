@@ -1,6 +1,5 @@
 """What tolerances cost, and whether Suggest keeps its word."""
 
-
 import numpy as np
 from common import LI_SETS, dataset, split, table, timed
 

@@ -14,7 +14,7 @@ from ..core.errors import listed
 from ..core.evaluate import CrossValidation, SeparateFile
 from ..core.preprocess import SetRole
 from ..core.project import Project
-from ..core.project.removed_columns import columns_to_empty, without_removed_columns
+from ..core.project.removed_columns import columns_still_needed, columns_to_empty, without_removed_columns
 from ..core.report.documents import project_report
 from ..core.store import load_project, save_project
 from ..core.training.data_setup import DataSetup
@@ -35,6 +35,12 @@ _LARGE = 5_000_000
 """Cells, beyond which the recovery copy is made less often."""
 _LONG_JOB = 10.0
 """Seconds, beyond which a running job is not given up without asking."""
+
+
+def _still_needed(project: Project) -> str:
+    if not (needed := columns_still_needed(project)):
+        return ""
+    return f"Steps read the removed {listed(needed)}, so every copy holds them. Exported edited data does not."
 
 
 class Documents(QObject):
@@ -138,16 +144,19 @@ class Documents(QObject):
         remark = ""
         if removed := columns_to_empty(project):
             remark = f"It still holds the removed {listed(removed)}. To pass it on, choose File ▸ {SAVE_WITHOUT}."
+        remark = f"{remark} {_still_needed(project)}".strip()
         self._services.write(file.path, partial(file.save, project), saved, remark, revises=True)
 
     def save_without_removed(self) -> None:
         """A copy to pass on. The open project keeps the columns, so that their removal can still be undone."""
         project = self.session.project
+        remark = _still_needed(project)
         if not columns_to_empty(project):
-            self._services.said.emit("The project holds no removed columns. Remove some in Preprocess first.", "info")
+            advice = "The project holds no removed columns. Remove some in Preprocess first."
+            self._services.said.emit(remark or advice, "caution" if remark else "info")
         elif path := choose.file_to_save(self._window, SAVE_WITHOUT, f"{self.session.stem}-copy", _PROJECT_FORMATS):
             file = ProjectFile(path)
-            self._services.write(path, lambda: file.save(without_removed_columns(project)))
+            self._services.write(path, lambda: file.save(without_removed_columns(project)), remark=remark)
 
     def export_data(self) -> None:
         setup = self.session.project.setup

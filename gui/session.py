@@ -11,7 +11,6 @@ from ..core.data import Dataset
 from ..core.data.loading import SAMPLE
 from ..core.evaluate.run import Result
 from ..core.preprocess import Edit, Rename, Step
-from ..core.preprocess.roles import with_outcome
 from ..core.project import Project
 from ..core.reduce.boundary import Boundary
 from ..core.reduce.edited import Edited
@@ -168,6 +167,6 @@ class Session(QObject):
         return known or self._remember(setup, setup.after_edits(self.project.original))
 
     def _remember(self, setup: DataSetup, edited: Dataset) -> _Table:
-        table = _Table(setup.edits, edited, with_outcome(edited, setup.outcome))
+        table = _Table(setup.edits, edited, setup.settled(edited))
         self._tables = [*self._tables[1 - _TABLES_KEPT :], table]
         return table

@@ -17,7 +17,8 @@ def test_every_package_is_listed_for_the_wheel():
 
 def test_the_manual_names_every_method_and_parameter():
     manual = set(re.findall(r"`([\w-]+)", (ROOT / "docs" / "methods.md").read_text("utf-8")))
-    assert {name for kind in EVERYTHING for name in (kind.name, *kind.parameters())} <= manual
+    keys = {parameter.key for kind in EVERYTHING for parameter in kind.parameters().values()}
+    assert {kind.name for kind in EVERYTHING} | keys <= manual
 
 
 def run_examples(page, **names):

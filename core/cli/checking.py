@@ -18,11 +18,10 @@ from .console import say
 def check(request: options.Request, test: str | None, test_import: tuple[str, ...], as_json: bool) -> None:
     """List what could make a result on FILE wrong, each with the option that settles it."""
     from ..check import check as find
-    from ..preprocess.history import replayed
     from ..report.checks import findings_text
 
     setup, data = request.read()
-    test_data = replayed(setup.edits, options.read_test(test, test_import, setup, data)[1]) if test else None
+    test_data = setup.test_rows(data, options.read_test(test, test_import, setup, data)[1])[0] if test else None
     findings = find(data, test_data)
     if as_json:
         summary = {"rows": len(data), "outcome": data.roles.outcome, "findings": [each.json() for each in findings]}

@@ -142,12 +142,14 @@ class Request:
     def read(self) -> tuple[DataSetup, Dataset]:
         """The whole setup, and the data after it."""
         from ..preprocess import SetRole
+        from ..report.flow import preparation_notes
 
         setup = self.setup
         original = read(setup.source)
         data = setup.edited(original)
         if not setup.check and (original.roles.guessed or original.roles.duplicates):
             note(["With --no-check, dates, serial numbers, likely patient ids and copies are read as they stand."])
+        note(preparation_notes(original, setup, data))
         if self.patient and original.roles.patient not in (None, self.patient):
             note([f"As asked, {quoted(self.patient)} is the patient id instead."])
         if not self.positive:

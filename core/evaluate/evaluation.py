@@ -13,6 +13,7 @@ from ..classify.base import check_learnable
 from ..data import Dataset
 from ..data.outcomes import positive_class
 from ..errors import InputError, listed
+from ..preprocess.rare import open_to_new_labels
 from ..progress import part, stage
 from ..runtime.parallel import parallel_map
 from ..scoring import HeldOut
@@ -115,6 +116,7 @@ def evaluate(
     elif test is None:
         raise InputError("Choose the file to test on.")
     else:
+        data = open_to_new_labels(data, recipe.steps, test, notes)
         data, test = in_common_terms(data, test, model_inputs(data, recipe.steps), notes)
     notes += cautions(data, test, protocol)
     tested = [rows for _, rows in splits] or [np.arange(len(test))]

@@ -9,9 +9,7 @@ from datetime import datetime
 from ..data import Dataset
 from ..data.loading import Source
 from ..preprocess import SetRole
-from ..preprocess.history import replayed
 from ..scoring import Threshold
-from ..training.carried import in_terms_of
 from ..training.data_setup import DataSetup
 from ..training.recipe import Recipe
 from .evaluation import Preview, evaluate
@@ -65,8 +63,7 @@ def run_evaluation(
     test = None
     notes: list[str] = []
     if isinstance(protocol, SeparateFile) and test_data is not None:
-        test, notes = in_terms_of(data, test_data)  # A reduced file's own steps came before any edit of it.
-        test = replayed(setup.edits, test)
+        test, notes = setup.test_rows(data, test_data)
     calibrate = calibrate or threshold is not None
 
     def result_of(evaluation: Evaluation) -> Result:

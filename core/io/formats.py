@@ -47,6 +47,7 @@ READABLE = (".arff", *DELIMITERS, ".txt", ".tab", ".dat", ".data", ".gz", *WORKB
 DATA = Formats("data", (".arff", *DELIMITERS, ".txt", *LIBSVM), gzip=True)
 ROWS = Formats("these rows", (*DELIMITERS, ".txt"), gzip=True)
 TABLE = Formats("a table", (*DELIMITERS, ".tex"))
+FIGURE = Formats("a figure", (".png", ".svg", ".pdf"))
 MODEL = Formats("a model", (".parelab-model", ".model", ".zip"))
 PROJECT = Formats("a project", (".parelab", ".zip"))
 PROFILE = Formats("a profile", (".toml",))

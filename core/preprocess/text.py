@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -13,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ..algorithm import Algorithm, Names, option
+from ..algorithm import Names, option
 from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind
 from ..data.groups import groups_of
@@ -21,8 +20,7 @@ from ..data.text_columns import prose_columns
 from ..data.word_columns import TF_IDF, WORD_COUNT
 from ..errors import InputError, quoted
 from ..runtime.timing import one_off
-from .edits import Remove, Rename
-from .steps import Step
+from .steps import ColumnStep
 from .tf_idf import inverse_document_frequencies, tf_idf, with_words
 
 Weight = Literal["tfidf", "counts", "presence"]
@@ -118,7 +116,7 @@ class BagOfWords:
 
 
 @dataclass(kw_only=True)
-class Text(Step):
+class Text(ColumnStep):
     """Turns free text into a column for each word, holding its TF-IDF weight or its count.
 
     The words and their weights come from the training rows alone. It runs before every other learned step.
@@ -155,16 +153,6 @@ class Text(Step):
                     "predictors. Give it the role of a predictor first."
                 )
         return sources
-
-    def after(self, history: Iterable[Algorithm]) -> Text | None:
-        """With its attributes as later edits have renamed them. None if those have removed them all."""
-        names = self.attributes
-        for edit in history:
-            if isinstance(edit, Rename):
-                names = tuple(edit.to if name in edit.attributes else name for name in names)
-            elif isinstance(edit, Remove):
-                names = tuple(name for name in names if name not in edit.attributes)
-        return self.replace(attributes=names) if names or not self.attributes else None
 
     def _vocabulary(self, data: Dataset, attribute: Attribute) -> Vocabulary:
         from scipy.sparse import csr_array

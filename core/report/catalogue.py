@@ -24,7 +24,7 @@ def parameter_table(name: str) -> Table:
     """The parameters of the algorithm of this name."""
     algorithm = EVERYTHING[name]
     rows = [
-        [parameter.name, spelled(parameter.default), parameter.expectation(), parameter.help]
+        [parameter.key, spelled(parameter.default), parameter.expectation(), parameter.help]
         for parameter in algorithm.parameters().values()
     ]
     presets = "".join(f" {preset}: {settings}." for preset, settings in algorithm.presets.items())

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from ..data import Dataset
 from ..evaluate import LatestRows, RowsWhere
 from ..evaluate.run import Result
-from ..preprocess.history import replayed
 from ..project import Project
-from ..training.carried import in_terms_of
 from ..training.data_setup import DataSetup
 from . import table_one
 from .table import Table
@@ -18,7 +16,7 @@ _MOST_CLASSES = 5
 
 def beside_test_file(data: Dataset, setup: DataSetup, test: Dataset) -> Table:
     """`data` has been through the setup, and `test` is as it was read."""
-    test = replayed(setup.edits, in_terms_of(data, test)[0])
+    test = setup.test_rows(data, test)[0]
     return table_one.by_cohort(data, test, "Characteristics by cohort, with the test file for validation")
 
 

@@ -23,14 +23,17 @@ from ..io.files import write_bytes, write_text
 from ..io.formats import REPORT
 from ..project import Project
 from ..tolerance import Profile
+from ..training.flow import Flow
 from ..training.redaction import Redaction
 from .cohorts import characteristics
 from .commands import STEPS_LEFT_OUT, evaluate_command, redacted
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
+from .figures.flow import draw_flow, flow_height
 from .figures.results import draw_experiment, draw_trade_off
 from .figures.style import Drawing, rendered
 from .figures.validation import figures_of
+from .flow import flow_notes, flow_table
 from .methods import INTERVALS, methods
 from .result_tables import decimal_interval
 from .results import Findings
@@ -143,6 +146,13 @@ def _experiment_section(experiment: Experiment, stale: str) -> dict[str, Any]:
     }
 
 
+def _flow_section(flow: Flow) -> dict[str, Any] | None:
+    if not flow.exclusions:
+        return None
+    image = _image(partial(draw_flow, flow=flow), min(8.5, flow_height(flow)))
+    return {"image": image, "table": flow_table(flow), "notes": flow_notes(flow)}
+
+
 def _trade_off_section(project: Project) -> dict[str, Any] | None:
     sizes = project.trade_off
     if sizes is None:
@@ -179,6 +189,7 @@ def project_report(project: Project) -> str:
         overview=overview(data),
         notes=notes,
         steps=steps,
+        flow=_flow_section(Flow.of(project.original, project.setup, data, redaction)),
         attributes=attribute_table(data, private),
         tolerances=_tolerance_section(project, data),
         characteristics=characteristics(project, data, results),

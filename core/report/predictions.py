@@ -52,6 +52,8 @@ def prediction_columns(data: Dataset, model: Model, predictions: Predictions) ->
     columns.append(_flags("out_of_range_inputs", predictions.checks.out_of_range, len(data)))
     if unseen := predictions.matched.unseen:
         columns.append(_flags("unseen_labels_in", unseen, len(data)))
+    if predictions.outside:
+        columns.append(_flags("outside_cohort", predictions.outside, len(data)))
     return columns
 
 

@@ -37,8 +37,13 @@ def _keep_models_as_they_were(records: Records) -> None:
     records.add_field("dataset", "frame", "")
     records.add_field("dataset", "steps", "")
     records.add_field("dataset", "marked_synthetic", False)
+    records.add_field("dataset", "as_read", [])
     records.add_field("model", "carried", "")
     records.add_field("model", "typical", {"map": {}})
+    records.add_field("model", "sources", [])
+    records.add_field("step:impute", "fill", "mean")
+    records.add_field("step:impute", "indicators", False)
+    records.add_field("imputation", "indicators", {"map": {}})
     records.add_field("svm-predictor", "coupled", False)
     records.add_field("classifier:svm", "label_weights", [])
     for svm in records.tagged("classifier:svm"):

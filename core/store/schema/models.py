@@ -2,7 +2,7 @@
 
 from ...classify import densities, logistic, naive_bayes, rbf_network, svm_predictor
 from ...data import encoding
-from ...preprocess import pca, selection, steps, tf_idf
+from ...preprocess import pca, rare, selection, steps, tf_idf
 from ...preprocess.text import BagOfWords, Vocabulary
 from ...reduce import budget
 from ...scoring import calibration
@@ -15,7 +15,7 @@ TYPES = (
         "model",
         model.Model,
         "recipe edits predictors outcome positive pipeline training_rows kept_rows notes threshold answers ranges "
-        "carried typical",
+        "carried typical sources",
     ),
     record("recipe", recipe.Recipe, "classifier reducers steps seed"),
     text("size", budget.Keep),
@@ -24,7 +24,8 @@ TYPES = (
     # Encoding and learned steps
     record("encoder", encoding.Encoder, "attributes"),
     record("encoded-attribute", encoding.EncodedAttribute, "name fill offset spread codes"),
-    record("imputation", steps.Filling, "attributes"),
+    record("imputation", steps.Filling, "attributes indicators"),
+    record("rare-label-groups", rare.Grouping, "common merged into"),
     record("scaling", steps.Scaling, "attributes"),
     record("principal-components", pca.Components, "encoder centre axes variances total_variance"),
     record("bag-of-words", BagOfWords, "vocabularies weight pairs"),

@@ -9,7 +9,7 @@ TYPES = (
     record(
         "dataset",
         dataset.Dataset,
-        "name attributes storage weights row_ids roles reduced_by reduced_for frame steps marked_synthetic",
+        "name attributes storage weights row_ids roles reduced_by reduced_for frame steps marked_synthetic as_read",
     ),
     record("attribute", dataset.Attribute, "name kind labels date_pattern unit"),
     text("attribute-kind", dataset.Kind),
