@@ -6,21 +6,23 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from ..core.data.dataset import Column
 from ..core.data.loading import Loaded, Source
 from ..core.data.saving import write_csv
 from ..core.evaluate import Model
+from ..core.evaluate.run import Result
+from ..core.report.predictions import Applied
 from ..core.store import load_model
-from . import tasks
+from ..core.training.data_setup import DataSetup
 from .dialogs import choose
 from .dialogs.importing import read_data
-from .dialogs.patient import PatientDialog
+from .dialogs.patient import show_patient_form
+from .dialogs.scores import ScoresDialog
 from .jobs import Job
 from .services import Services
 
 
 def apply_model(window: QWidget, services: Services) -> None:
-    """Ask for a model and a data file, predict, and ask where to save. Each stage calls the next when it ends."""
+    """Ask for a model and a data file, predict, save, and show any scores. Each stage calls the next."""
     model_path = _choose_model(window)
     if not model_path:
         return
@@ -33,12 +35,16 @@ def apply_model(window: QWidget, services: Services) -> None:
         read_data(window, services, source, partial(predict, model), expected=model.expected)
 
     def predict(model: Model, source: Source, loaded: Loaded, outcome: str | None) -> None:
-        services.jobs.submit(Job("Predicting", partial(tasks.predictions, model, loaded.data), done=save))
+        call = partial(Applied.of, model, loaded.data)
+        services.jobs.submit(Job("Predicting", call, done=partial(conclude, model, source)))
 
-    def save(result: tuple[list[Column], list[str]]) -> None:
-        columns, notes = result
+    def conclude(model: Model, source: Source, applied: Applied) -> None:
         if path := choose.file_to_save(window, "Save predictions", f"{data_path.stem}-predictions", choose.ROW_FORMATS):
-            services.write(path, partial(write_csv, columns, path), remark=" ".join(notes))
+            remark = " ".join([applied.summary, *applied.notes])
+            services.write(path, partial(write_csv, applied.columns, path), remark=remark)
+        if applied.evaluation:
+            result = Result(applied.evaluation, DataSetup(source), made="", threshold=model.threshold)
+            ScoresDialog(window, services, result, f"{model_path.name} on {source.name}").open()
 
     _open_model(services, model_path, read)
 
@@ -46,11 +52,6 @@ def apply_model(window: QWidget, services: Services) -> None:
 def assess_by_saved_model(window: QWidget, services: Services) -> None:
     if path := _choose_model(window):
         _open_model(services, path, partial(show_patient_form, window, services, path.name))
-
-
-def show_patient_form(window: QWidget, services: Services, name: str, model: Model) -> None:
-    with services.guard():
-        PatientDialog(window, services, model, name).open()
 
 
 def _choose_model(window: QWidget) -> Path | None:

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..data import Dataset
-from ..evaluate import LatestRows, RowsWhere
+from ..evaluate import EachInTurn, LatestRows, RowsWhere
 from ..evaluate.run import Result
 from ..project import Project
 from ..training.data_setup import DataSetup
 from . import table_one
 from .table import Table
 
-_MOST_CLASSES = 5
+_MOST_COLUMNS = 5
 """More would not fit across a page."""
 
 
@@ -22,7 +24,7 @@ def beside_test_file(data: Dataset, setup: DataSetup, test: Dataset) -> Table:
 
 def characteristics(project: Project, data: Dataset, results: Sequence[Result]) -> list[Table]:
     """By outcome, and then by cohort for each way in which these results set rows aside for validation."""
-    can_divide = data.has_classes and len(data.attribute(str(data.roles.outcome)).labels) <= _MOST_CLASSES
+    can_divide = data.has_classes and len(data.attribute(str(data.roles.outcome)).labels) <= _MOST_COLUMNS
     tables = [table_one.by_column(data) if can_divide else table_one.overall(data)]
     current = [result for result in results if result.setup == project.setup]
     test = project.test_data
@@ -35,4 +37,6 @@ def characteristics(project: Project, data: Dataset, results: Sequence[Result]) 
             tables.append(
                 table_one.by_cohort(development, validation, f"Characteristics by cohort, validating on {protocol}")
             )
+        elif isinstance(protocol, EachInTurn) and len(np.unique(data.column(protocol.column))) <= _MOST_COLUMNS:
+            tables.append(table_one.by_column(data, protocol.column))
     return tables

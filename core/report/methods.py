@@ -12,7 +12,7 @@ from ..evaluate import Evaluation
 from ..evaluate.by_column import ByColumn
 from ..evaluate.protocols import Resampling
 from ..evaluate.result import RANDOM
-from ..preprocess import Edit
+from ..preprocess import Edit, SetRole
 from ..reduce import REDUCERS
 from ..scoring import Threshold
 from ..training.implied_steps import with_implied_steps
@@ -43,12 +43,17 @@ def _data(evaluation: Evaluation, data: Dataset, edits: Sequence[Edit]) -> list[
     positive = evaluation.labels[evaluation.positive]
     cases = int(data.labelled().class_counts()[evaluation.positive])
     return [
-        *map(step_sentence, edits),
+        *(step_sentence(edit) for edit in edits if not _sets_outcome(edit)),
         f"The outcome was {quoted(evaluation.outcome)}, and {quoted(positive)} counted as positive.",
         f"The data held {counted(len(data.labelled()), 'row')} with an outcome, {cases:,} of them positive, "
         f"and {counted(len(data.predictors), 'predictor')}.",
         *map(step_sentence, with_implied_steps(data, evaluation.recipe)[0].steps),
     ]
+
+
+def _sets_outcome(edit: Edit) -> bool:
+    """Only the last such choice matters, and it has a sentence of its own."""
+    return isinstance(edit, SetRole) and edit.to == "outcome"
 
 
 def _reduction(evaluation: Evaluation) -> list[str]:
@@ -80,7 +85,7 @@ def _share_of_splits(splits: int, evaluation: Evaluation) -> str:
 
 def _classifier(evaluation: Evaluation, data: Dataset) -> list[str]:
     recipe = evaluation.recipe
-    classifier = _as_decided(recipe.classifier_after_steps, evaluation.arms[0].classifiers)
+    classifier = _as_decided(evaluation)
     sentences = [f"The classifier was {introduced(classifier)}.", settings_sentence(classifier), *evaluation.choices]
     has_gaps = any(np.isnan(data.weighted_column(attribute.name)[0]).any() for attribute in data.predictors)
     if not has_gaps:
@@ -90,20 +95,25 @@ def _classifier(evaluation: Evaluation, data: Dataset) -> list[str]:
     return sentences
 
 
-def _as_decided(classifier: Classifier, specs: Sequence[str]) -> Classifier:
-    """With each automatic choice among named options that all splits made alike. Tuned numbers are told apart."""
-    used = [CLASSIFIERS.parse(spec) for spec in set(specs)]
+def _as_decided(evaluation: Evaluation) -> Classifier:
+    """With each automatic setting that all splits decided alike, unless the evaluation's `choices` tell it."""
+    classifier = evaluation.recipe.classifier_after_steps
+    used = [CLASSIFIERS.parse(spec) for spec in set(evaluation.arms[0].classifiers)]
+    told = " ".join(evaluation.choices)
     decided = {}
     for name in classifier.parameters():
         values = {getattr(each, name) for each in used}
-        if getattr(classifier, name) == "auto" and len(values) == 1 and isinstance(value := values.pop(), str):
-            decided[name] = value
+        if getattr(classifier, name) == "auto" and len(values) == 1:
+            value = values.pop()
+            if not (f"{name} = " in told or (isinstance(value, str) and f" {value} " in told)):
+                decided[name] = value
     return classifier.replace(**decided)
 
 
 def _validation(evaluation: Evaluation, data: Dataset) -> list[str]:
+    how = "by" if isinstance(evaluation.protocol, Resampling) else "on"
     sentences = [
-        f"We tested the model with {evaluation.protocol} (random seed {evaluation.recipe.seed}).",
+        f"We tested the model {how} {evaluation.protocol} (random seed {evaluation.recipe.seed}).",
         "Everything that learns from data was fitted on the training rows only.",
     ]
     if isinstance(evaluation.protocol, Resampling | ByColumn):

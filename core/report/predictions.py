@@ -1,6 +1,7 @@
 """A model's predictions, in words and as columns."""
 
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from ..arrays import Mask
 from ..data import Attribute, Dataset, Kind
 from ..data.dataset import Column
 from ..data.outcomes import outcome_named
-from ..errors import counted, quoted
+from ..errors import InputError, counted, quoted
+from ..evaluate import Evaluation
+from ..evaluate.saved_model import score_predictions
 from ..training.model import Model, Predictions
 
 
@@ -27,6 +30,29 @@ def prediction_summary(model: Model, predictions: Predictions) -> str:
     breakdown = ", ".join(f"{total:,} as {quoted(label)}" for label, total in totals if total)
     summary = f"{model_summary(model)} Predicted {counted(len(classes), 'row')}"
     return f"{summary}: {breakdown}." if breakdown else f"{summary}."
+
+
+class Applied(NamedTuple):
+    """All that comes of applying a model to a file."""
+
+    columns: list[Column]
+    summary: str
+    notes: list[str]
+    evaluation: Evaluation | None
+    """Its scores, if the file holds outcomes."""
+
+    @classmethod
+    def of(cls, model: Model, data: Dataset) -> "Applied":
+        predictions = model.predict(data)
+        notes = list(predictions.notes)
+        try:
+            evaluation = score_predictions(model, data, predictions)
+        except InputError as error:  # The predictions stand without it.
+            evaluation = None
+            notes.append(f"The predictions could not be scored. {error}")
+        return cls(
+            prediction_columns(data, model, predictions), prediction_summary(model, predictions), notes, evaluation
+        )
 
 
 def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> list[Column]:

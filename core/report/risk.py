@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..errors import quoted
 from ..training.assessment import Assessment
-from ..training.form import Field
+from ..training.form import Field, typed
 from ..training.model import Model
 from .table import Table, percent
 
@@ -49,5 +49,5 @@ def driver_table(found: Assessment) -> Table:
 
 
 def form_table(fields: Sequence[Field]) -> Table:
-    rows = [[field.name, field.hint] for field in fields]
+    rows = [[field.name, field.hint] for field in typed(fields)]
     return Table("The model's predictors", ["Name", "Values trained on"], rows, text_columns=range(2))

@@ -38,6 +38,9 @@ def count(value: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    """Empty for what was not timed."""
+    if math.isnan(seconds):
+        return ""
     return f"{seconds:,.2f} s" if seconds >= 0.1 else f"{1000 * seconds:.1f} ms"
 
 

@@ -6,6 +6,7 @@ The numbers are the checklist's (Collins and others, BMJ 2024;385:e078378). The 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ..classify import CLASSIFIERS
 from ..evaluate import CrossValidation, Evaluation, OnTraining, PercentageSplit
 from .table import Table
 
@@ -40,14 +41,15 @@ ITEMS = (
     Item("12, 21, 23a", "Performance", "No model is tested on held-out rows here. Test one, and tick its result.",
          "untested"),
     Item("12d, 23b", "Centres", "If there are several, say how performance varies among them. Testing each in turn "
-         "shows it."),
+         "shows it.", "no sites"),
     Item("12e", "Calibration", "A result has scores, not probabilities. Calibrate it, or say why you did not.",
          "uncalibrated"),
     Item("12f, 24", "Updating", "If you adjusted the model after validating it, say how, and what came of it.",
          "external"),
     Item("13", "Imbalance", "Say why the classes were weighted or the training rows reduced.", "rebalanced"),
-    Item("14, 23a", "Fairness", "Say what you did about it, and give performance in the groups of patients that "
-         "matter."),
+    Item("14", "Fairness", "Say what you did to make the model fair to all groups of patients, and why."),
+    Item("23a", "Subgroups", "Give performance in the groups that matter, such as by sex, age or ethnicity.",
+         "no subgroups"),
     Item("15", "Threshold", "Give the clinical reason for the point at which a patient is called positive."),
     Item("16", "Cohorts", "Say how the validation cohort differs in setting, entry criteria and definitions.",
          "external"),
@@ -70,12 +72,15 @@ ITEMS = (
 def _circumstances(evaluations: Sequence[Evaluation]) -> dict[str, bool]:
     tested = [each for each in evaluations if each.valid and not isinstance(each.protocol, OnTraining)]
     external = any(not isinstance(each.protocol, CrossValidation | PercentageSplit) for each in tested)
-    balanced = any("class_weight=balanced" in spec for each in tested for spec in each.arms[0].classifiers)
+    specs = {spec for each in tested for spec in each.arms[0].classifiers}
+    balanced = any(CLASSIFIERS.parse(spec).balances_classes for spec in specs)
     return {
         "": True,
         "untested": not tested,
         "uncalibrated": any(not each.arms[0].calibrated for each in tested),
         "rebalanced": balanced or any(each.recipe.reducers for each in tested),
+        "no sites": not any(each.sites for each in tested),
+        "no subgroups": not any(each.subgroups for each in tested),
         "external": external,
         "internal": bool(tested) and not external,
     }

@@ -33,10 +33,11 @@ _PHRASES = {
     "keep=auto": "its size chosen inside the training rows",
     "keep": "a budget of {} rows",
     "loss": "an acceptable loss of {} points",
-    "profile": "the tolerances listed under “Tolerances”",
+    "profile": "the tolerances given in this report",
     "tune": "",
+    "max_minutes": "",
 }
-"""For settings whose label and value would read badly. An empty phrase leaves the setting to another sentence."""
+"""For settings whose label and value would read badly. An empty one is told elsewhere, or changes no result."""
 
 
 def in_series(items: Sequence[str]) -> str:

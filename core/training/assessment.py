@@ -17,7 +17,7 @@ from ..arrays import Floats, Ints
 from ..data import Dataset, Roles
 from ..data.storage import stored
 from ..errors import InputError, listed
-from .form import Field, form_of
+from .form import Field, completed, form_of
 from .model import Model
 
 _ORDERS = 24
@@ -47,7 +47,7 @@ class Assessment(NamedTuple):
 def assess(model: Model, values: Mapping[str, float]) -> Assessment:
     """`values` are by predictor, as `Field.read` gives them. A predictor that is absent or NaN is missing."""
     fields = form_of(model)
-    patient = np.array([values.get(field.name, np.nan) for field in fields])
+    patient = completed(model, fields, values)
     cautions = [caution for field, value in zip(fields, patient, strict=True) if (caution := field.check(value))]
     missing = [field.name for field, value in zip(fields, patient, strict=True) if np.isnan(value)]
     if len(missing) == len(fields):

@@ -11,7 +11,7 @@ from ...core.evaluate import Model
 from ...core.report.risk import ABOUT_DRIVERS, driver_table, risk_context, risk_headline
 from ...core.report.table import Table
 from ...core.training.assessment import Assessment, assess
-from ...core.training.form import Field, form_of
+from ...core.training.form import Field, form_of, typed
 from ..jobs import Job
 from ..services import Services
 from ..widgets.basic import Notice, button, column, combo, configured, form, label, row, scrolling
@@ -61,7 +61,7 @@ class PatientDialog(QDialog):
     """Nothing that is typed here is stored."""
 
     def __init__(self, parent: QWidget, services: Services, model: Model, name: str) -> None:
-        fields = form_of(model)  # First, as it may refuse.
+        fields = typed(form_of(model))  # First, as it may refuse.
         super().__init__(parent)
         configured(self, windowTitle=f"One patient: {name}")
         self._services = services
@@ -97,9 +97,9 @@ class PatientDialog(QDialog):
         self.deleteLater()
 
     def _assess(self) -> None:
-        typed = {name: entry.value() for name, entry in self.entries.items()}
-        self._values = values = {name: value for name, value in typed.items() if value is not None}
-        if len(values) < len(typed):
+        entered = {name: entry.value() for name, entry in self.entries.items()}
+        self._values = values = {name: value for name, value in entered.items() if value is not None}
+        if len(values) < len(entered):
             self._withhold(values, "Correct the values marked in red.")
             return
         self._withhold(values, "Working…")
@@ -122,3 +122,8 @@ class PatientDialog(QDialog):
             self.context.setText(risk_context(found))
             self.cautions.say(" ".join(found.cautions), "caution")
             self.drivers.show_table(driver_table(found))
+
+
+def show_patient_form(window: QWidget, services: Services, name: str, model: Model) -> None:
+    with services.guard():
+        PatientDialog(window, services, model, name).open()

@@ -16,6 +16,7 @@ from parelab.core.report.risk import risk_headline
 from parelab.core.store import save_model
 from parelab.core.training.assessment import assess
 from parelab.core.training.data_setup import DataSetup
+from parelab.core.training.form import form_of
 
 PATIENT = {"glucose": 150.0, "bmi": 33.0, "pain": 2.0}
 
@@ -90,5 +91,15 @@ def test_the_command_lists_the_form_and_reads_it(model, tmp_path):
     values = {"glucose": 150, "bmi (kg/m2)": 33, "pain": 2, "seen": 1614816000000}
     assert f"'ill' is {100 * predicted(model, values):.1f}%" in said
     assert "33 kg/m2" in said
-    for pair, message in (("sugar=1", "no predictor"), ("pain=mil", "'mild'?"), ("bmi=x", "a number"), ("bmi", "once")):
+    for pair, message in (("sugar=1", "takes no"), ("pain=mil", "'mild'?"), ("bmi=x", "a number"), ("bmi", "once")):
         assert message in run(pair)
+
+
+def test_a_derived_predictor_is_worked_out_and_not_asked_for(mixed):
+    steps = ("derive name=ratio formula='glucose / bmi'", "bands attributes=ratio cuts=4,5 name=level")
+    setup = DataSetup(Source("ward.csv"), tuple(map(STEPS.parse, steps)))
+    model = Model.train(setup.edited(mixed(classes=2)), Recipe(Svm(C=1.0)), setup)
+    assert {"ratio", "level"} == {field.name for field in form_of(model) if field.derivation}
+    found = assess(model, {"glucose": 150, "bmi": 25})
+    assert {driver.field.name: driver.value for driver in found.drivers}["ratio"] == 6
+    assert found.risk == pytest.approx(predicted(model, {"glucose": 150, "bmi": 25}))

@@ -6,6 +6,7 @@ from PySide6.QtGui import QTextTable
 from parelab.core.store import load_project
 from parelab.gui import printing
 from parelab.gui.dialogs.patient import PatientDialog
+from parelab.gui.dialogs.scores import ScoresDialog
 
 
 def test_results_are_named_ticked_and_removed(user, ward, tmp_path):
@@ -91,3 +92,13 @@ def test_one_patients_risk_follows_the_form_and_is_withheld_for_a_wild_value(use
 
     user.pick(user.window.menuBar(), "Risk for", tmp_path / "m.parelab-model")
     assert risk(user.window.findChild(PatientDialog), "160") == high
+
+
+def test_a_saved_model_is_scored_on_a_file_with_outcomes(user, ward, tmp_path):
+    user.open(ward)
+    user.click(user.tab("Classify").save_button, tmp_path / "m.parelab-model")
+    user.pick(user.window.menuBar(), "Apply", tmp_path / "m.parelab-model", ward, None)
+    view = user.window.findChild(ScoresDialog).view
+    assert "AUC 0.9" in view.headline.text()
+    assert "optimistic" in view.notes.text()
+    assert not any(row[0].startswith("Time") for row in view.summary.table.rows)

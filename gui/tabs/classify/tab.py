@@ -20,9 +20,9 @@ from ....core.store import save_model
 from ... import tasks
 from ...dialogs import choose
 from ...dialogs.importing import read_data
+from ...dialogs.patient import show_patient_form
 from ...dialogs.questions import settle_session
 from ...jobs import Job
-from ...predicting import show_patient_form
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, panel, row, scrolling
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
