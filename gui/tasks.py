@@ -6,7 +6,6 @@ from pathlib import Path
 from ..core.check import open_questions, require_answers
 from ..core.classify import Svm
 from ..core.data import Attribute, Dataset
-from ..core.data.dataset import Column
 from ..core.data.loading import Loaded, Source, preview
 from ..core.data.samples import waveform
 from ..core.errors import LayoutError
@@ -17,7 +16,6 @@ from ..core.experiment.results import Experiment
 from ..core.experiment.running import run_experiment
 from ..core.reduce import ToleranceReducer
 from ..core.reduce.boundary import Boundary
-from ..core.report.predictions import prediction_columns, prediction_summary
 from ..core.scoring import Threshold
 from ..core.tolerance import Profile, Tolerance
 from ..core.training.data_setup import DataSetup
@@ -53,8 +51,3 @@ def preview_or_layout_error(source: Source, expected: Sequence[Attribute]) -> Lo
         return preview(source, expected)
     except LayoutError as error:
         return error
-
-
-def predictions(model: Model, data: Dataset) -> tuple[list[Column], list[str]]:
-    predicted = model.predict(data)
-    return prediction_columns(data, model, predicted), [prediction_summary(model, predicted), *predicted.notes]

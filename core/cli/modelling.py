@@ -194,16 +194,23 @@ def train(work: Work, threshold: Threshold | None, output: Path) -> None:
 @click.argument("model", type=options.PATH)
 @options.reading
 @options.output(formats.ROWS)
-def predict(model: Path, source: Source, output: Path) -> None:
-    """Apply a saved MODEL to FILE, and write its rows with predictions as CSV."""
+@options.as_json
+def predict(model: Path, source: Source, output: Path, as_json: bool) -> None:
+    """Apply a saved MODEL to FILE, and write its rows with predictions as CSV. A FILE with outcomes is scored."""
     from ..data.saving import write_csv
-    from ..report.predictions import prediction_columns, prediction_summary
+    from ..report.predictions import Applied
+    from ..report.results import Findings
     from ..store import load_model
 
     options.guard_outputs(model, source.file)
     loaded = load_model(model)
-    data = options.read(source.presuming(loaded.answers), loaded.expected)
-    predictions = loaded.predict(data)
-    write_csv(prediction_columns(data, loaded, predictions), output)
-    note(predictions.notes)
-    say(f"{prediction_summary(loaded, predictions)} Wrote {output}.")
+    applied = Applied.of(loaded, options.read(source.presuming(loaded.answers), loaded.expected))
+    write_csv(applied.columns, output)
+    findings = applied.evaluation and Findings(applied.evaluation, loaded.threshold)
+    note([*applied.notes, *(findings.notes() if findings else ())])
+    if as_json:
+        say(json.dumps(findings and findings.json(), indent=2))
+        return
+    say(f"{applied.summary} Wrote {output}.")
+    if findings:
+        say("\n\n".join([f"\n{findings.headline()}", *(table.text() for table in findings.tables())]))
