@@ -1,0 +1,1 @@
+"""The dialogs in which edits are composed, each with a preview of what it would do."""
