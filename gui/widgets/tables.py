@@ -9,6 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
+from ...core.arrays import Ints
 from ...core.data import Dataset, Kind
 from ...core.report.table import Table
 from ..dialogs import choose
@@ -48,11 +49,17 @@ class Cells(QAbstractTableModel):
         self.text_columns = set(text_columns)
 
     @classmethod
-    def of_data(cls, data: Dataset) -> "Cells":
-        """Every attribute, and then the weights if there are any."""
-        attributes = data.attributes
+    def of_table(cls, table: Table) -> "Cells":
+        return cls(table.header, len(table.rows), lambda line, at: table.rows[line][at], table.text_columns)
 
-        def cell(row: int, column_index: int) -> str:
+    @classmethod
+    def of_data(cls, data: Dataset, rows: Ints | None = None) -> "Cells":
+        """Every attribute, and then the weights if there are any. With `rows`, only those and in that order."""
+        attributes = data.attributes
+        shown = range(len(data)) if rows is None else rows
+
+        def cell(line: int, column_index: int) -> str:
+            row = shown[line]
             if column_index == len(attributes):
                 return f"{data.weights[row]:g}"
             value = data.storage.column(column_index)[row]
@@ -64,7 +71,7 @@ class Cells(QAbstractTableModel):
         text_columns = [
             column_index for column_index, attribute in enumerate(attributes) if attribute.kind is not Kind.NUMERIC
         ]
-        return cls(header, len(data), cell, text_columns, row_name=lambda row: str(data.row_ids[row]))
+        return cls(header, len(shown), cell, text_columns, row_name=lambda line: str(data.row_ids[shown[line]]))
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else self.rows
@@ -107,6 +114,9 @@ class Grid(QTableView):
         self.cells = cells
         self.verticalHeader().setVisible(cells.row_name is not None)
         self._fit_columns(sample_rows)
+
+    def clear(self) -> None:
+        self.show_cells(Cells.of_table(Table("", (), ())))
 
     def _fit_columns(self, sample_rows: int) -> None:
         """Fit the widths to the first rows. Qt's own fitting would ask a Python model for every role of every cell."""
@@ -151,10 +161,7 @@ class TableView(QWidget):
         return self._make_table()
 
     def show_table(self, table: Table) -> None:
-        cells = Cells(
-            table.header, len(table.rows), lambda line, column_index: table.rows[line][column_index], table.text_columns
-        )
-        self.show_cells(table.title, cells)
+        self.show_cells(table.title, Cells.of_table(table))
 
     def show_cells(self, title: str, cells: Cells, sample_rows: int = 200) -> None:
         def make_table() -> Table:

@@ -1,29 +1,55 @@
 """The attributes: their statistics, the edits that can be made to them, and the steps so far."""
 
 import math
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel
-from PySide6.QtWidgets import QAbstractItemView, QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QAbstractItemView, QDialog, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
+from ....core.algorithm import Names
 from ....core.data import Attribute, Kind
 from ....core.data.dataset import number_text
 from ....core.data.identifiers import looks_like_id
 from ....core.data.statistics import histogram, statistics, suspected_missing_codes, value_counts
 from ....core.errors import InputError
-from ....core.preprocess import Edit, Impute, MissingCodes, Remove, Rename, Rescale, Retype, SetRole, ValidRange
+from ....core.preprocess import (
+    Edit,
+    GroupRare,
+    Impute,
+    MissingCodes,
+    Remove,
+    Rename,
+    Rescale,
+    Retype,
+    Scope,
+    SetRole,
+    ValidRange,
+)
+from ....core.preprocess.kinship import set_aside_by_edits
 from ....core.report.datasets import role_of, statistics_table
 from ....core.report.figures.data import draw_histogram
 from ...dialogs import choose
-from ...dialogs.step import step_actions
+from ...dialogs.step import StepDialog, step_actions
+from ...session import Session
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, row
 from ...widgets.numbers import localised, read_numbers
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
 from ...widgets.tables import Cells, TableView
+from .forms.derive import DeriveDialog
+from .forms.recode import BandsDialog, IcdDialog, MergeDialog, PrefixDialog, UnitDialog
 
 _ROLES = {"Predictor": "predictor", "Outcome": "outcome", "Patient id": "patient", "Ignored": "ignored"}
+RecodingForm = Callable[[QWidget, Session, Names], QDialog]
+_RECODINGS: dict[str, RecodingForm] = {
+    "Merge or rename labels…": MergeDialog,
+    "Group into ICD chapters…": IcdDialog,
+    "Group by first characters…": PrefixDialog,
+    "Cut into bands…": BandsDialog,
+    "Convert a unit…": UnitDialog,
+}
 
 
 class AttributesPage(Page):
@@ -51,7 +77,16 @@ class AttributesPage(Page):
         self.role_button = menu_button(
             "Role", {title: partial(self._edit, SetRole, to=role) for title, role in _ROLES.items()}
         )
-        learned = (Impute(), Rescale(), Rescale(to="minmax"))
+        recodings = {title: partial(self._recode, dialog) for title, dialog in _RECODINGS.items()}
+        self.recode_button = menu_button(
+            "Recode",
+            {
+                **recodings,
+                "Group rare labels…": self._group_rare,
+                "Derive a new attribute by a formula…": lambda: DeriveDialog(self, session).open(),
+            },
+        )
+        learned = (Impute(), Impute(fill="median", indicators=True), Rescale(), Rescale(to="minmax"))
         additions = {step.in_words(): partial(session.add_step, step) for step in learned}
         self.add_button = menu_button("Add", {**additions, **step_actions(self, session, self._selected)})
         self.undo_button = button("Undo", session.undo)
@@ -64,6 +99,7 @@ class AttributesPage(Page):
             self.role_button,
             self.missing_button,
             self.range_button,
+            self.recode_button,
             None,
         )
         history = row(label("Steps", "heading"), None, self.add_button, self.undo_button, self.redo_button)
@@ -104,10 +140,13 @@ class AttributesPage(Page):
 
     def refresh(self) -> None:
         setup = self.session.project.setup
-        texts = [edit.in_words() for edit in setup.edits]
-        texts += [f"{step.in_words()} (learned within each training fold)" for step in setup.steps]
+        lines = [(edit.in_words(), edit.scope) for edit in setup.edits]
+        lines += [(f"{step.in_words()} (learned within each training fold)", Scope.EVERY_FILE) for step in setup.steps]
         self.steps.clear()
-        self.steps.addItems([f"{number}. {text}" for number, text in enumerate(texts, 1)])
+        for number, (text, scope) in enumerate(lines, 1):
+            item = QListWidgetItem(f"{number}. {text}")
+            item.setToolTip(scope.value)
+            self.steps.addItem(item)
         self.steps.scrollToBottom()
         self.undo_button.setEnabled(self.session.can_undo)
         self.redo_button.setEnabled(self.session.can_redo)
@@ -119,10 +158,9 @@ class AttributesPage(Page):
         self.statistics.show_table(statistics_table(data, attribute))
         self.plot.show_drawing(lambda figure: draw_histogram(figure, attribute, histogram(data, attribute)))
         codes = " and ".join(self._suspects(attribute))
-        self.hint.say(
-            codes and f"{codes} lies far from the other values. If it means “not measured”, use Missing codes.",
-            "caution",
-        )
+        suspicion = codes and f"{codes} lies far from the other values. If it means “not measured”, use Missing codes."
+        reason = set_aside_by_edits(data, self.session.project.setup.edits).get(attribute.name)
+        self.hint.say(f"{reason} Role ▸ Predictor overrules that." if reason else suspicion, "caution")
 
     def _suspects(self, attribute: Attribute) -> list[str]:
         if attribute.kind is not Kind.NUMERIC:
@@ -136,6 +174,14 @@ class AttributesPage(Page):
     def _edit(self, kind: type[Edit], **settings: Any) -> None:
         with self.services.guard():
             self.session.add_step(kind(attributes=tuple(each.name for each in self._selected()), **settings))
+
+    def _recode(self, dialog: RecodingForm) -> None:
+        with self.services.guard():
+            dialog(self, self.session, tuple(each.name for each in self._selected())).open()
+
+    def _group_rare(self) -> None:
+        step = GroupRare(attributes=tuple(each.name for each in self._selected()))
+        StepDialog(self, self.session, step).open()
 
     def _rename(self) -> None:
         name = self.session.data.attributes[self._current].name

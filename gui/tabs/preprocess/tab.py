@@ -7,21 +7,13 @@ from ....core.project import Project
 from ....core.report.datasets import overview
 from ...widgets.basic import Notice, column, combo, fill, label, row, select, tabs
 from ...widgets.page import Page
-from ...widgets.tables import Cells, Grid
 from .attributes import AttributesPage
 from .check import CheckPage
+from .cohort import CohortPage
 from .components import ComponentsPage
+from .rows import RowsPage
 from .table_one import TableOnePage
 from .tolerances import TolerancesPage
-
-
-class RowsPage(Page):
-    def build(self) -> None:
-        self.grid = Grid("Rows")
-        self.setLayout(column(self.grid, margin=4))
-
-    def show_data(self) -> None:
-        self.grid.show_cells(Cells.of_data(self.session.data))
 
 
 class PreprocessTab(Page):
@@ -36,12 +28,14 @@ class PreprocessTab(Page):
         self.attributes = AttributesPage(self.session, self.services)
         self.check = CheckPage(self.session, self.services)
         self.rows = RowsPage(self.session, self.services)
+        self.cohort = CohortPage(self.session, self.services)
         self.components = ComponentsPage(self.session, self.services)
         self.tolerances = TolerancesPage(self.session, self.services)
         self.pages = tabs(
             {
                 "Attributes": self.attributes,
                 "Rows": self.rows,
+                "Cohort": self.cohort,
                 "Table 1": TableOnePage(self.session, self.services),
                 "PCA": self.components,
                 "Tolerances": self.tolerances,

@@ -138,7 +138,9 @@ class BandsDialog(RecodingDialog[Bands]):
     def edit(self) -> Bands:
         cuts = tuple(map(number_text, sorted(set(read_numbers(self.cuts.text())))))
         if not cuts:
-            raise InputError("Type the cut-offs, with semicolons between. A value that equals one is in the band above.")
+            raise InputError(
+                "Type the cut-offs, with semicolons between. A value that equals one is in the band above."
+            )
         labels = tuple(text.strip() for text in self.labels.text().split(";") if text.strip())
         return Bands(cuts=cuts, labels=labels, **self.shared())
 
@@ -172,8 +174,13 @@ class UnitDialog(RecodingDialog[ConvertUnit]):
             return ConvertUnit(old=chosen.old, to=chosen.new, substance=chosen.substance, **self.shared())
         if not all(field.text().strip() for field in self._own.values()):
             raise InputError("Choose a conversion, or give both units and the factor.")
-        numbers = {"factor": read_number(self.factor.text()), "offset": read_number(self.offset.text())}
-        return ConvertUnit(old=self.old.text().strip(), to=self.to.text().strip(), **numbers, **self.shared())
+        return ConvertUnit(
+            old=self.old.text().strip(),
+            to=self.to.text().strip(),
+            factor=read_number(self.factor.text()),
+            offset=read_number(self.offset.text()),
+            **self.shared(),
+        )
 
     def _outdated_tolerances(self, edit: ConvertUnit) -> list[str]:
         return [] if edit.creates else [name for name in self.names if self.session.project.profile.get(name)]
