@@ -77,6 +77,11 @@ class Session(QObject):
         return self.project.setup.source.name.removeprefix(SAMPLE).replace(":", "-").partition(".")[0]
 
     @property
+    def edited(self) -> Dataset:
+        """The table that the next edit would be made to."""
+        return self._table(self.project.setup).edited
+
+    @property
     def can_undo(self) -> bool:
         return bool(self._undo)
 

@@ -8,7 +8,7 @@ from ...core.algorithm import Registry
 from ...core.data import Attribute, Kind
 from ...core.data.text_columns import prose_columns
 from ...core.errors import InputError
-from ...core.preprocess import Select, Step, Text
+from ...core.preprocess import GroupRare, Select, Step, Text
 from ..session import Session
 from ..widgets.basic import button, column, row
 from ..widgets.picker import AlgorithmPicker
@@ -37,6 +37,8 @@ class StepDialog(QDialog):
             self.picker.check()
             if isinstance(step, Text):  # Named, so that no column that is made text later joins in unasked.
                 step = step.replace(attributes=tuple(each.name for each in step.sources(self._session.data)))
+            if isinstance(step, GroupRare):
+                step.fit(self._session.data)  # To refuse a wrong attribute now, and not at the next run.
         except InputError as error:
             self.picker.error.say(str(error), "bad")
             return
