@@ -166,6 +166,7 @@ class MainWindow(QMainWindow):
         add_for_open_file("Write re&port…", lambda documents: documents.write_report(), "Ctrl+P")
         _add_action(menu, "Appl&y a saved model…", self._apply_model)
         _add_action(menu, "Ris&k for one patient…", self._assess_patient)
+        _add_action(menu, "S&how a saved model…", self._show_model)
         menu.addSeparator()
         _add_action(menu, "&Quit", self.close, "Ctrl+Q")
 
@@ -182,7 +183,7 @@ class MainWindow(QMainWindow):
         self.redo = _add_action(menu, "&Redo", redo, "Ctrl+Shift+Z", "Ctrl+Y")
 
     def _build_view_menu(self, menu: QMenu) -> None:
-        for index, title in enumerate(("Preprocess", "Reduce", "Classify", "Experiment")):
+        for index, title in enumerate(("Preprocess", "Reduce", "Classify", "Experiment", "Visualize")):
             self._need_data.append(_add_action(menu, title, partial(self._show_tab, index), f"Ctrl+{index + 1}"))
         menu.addSeparator()
         themes = QActionGroup(self)
@@ -212,6 +213,12 @@ class MainWindow(QMainWindow):
             from .predicting import assess_by_saved_model
 
             assess_by_saved_model(self, self.services)
+
+    def _show_model(self) -> None:
+        if self.documents:
+            from .predicting import print_saved_model
+
+            print_saved_model(self, self.services)
 
     def _show_tab(self, index: int) -> None:
         if self.workspace:

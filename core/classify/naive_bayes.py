@@ -8,7 +8,8 @@ from ..arrays import Floats
 from ..data import Attribute, Dataset, Kind
 from ..runtime.timing import one_off
 from .base import Classifier, FitResult, Population
-from .densities import LabelCounts, moments
+from .densities import LabelCounts, moments, normal_line, share_line
+from .printout import Listing
 
 _LEAST_LIKELIHOOD = 1e-75
 """Keeps one outlying value from ruling a class out altogether."""
@@ -68,6 +69,17 @@ class BayesPredictor:
             else:
                 scores[known] += estimate.log_likelihoods(values[known])
         return scores
+
+    def printout(self, columns: Dataset) -> list[Listing]:
+        rows = [share_line("(share of the rows)", np.exp(self.log_priors))]
+        for estimate in self.estimates:
+            attribute = columns.attribute(estimate.name)
+            if isinstance(estimate, LabelCounts):
+                rows += estimate.lines(attribute)
+            else:
+                rows.append(normal_line(attribute, estimate.means, estimate.deviations))
+        title = "Each class's mean ± standard deviation, or share of a label"
+        return [Listing(title, ("Attribute", *columns.outcome.labels), rows)]
 
 
 @dataclass(kw_only=True)

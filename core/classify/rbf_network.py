@@ -13,7 +13,8 @@ from ..progress import report
 from ..runtime.parallel import cache_sized, parallel_map, serial_blas, serial_openmp
 from ..runtime.timing import one_off
 from .base import Classifier, FitResult, Population
-from .densities import LabelCounts, moments
+from .densities import LabelCounts, moments, normal_line, share_line
+from .printout import Listing
 
 _NOT_CONVERGED = "The network's output layer stopped before it converged. Raise the ridge."
 
@@ -70,6 +71,25 @@ class NetworkPredictor:
 
     def scores(self, data: Dataset) -> Floats:
         return self.basis.memberships(data) @ self.weights + self.intercepts
+
+    def printout(self, columns: Dataset) -> list[Listing]:
+        basis = self.basis
+        favoured = (self.weights + self.intercepts).argmax(axis=1)
+        rows = [
+            ["(class that it speaks for)", *(columns.outcome.labels[own] for own in favoured)],
+            share_line("(share of the rows)", np.exp(basis.log_priors)),
+        ]
+        for encoded, density in zip(basis.encoder.attributes, basis.densities, strict=True):
+            attribute = columns.attribute(encoded.name)
+            if isinstance(density, LabelCounts):
+                rows += density.lines(attribute)
+            else:
+                spread = encoded.spread if np.isfinite(encoded.spread) else 0.0  # A constant's is infinite.
+                rows.append(
+                    normal_line(attribute, encoded.offset + spread * density.means, spread * density.deviations)
+                )
+        title = "Each cluster's mean ± standard deviation, or share of a label"
+        return [Listing(title, ("Attribute", *(f"Cluster {at + 1}" for at in range(len(favoured)))), rows)]
 
 
 def _standardised(attribute: EncodedAttribute, values: Floats, fill: Floats | float) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -19,17 +19,15 @@ from ...preprocess.pca import Components
 from ...tolerance import Tolerance
 from ...tolerance.grouping import unit_of
 from ..views import Cloud, ReductionView
+from .legends import LegendEntry
 from .style import NEUTRAL, colour, ink, legend, marker, short
 
 _LABEL_SIZE = (0.25, 0.055)
 """Roughly, as shares of the plot's width and height."""
 _MOST_ARROWS = 8
 _MOST_TRAILS = 300
-_MOST_CLASSES_IN_LEGEND = 10
 _DATE_RANGE = (-6e13, 2.5e14)
 """In milliseconds from 1970. A tick beyond these could lie outside the years that a date can have."""
-
-_LegendEntry = tuple[Artist, str]
 
 
 def draw_histogram(
@@ -48,11 +46,11 @@ def draw_histogram(
     _add_legend(axes, entries)
 
 
-def _add_legend(axes: Axes, entries: Sequence[_LegendEntry]) -> None:
+def _add_legend(axes: Axes, entries: Sequence[LegendEntry]) -> None:
     legend(axes, [handle for handle, _ in entries], [name for _, name in entries])
 
 
-def _draw_stacked_bars(axes: Axes, histogram: Histogram) -> list[_LegendEntry]:
+def _draw_stacked_bars(axes: Axes, histogram: Histogram) -> list[LegendEntry]:
     """Each series is one filled outline up to its cumulative count, drawn behind the series before it."""
     tops = np.cumsum(histogram.counts, axis=0)
     if not tops.size:
@@ -69,10 +67,15 @@ def _draw_stacked_bars(axes: Axes, histogram: Histogram) -> list[_LegendEntry]:
     return list(zip(outlines, histogram.series, strict=False))
 
 
-def _set_value_ticks(axes: Axes, attribute: Attribute, histogram: Histogram) -> None:
+def set_date_ticks(axis: Axis, attribute: Attribute) -> None:
     def date_text(value: float, position: int) -> str:
         return attribute.text(np.clip(value, *_DATE_RANGE))[: len("YYYY-MM-DD")]
 
+    axis.set_major_locator(MaxNLocator(4))
+    axis.set_major_formatter(FuncFormatter(date_text))
+
+
+def _set_value_ticks(axes: Axes, attribute: Attribute, histogram: Histogram) -> None:
     if histogram.labels:
         labels = [short(label, 16) for label in histogram.labels]
         crowded = sum(map(len, histogram.labels)) > 45
@@ -81,13 +84,12 @@ def _set_value_ticks(axes: Axes, attribute: Attribute, histogram: Histogram) -> 
         else:
             axes.set_xticks(range(len(labels)), labels, rotation=0, ha="center")
     elif attribute.kind is Kind.DATE:
-        axes.xaxis.set_major_locator(MaxNLocator(4))
-        axes.xaxis.set_major_formatter(FuncFormatter(date_text))
+        set_date_ticks(axes.xaxis, attribute)
 
 
-def _mark_tolerance(axes: Axes, attribute: Attribute, histogram: Histogram, tolerance: Tolerance) -> list[_LegendEntry]:
+def _mark_tolerance(axes: Axes, attribute: Attribute, histogram: Histogram, tolerance: Tolerance) -> list[LegendEntry]:
     """Shade the values that count as the same as the commonest one, and draw the cut-offs."""
-    entries: list[_LegendEntry] = []
+    entries: list[LegendEntry] = []
     peak = int(histogram.counts.sum(axis=0).argmax())
     centre = float(histogram.edges[peak : peak + 2].mean())
     half_width = max(tolerance.absolute * unit_of(attribute), tolerance.percent / 100 * abs(centre))
@@ -114,7 +116,7 @@ def draw_scree(figure: Figure, components: Components) -> None:
     legend(axes, [bars[0], line], ["each", "cumulative"])
 
 
-def _scatter(axes: Axes, cloud: Cloud, class_count: int, size: float, alpha: float = 1.0) -> None:
+def draw_cloud(axes: Axes, cloud: Cloud, class_count: int, size: float, alpha: float = 1.0) -> None:
     # A line artist per class draws many times faster than a coloured scatter. The commonest goes below.
     counts = np.bincount(cloud.classes + 1, minlength=class_count + 1)  # Rows with no outcome have the class -1.
     for class_index in np.argsort(-counts, kind="stable") - 1:
@@ -131,23 +133,24 @@ def _scatter(axes: Axes, cloud: Cloud, class_count: int, size: float, alpha: flo
             )
 
 
-def _component_axes(figure: Figure, cloud: Cloud, labels: Sequence[str], extra: Sequence[_LegendEntry] = ()) -> Axes:
+def _component_axes(figure: Figure, cloud: Cloud, labels: Sequence[str], extra: Sequence[LegendEntry] = ()) -> Axes:
     """Empty axes that fit the cloud, with a legend of the classes and any extra entries."""
     axes = figure.add_subplot(xlabel="Component 1", ylabel="Component 2")
     # A few outliers must not shrink all the rest to a dot.
     low, high = np.percentile(cloud.points, [0.3, 99.7], axis=0)
     margin = np.where(high == low, 1.0, 0.15 * (high - low)) + 1e-9
     axes.set(xlim=(low[0] - margin[0], high[0] + margin[0]), ylim=(low[1] - margin[1], high[1] + margin[1]))
-    entries: list[_LegendEntry] = []
-    if len(labels) <= _MOST_CLASSES_IN_LEGEND:
-        for class_index, label in enumerate(labels):
-            symbol = Line2D([], [], linestyle="", color=colour(class_index), marker=marker(class_index))
-            entries.append((symbol, label))
-    _add_legend(axes, [*entries, *extra])
+    _add_legend(axes, [*class_entries(labels), *extra])
     return axes
 
 
-def _dot_size(points: int) -> float:
+def class_entries(labels: Sequence[str]) -> list[LegendEntry]:
+    """For a legend of `draw_cloud`'s symbols."""
+    symbols = (Line2D([], [], linestyle="", color=colour(own), marker=marker(own)) for own in range(len(labels)))
+    return list(zip(symbols, labels, strict=True))
+
+
+def dot_size(points: int) -> float:
     return float(np.clip(110 / np.sqrt(points + 1), 2.2, 6))
 
 
@@ -156,7 +159,7 @@ def draw_biplot(
 ) -> None:
     """The rows on the first two components, with arrows for the columns that load most on them."""
     axes = _component_axes(figure, cloud, labels)
-    _scatter(axes, cloud, len(labels), _dot_size(len(cloud.points)), alpha=0.45)
+    draw_cloud(axes, cloud, len(labels), dot_size(len(cloud.points)), alpha=0.45)
     loadings = components.axes[:2]
     arrows = np.pad(loadings, [(0, 2 - len(loadings)), (0, 0)]).T  # There may be only one component.
     lengths = np.hypot(*arrows.T)
@@ -204,7 +207,7 @@ def draw_reduction(figure: Figure, view: ReductionView, stage: int | None = None
     }
     kept = view.after
     marked: Floats = np.empty((0, 2))
-    entries: list[_LegendEntry] = []
+    entries: list[LegendEntry] = []
     motion = view.motion
     if motion and stage is not None:
         motion = motion[: stage + 1]
@@ -220,11 +223,11 @@ def draw_reduction(figure: Figure, view: ReductionView, stage: int | None = None
 
     axes = _component_axes(figure, view.before, labels, entries)
     row_count = len(view.before.points)
-    _scatter(axes, view.before, len(labels), _dot_size(row_count), alpha=0.3 if row_count < 3000 else 0.1)
+    draw_cloud(axes, view.before, len(labels), dot_size(row_count), alpha=0.3 if row_count < 3000 else 0.1)
     if len(motion) > 1:
         _draw_trails(axes, motion)
-    kept_size = _dot_size(len(kept.points)) + 1.2
-    _scatter(axes, kept, len(labels), kept_size)
+    kept_size = dot_size(len(kept.points)) + 1.2
+    draw_cloud(axes, kept, len(labels), kept_size)
     axes.plot(*marked.T, markersize=kept_size + 3, **ring)
     if trace and node is not None:
         for child in np.flatnonzero(trace.parent == node):

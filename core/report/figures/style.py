@@ -4,7 +4,7 @@ import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import matplotlib as mpl
 import numpy as np
@@ -16,24 +16,19 @@ from matplotlib.figure import Figure
 from ...arrays import Array
 from ..table import printable
 from .fonts import font_families
+from .legends import side_legend
 
 Drawing = Callable[[Figure], object]
 
 # Okabe and Ito's colours stay apart under the common kinds of colour blindness; markers differ as well.
 _COLOURS = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#CC79A7",
-    "#56B4E9",
-    "#D55E00",
-    "#B8A900",
-    "#8C8C8C",
-    "#7B52AB",
-    "#8C564B",
-)
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#B8A900", "#8C8C8C", "#7B52AB", "#8C564B",
+    # No palette keeps so many apart for everybody. These are for tables with many classes.
+    "#D1173F", "#7FCB3F", "#3548D9", "#E83CCB", "#1FCFC0", "#556B1F", "#FF8F80", "#A89BF5", "#8F1D6B", "#C9A274",
+    "#1D6670", "#F2D21B", "#86C9A3", "#A63A0D", "#4F5B8A", "#B13CF0",
+)  # fmt: skip
 _MARKERS = "os^DvP<X>"
-_MOST_IN_LEGEND = 12
+_MOST_ABOVE = 12
 _CHARACTERS_PER_INCH = 12.5
 
 NEUTRAL = "#8a919c"
@@ -77,8 +72,10 @@ def settings(background: str = "white", text: str = "#1f2430") -> dict[Any, Any]
 
 
 def legend(axes: Axes, handles: Sequence[Artist], labels: Sequence[str]) -> None:
-    """Above the plot, where it hides nothing and needs no search for a free place."""
-    if 0 < len(handles) <= _MOST_IN_LEGEND:
+    """Above the plot, where it hides nothing and needs no search for a free place; or beside it, if it is long."""
+    if len(handles) > _MOST_ABOVE:
+        side_legend(cast("Figure", axes.figure), list(zip(handles, labels, strict=True)))
+    elif handles:
         names = [short(label, 34) for label in labels]
         width_in_characters = int(axes.figure.bbox.width / axes.figure.dpi * _CHARACTERS_PER_INCH)
         entry_width = max(map(len, names)) + 5  # With room for its symbol.
