@@ -26,6 +26,8 @@ SUITES = (
     "files",
     "exports",
     "features",
+    "text",
+    "visualize",
     "window",
 )
 

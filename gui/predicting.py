@@ -16,6 +16,7 @@ from ..core.training.data_setup import DataSetup
 from .dialogs import choose
 from .dialogs.importing import read_data
 from .dialogs.patient import show_patient_form
+from .dialogs.printout import show_printout
 from .dialogs.scores import ScoresDialog
 from .jobs import Job
 from .services import Services
@@ -52,6 +53,11 @@ def apply_model(window: QWidget, services: Services) -> None:
 def assess_by_saved_model(window: QWidget, services: Services) -> None:
     if path := _choose_model(window):
         _open_model(services, path, partial(show_patient_form, window, services, path.name))
+
+
+def print_saved_model(window: QWidget, services: Services) -> None:
+    if path := _choose_model(window):
+        _open_model(services, path, partial(show_printout, window, services, path.name))
 
 
 def _choose_model(window: QWidget) -> Path | None:

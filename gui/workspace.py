@@ -8,6 +8,7 @@ from .tabs.classify import ClassifyTab
 from .tabs.experiment import ExperimentTab
 from .tabs.preprocess import PreprocessTab
 from .tabs.reduce import ReduceTab
+from .tabs.visualize import VisualizeTab
 from .widgets.basic import configured
 
 
@@ -20,7 +21,9 @@ class Workspace(QTabWidget):
         self.reduce = ReduceTab(session, services)
         self.classify = ClassifyTab(session, services)
         self.experiment = ExperimentTab(session, services)
+        self.visualize = VisualizeTab(session, services)
         self.addTab(self.preprocess, "Preprocess")
         self.addTab(self.reduce, "Reduce")
         self.addTab(self.classify, "Classify")
         self.addTab(self.experiment, "Experiment")
+        self.addTab(self.visualize, "Visualize")

@@ -1,11 +1,12 @@
 """Per-group statistics of one attribute, shared by Naive Bayes and the RBF network."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..data import Attribute
+from ..data import Attribute, Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,25 @@ class LabelCounts:
     def log_likelihoods(self, values: Floats) -> Floats:
         """A row per value and a column per group."""
         return self.log_probabilities[values.astype(np.intp)]
+
+    def lines(self, attribute: Attribute) -> list[list[str]]:
+        """For a printout: a line per label, with its probability in each group."""
+        shares = zip(attribute.labels, np.exp(self.log_probabilities), strict=True)
+        return [share_line(f"{self.name} = {label}", line) for label, line in shares]
+
+
+def share_line(name: str, shares: Floats) -> list[str]:
+    return [name, *(f"{share:.1%}" for share in shares)]
+
+
+def normal_line(attribute: Attribute, means: Floats, deviations: Floats) -> list[str]:
+    """For a printout: the mean ± the standard deviation in each group."""
+    pairs = zip(means.tolist(), deviations.tolist(), strict=True)
+    if attribute.kind is Kind.DATE:
+        cells = [f"{attribute.text(mean)[:10]} ± {timedelta(milliseconds=spread).days} days" for mean, spread in pairs]
+    else:
+        cells = [f"{mean:.4g} ± {spread:.3g}" for mean, spread in pairs]
+    return [attribute.name, *cells]
 
 
 def moments(values: Floats, groups: Ints, weights: Floats, count: int) -> tuple[Floats, Floats]:

@@ -10,6 +10,8 @@ from .. import svm
 from ..arrays import Floats, Ints
 from ..arrays.matrices import Matrix
 from ..data import Dataset, Encoder
+from .printout import Listing
+from .svm_printout import svm_listings
 
 _LOG_ODDS_PER_MARGIN = 2.0
 """Roughly what Platt's sigmoid finds. Calibration corrects the scale afterwards."""
@@ -34,6 +36,9 @@ class SvmPredictor:
         else:
             scores[:, self.trained] = self.machine.scores(matrix)
         return scores
+
+    def printout(self, columns: Dataset) -> list[Listing]:
+        return svm_listings(self.machine, self.encoder, [columns.outcome.labels[own] for own in self.trained], columns)
 
     def _coupled_scores(self, matrix: Matrix) -> Floats:
         """Price's coupling: a class's probability is 1 / (1 + the sum of the odds of each other against it)."""

@@ -3,7 +3,7 @@
 import click
 
 from ... import __version__
-from . import advice, checking, cohort, data, modelling, patients, studies
+from . import advice, checking, cohort, data, looking, modelling, patients, studies
 from .console import Commands
 
 
@@ -20,6 +20,6 @@ def cli() -> None:
 for command in (
     data.info, checking.check, cohort.cohort, data.convert, advice.rank, advice.suggest,
     modelling.reduce, modelling.evaluate, modelling.train, modelling.predict, patients.risk,
-    patients.describe, studies.experiment, studies.report, studies.methods,
+    looking.show, looking.visualize, patients.describe, studies.experiment, studies.report, studies.methods,
 ):  # fmt: skip
     cli.add_command(command)

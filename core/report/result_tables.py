@@ -6,6 +6,7 @@ import math
 
 from ..evaluate.result import ALL_ROWS, COMPARATOR, Arm
 from ..scoring import Estimate, Statistic
+from .confusions import fitted_matrix
 from .reading import Reading
 from .table import UNDEFINED, Table, count, decimal, duration, percent
 from .validation_tables import span
@@ -91,6 +92,4 @@ def class_table(reading: Reading) -> Table:
 
 
 def confusion_table(reading: Reading) -> Table:
-    labels = reading.evaluation.labels
-    rows = [[label, *map(count, line)] for label, line in zip(labels, reading.card.confusion.counts, strict=True)]
-    return Table("Confusion matrix", ["Truly ↓  Predicted →", *labels], rows)
+    return fitted_matrix(reading.evaluation.labels, reading.card.confusion.counts)

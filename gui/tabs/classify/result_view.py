@@ -20,10 +20,11 @@ from ...widgets.basic import Notice, column, label, row, tabs
 from ...widgets.command import CommandLine
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
+from .confusion_page import ConfusionPage
 from .threshold import ThresholdForm
 from .validation_pages import GroupsPage, NotedTable, PredictorsPage
 
-_OPTIONAL_PAGES = ("Net benefit", "Comparator", "Groups", "Predictors")
+_OPTIONAL_PAGES = ("Confusion", "Net benefit", "Comparator", "Groups", "Predictors")
 
 
 class _Wording(NamedTuple):
@@ -59,6 +60,7 @@ class ResultView(QWidget):
         self.choices = label(look="muted", wrap=True)
         self.summary = TableView(services, "Summary")
         self.confusion = TableView(services, "Confusion matrix")
+        self.whole_confusion = ConfusionPage(services)
         self.classes = TableView(services, "By class")
         self.clinical = TableView(services, "Clinical measures")
         self.curves = PlotView(services, "ROC and precision–recall curves")
@@ -76,6 +78,7 @@ class ResultView(QWidget):
             "Clinical": row((clinical, 1), (self.calibration, 1)),
             "By class": column(self.classes),
             "Curves": column(self.curves),
+            "Confusion": self.whole_confusion,
             "Net benefit": row((self.net_benefit, 2), (self.decision_curve, 3)),
             "Comparator": column(self.comparison),
             "Groups": column(self.groups),
@@ -119,7 +122,9 @@ class ResultView(QWidget):
         self.comparison.show_table(further.get("comparator"))
         self.groups.show_breakdowns(findings.breakdowns, wording.breakdowns)
         self.predictors.show_findings(findings, further.get("odds_ratios"), further.get("importance"))
+        self.whole_confusion.show_counts(findings.evaluation.labels, findings.card.confusion.counts)
         has_content = {
+            "Confusion": findings.has_many_classes,
             "Net benefit": "net_benefit" in further,
             "Comparator": "comparator" in further,
             "Groups": bool(wording.breakdowns),

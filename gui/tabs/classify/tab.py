@@ -1,9 +1,10 @@
 """Choosing a classifier and a test, and the history of results."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ....core.classify import CLASSIFIERS
 from ....core.classify.base import check_learnable
@@ -21,8 +22,10 @@ from ... import tasks
 from ...dialogs import choose
 from ...dialogs.importing import read_data
 from ...dialogs.patient import show_patient_form
+from ...dialogs.printout import show_printout
 from ...dialogs.questions import settle_session
 from ...jobs import Job
+from ...services import Services
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, panel, row, scrolling
 from ...widgets.page import Page
 from ...widgets.picker import AlgorithmPicker
@@ -56,6 +59,7 @@ class ClassifyTab(Page):
                 "Remove…": self.history.remove,
                 "Export predictions…": self.export_predictions,
                 "Risk for one patient…": self.assess,
+                "What the model learned…": partial(self._with_model, show_printout),
             },
         )
         self.view = ResultView(self.services)
@@ -182,10 +186,13 @@ class ClassifyTab(Page):
 
     def assess(self) -> None:
         """Open the form for one patient, with the model that `save_model` would save."""
+        self._with_model(show_patient_form)
+
+    def _with_model(self, open_dialog: Callable[[QWidget, Services, str, Model], None]) -> None:
         if result := self.history.selected:
             original = self.session.project.original
             call = partial(tasks.model, original, result.model_setup, result.evaluation.recipe, result.threshold)
-            show = partial(show_patient_form, self, self.services, result_name(result))
+            show = partial(open_dialog, self, self.services, result_name(result))
             self.services.jobs.submit(Job("Training the model", call, show))
 
     def save_model(self) -> None:
