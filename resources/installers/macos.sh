@@ -10,8 +10,8 @@ mkdir -p "$contents/MacOS" "$contents/Resources"
 cd "$checkout"
 
 # uv's own builds of Python work wherever they are moved to.
-uv python install --no-bin 3.12
-python=$(uv python find --managed-python --system 3.12)
+uv python install --no-bin 3.15
+python=$(uv python find --managed-python --system 3.15)
 cp -RL "$(dirname "$python")/.." "$contents/Resources/python"
 MACOSX_DEPLOYMENT_TARGET=13.0 uv pip install --break-system-packages --python "$contents/Resources/python/bin/python3" .
 sips --setProperty format icns --resampleHeightWidth 512 512 resources/icon.svg --out "$contents/Resources/icon.icns"

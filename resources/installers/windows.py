@@ -20,7 +20,7 @@ from parelab import __version__
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
-PYTHON = "3.12"
+PYTHON = "3.14"
 
 PYTHON_LIBRARIES = (
     "ffi-*.dll",
