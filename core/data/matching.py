@@ -66,6 +66,11 @@ def _unit(attribute: Attribute) -> str:
     return attribute.unit or split_unit(attribute.name)[1]
 
 
+def check_unit(name: str, trained: str, here: str) -> None:
+    if units_differ(trained, here):
+        raise InputError(f"{quoted(name)} is in {here} here, but was in {trained} in training.")
+
+
 def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | None] = ()) -> Matched:
     """`data` with exactly the wanted attributes. An `optional` one that is absent comes out as missing."""
     found = column_positions(list(data.positions), [attribute.name for attribute in wanted])
@@ -86,11 +91,9 @@ def match(data: Dataset, wanted: Sequence[Attribute], optional: Sequence[str | N
             values = recoded(codes, [np.nan if p is None else p for p in positions_in(attribute.labels, labels)])
             if (strange := np.isnan(values) & ~np.isnan(codes)).any():
                 unseen[attribute.name] = strange
-        elif units_differ(trained := _unit(attribute), here := _unit(data.attributes[at])):
-            raise InputError(f"{quoted(attribute.name)} is in {here} here, but was in {trained} in training.")
-        elif attribute.kind is data.attributes[at].kind:
-            values = at
         else:
-            values = converted(data.attributes[at], data.storage.column(at), attribute.kind)[1]
+            here = data.attributes[at]
+            check_unit(attribute.name, trained=_unit(attribute), here=_unit(here))
+            values = at if attribute.kind is here.kind else converted(here, data.storage.column(at), attribute.kind)[1]
         columns.append((attribute, values))
     return Matched(data.with_columns(columns), unseen)

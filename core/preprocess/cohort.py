@@ -117,7 +117,7 @@ class Filter(CohortStep):
 
     def exclusion(self) -> str:
         condition = Formula(self.where).in_words()
-        return self.reason or (f"Did not meet: {condition}" if self.to == "keep" else f"Met: {condition}")
+        return self.reason or (f"Did not meet: {condition}" if self.to == "keep" else condition)
 
     def in_words(self) -> str:
         action = "Keep only the rows" if self.to == "keep" else "Exclude the rows"
@@ -136,7 +136,7 @@ class Deduplicate(CohortStep):
 
     def keeps(self, data: Dataset) -> Mask:
         hashes = row_hashes(data, self.attributes or list(data.positions))
-        kept = _marked(np.unique(hashes, return_index=True)[1], len(data))
+        kept = _is_lowest(np.arange(len(data), dtype=float), np.unique(hashes, return_inverse=True)[1])
         # Two rows that both lack an id are not thereby the same row.
         lacks_all = np.full(len(data), bool(self.attributes))
         for name in self.attributes:
@@ -217,12 +217,6 @@ class OneVisit(CohortStep):
 
     def in_words(self) -> str:
         return f"Keep each patient's {self.which} row, in the order of {self.by or 'the file'}"
-
-
-def _marked(rows: Ints, count: int) -> Mask:
-    marks = np.zeros(count, bool)
-    marks[rows] = True
-    return marks
 
 
 def _is_lowest(values: Floats, groups: Ints) -> Mask:

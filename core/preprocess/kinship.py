@@ -25,13 +25,14 @@ def kin(data: Dataset, edits: Sequence[Edit]) -> dict[str, str]:
     made_at, vouched_at = _positions(edits)
     if not made_at:
         return {}
+    renamed = {edit.to for edit in edits if isinstance(edit, Rename)}
     found = {}
     for role, target in (("the patient id", data.roles.patient), ("the outcome", data.roles.outcome)):
         if target is None:
             continue
         sources = origins([target], edits)
-        # Two of the file's own columns never share a source.
-        for name in data.positions if target in made_at else made_at.keys() & data.positions.keys():
+        candidates = {*sources, *made_at, *renamed} & data.positions.keys()  # Any other is its own source.
+        for name in sorted(candidates, key=data.index):
             is_vouched = vouched_at.get(name, -1) > max(made_at.get(name, -1), made_at.get(target, -1))
             has_role = name in (data.roles.patient, data.roles.outcome)
             if not (is_vouched or has_role) and sources & origins([name], edits):

@@ -75,9 +75,7 @@ class GroupRare(ColumnStep):
 
     def in_words(self) -> str:
         names = ", ".join(self.attributes) or "any predictor"
-        return (
-            f"Group the labels of {names} that under {self.percent:g}% of the training rows have as {quoted(self.into)}"
-        )
+        return f"Group the rare labels of {names} (under {self.percent:g}% of the training rows) as {quoted(self.into)}"
 
 
 def grouped_by(steps: Iterable[Step], predictors: Sequence[Attribute]) -> set[str]:

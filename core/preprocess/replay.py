@@ -7,8 +7,8 @@ import numpy as np
 from ..algorithm import Names
 from ..arrays import Mask
 from ..data import Attribute, Dataset
-from ..data.matching import column_positions, positions_in
-from ..data.units import units_differ
+from ..data.matching import check_unit, column_positions, positions_in
+from ..data.units import split_unit
 from ..errors import InputError, counted, listed, quoted
 from .cohort import CohortStep, Filter, only_rows
 from .edits import Edit, Remove, Rename, Scope
@@ -45,11 +45,14 @@ class Replay:
         self._removed: set[str] = set()
         self._underived: dict[str, list[str]] = {}
         """The derived attributes that could not be made, and what the file lacks for each."""
+        self._converted: set[str] = set()
+        """What the present edit reads, but cannot, because the file has it in the unit that a later edit gives it."""
 
-    def make(self, edits: Iterable[Edit]) -> "Replay":
-        for edit in edits:
+    def make(self, edits: Sequence[Edit]) -> "Replay":
+        for at, edit in enumerate(edits):
             if edit.scope is Scope.THIS_FILE:
                 continue
+            self._converted = self._converted_early(edits, at)
             if isinstance(edit, Remove):
                 # Left in place until the name is used again: a loose match might be a column that is needed.
                 self._removed.update(edit.attributes)
@@ -72,7 +75,19 @@ class Replay:
     def _present(self, wanted: Names) -> Names:
         """Those of the names that the table has, as it spells them. They are found as the predictors will be."""
         names = list(self.data.positions)
-        return tuple(names[at] for at in column_positions(names, wanted) if at is not None)
+        usable = [name for name in wanted if name not in self._converted]
+        return tuple(names[at] for at in column_positions(names, usable) if at is not None)
+
+    def _converted_early(self, edits: Sequence[Edit], at: int) -> set[str]:
+        """A range in mg/dL must not be applied to an export of the edited data, which is in mmol/L."""
+        due = _conversions(edits, start=at + 1)
+        early = set()
+        for name in edits[at].reads if due else ():
+            step = due.get(original_name(name, edits[:at]))
+            [found] = column_positions(list(self.data.positions), [name])
+            if step and found is not None and step.is_done(self.data.attributes[found]):
+                early.add(name)
+        return early
 
     def _lacking(self, wanted: Names) -> list[str]:
         """By the names of the file's own columns, where they were to be derived."""
@@ -98,7 +113,11 @@ class Replay:
         lacking = self._lacking(edit.reads)
         namesake = _spelled_alike(name, self.data)
         if not lacking:
-            self.data = edit.repeated(self.data, self._present(edit.reads))
+            found = self._present(edit.reads)
+            for wanted, here in zip(edit.reads, found, strict=True):
+                if not isinstance(edit, ConvertUnit):
+                    check_unit(wanted, trained=split_unit(wanted)[1], here=split_unit(here)[1])
+            self.data = edit.repeated(self.data, found)
         elif namesake is None:
             self._underived[name] = lacking
         elif name in self._removed:
@@ -147,16 +166,20 @@ def _spelled_alike(name: str, data: Dataset) -> str | None:
     return None if at is None else data.attributes[at].name
 
 
-def check_units(data: Dataset, sources: Sequence[Attribute], edits: Sequence[Edit]) -> None:
-    """Refuse a later file whose columns are in other units than those from which a predictor was worked out."""
-    converted = {  # Their step looks at the unit itself, and accepts the new one too.
-        original_name(name, edits[:at])
-        for at, edit in enumerate(edits)
+def _conversions(edits: Sequence[Edit], start: int = 0) -> dict[str, ConvertUnit]:
+    """The edits from `start` on that convert a column where it stands, by its name in the file."""
+    return {
+        original_name(name, edits[:at]): edit
+        for at, edit in enumerate(edits[start:], start)
         if isinstance(edit, ConvertUnit) and not edit.creates
         for name in edit.attributes
     }
+
+
+def check_units(data: Dataset, sources: Sequence[Attribute], edits: Sequence[Edit]) -> None:
+    """Refuse a later file whose columns are in other units than those from which a predictor was worked out."""
+    converted = _conversions(edits)  # Their step looks at the unit itself, and accepts the new one too.
     found = column_positions(list(data.positions), [source.name for source in sources])
     for source, at in zip(sources, found, strict=True):
-        unit = "" if at is None else data.attributes[at].unit
-        if units_differ(source.unit, unit) and source.name not in converted:
-            raise InputError(f"{quoted(source.name)} is in {unit} here, but was in {source.unit} in training.")
+        if at is not None and source.name not in converted:
+            check_unit(source.name, trained=source.unit, here=data.attributes[at].unit)

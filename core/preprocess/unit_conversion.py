@@ -97,9 +97,13 @@ class ConvertUnit(Recoding):
         if units_differ(attribute.unit, self.old):
             raise InputError(f"{quoted(attribute.name)} has the unit {quoted(attribute.unit)}, not {quoted(self.old)}.")
 
+    def is_done(self, attribute: Attribute) -> bool:
+        """Whether a later file says that it has the new unit already."""
+        return units_differ(attribute.unit, self.old) and not units_differ(attribute.unit, self.to)
+
     def recoded(self, attribute: Attribute, values: Floats) -> Column:
         conversion = self.conversion
-        if units_differ(attribute.unit, self.old) and not units_differ(attribute.unit, self.to):
+        if self.is_done(attribute):
             return attribute, values
         self._check_unit(attribute)
         attribute, numbers = converted(attribute, values, Kind.NUMERIC)

@@ -57,7 +57,7 @@ def column_summary(data: Dataset, name: str) -> str:
     """A sentence on all its rows, since the first may look right when others do not."""
     attribute = data.attribute(name)
     found = statistics(data, attribute)
-    missing = f"{counted(found.missing, 'row is', 'rows are')} missing."
+    missing = f"{counted(found.missing, 'value is', 'values are') if found.missing else 'none is'} missing."
     if attribute.is_coded or not found.distinct:
         few = value_rows(data, [name], most=4)
         labels = ", ".join(f"{count:,} {label}" for label, count in few.items()) if few else ""

@@ -64,7 +64,7 @@ def test_edits_are_replayed_on_a_file_that_lacks_some_attributes(read, cells):
         STEPS.parse,
         ["missing attributes=visits,glucose codes=0", "rename attributes=glucose to=g", "remove attributes=site"],
     )
-    data = Replay(read("Glucose,x\n0,5\n80,6\n").data, testing=False).make(edits).data
+    data = Replay(read("Glucose,x\n0,5\n80,6\n").data, testing=False).make(list(edits)).data
     assert (list(data.positions), cells(data)) == (["g", "x"], [[None, 5], [80, 6]])
 
 

@@ -15,6 +15,7 @@ from ...data.dataset import Column
 from ...data.matching import column_positions, loosely
 from ...data.units import split_unit
 from ...errors import InputError, quoted, suggestion
+from ...runtime import limits
 from .functions import FUNCTIONS
 from .operations import OPERATORS, both, is_among, negation
 from .syntax import FormulaError, Syntax, name_in_formula, parse, too_deep
@@ -153,9 +154,7 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
         left = self.value(left_node)
         if isinstance(operator, ast.In | ast.NotIn):
             nodes = right_node.elts if isinstance(right_node, ast.Tuple) else [right_node]
-            choices = [self.value(node) for node in nodes]
-            if not all(choice.is_constant for choice in choices):
-                raise self._syntax.error("Only numbers and quoted text can be listed here.", right_node)
+            choices = list(map(self._constant, nodes))
             self._check_labels(left, choices, nodes)
             found = is_among(left, choices)
             return found if isinstance(operator, ast.In) else negation(found)
@@ -165,6 +164,12 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
             self._check_labels(right, [left], [left_node])
         result: Value = OPERATORS[type(operator)](left, right)
         return result
+
+    def _constant(self, node: ast.expr) -> Value:
+        value = self.value(node)
+        if not value.is_constant:
+            raise self._syntax.error("Only numbers and quoted text can be listed here.", node)
+        return value
 
     def _check_labels(self, column: Value, choices: list[Value], nodes: list[ast.expr]) -> None:
         if not (self._strict and column.name) or column.kind == "date":
@@ -192,4 +197,6 @@ class _Evaluator(SimpleEval):  # type: ignore[misc]
         function = FUNCTIONS[name]
         if not function.takes(len(node.args)):
             raise InputError(f"Write this as {name}({function.arguments}).")
+        columns = sum(any(token.kind == "column" for token in self._syntax.tokens_of(each)) for each in node.args)
+        limits.DENSE_CELLS.check(len(self._data) * columns)
         return function.apply(*map(self.value, node.args))

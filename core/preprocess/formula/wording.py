@@ -27,6 +27,8 @@ def in_words(syntax: Syntax) -> str:
             case ast.BoolOp(operator, parts):
                 texts = [f"({words(part)})" if isinstance(part, ast.BoolOp) else words(part) for part in parts]
                 return (" and " if isinstance(operator, ast.And) else " or ").join(texts)
+            case ast.Compare(left, [ast.In() | ast.NotIn() as comparison], [ast.Name() as only]):
+                return f"{words(left)} {'is' if isinstance(comparison, ast.In) else 'is not'} {words(only)}"
             case ast.Compare(left, [comparison], [right]):
                 return f"{words(left)} {_COMPARISONS[type(comparison)]} {words(right)}"
             case ast.Tuple(choices):

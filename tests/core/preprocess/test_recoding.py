@@ -108,6 +108,20 @@ def test_built_in_conversions_give_the_familiar_equivalents(edited, units, value
     assert data.column("x")[0] == pytest.approx(expected, rel=0.002)
 
 
+def test_edits_in_the_old_unit_leave_alone_a_later_file_that_has_the_new_one(read, setup_of, texts):
+    steps = [
+        "range attributes='height (cm)' low=100",
+        "derive name=tall formula='`height (cm)` > 175'",
+        "unit attributes='height (cm)' from=cm to=m",
+        "rename attributes='height (cm)' to='height (m)'",
+    ]
+    for text in ("height (cm),y\n180,a\n", "height (m),tall,y\n1.8,yes,a\n"):
+        data = Replay(read(text).data, testing=False).make(setup_of(*steps).edits).data
+        assert (texts(data, "height (m)"), texts(data, "tall")) == (["1.8"], ["yes"])
+    with pytest.raises(InputError, match="but was in cm"):
+        Replay(read("height (ft),y\n6,a\n").data, testing=False).make(setup_of(steps[1]).edits)
+
+
 def test_the_positive_class_follows_its_label(edited):
     steps = ["role attributes=y to=outcome positive=b", "recode attributes=y from=b,c to=sick"]
     assert edited("x,y\n1,a\n2,b\n3,c\n", *steps).roles.positive == "sick"

@@ -33,15 +33,15 @@ class RecodingDialog(EditDialog[Made]):
     def __init__(self, parent: QWidget, session: Session, title: str, names: Names) -> None:
         super().__init__(parent, session, title)
         self.names = names
-        self.new_name = self.line("New attribute", hint="leave empty to change it where it stands")
+        self.new_name = self.line("New attribute", hint="none: change it in place")
         self.grid = Grid("Preview")
 
     def lay_out_beside_preview(self, fields: QLayout, stretch: int = 1) -> None:
         left = column(label(listed(self.names), "heading", wrap=True), (fields, 1))
         if len(self.names) == 1:
             left.addLayout(form(("New attribute", self.new_name)))
-        self.grid.setMinimumWidth(42 * self.fontMetrics().averageCharWidth())
-        self.lay_out(row((left, stretch), (self.grid, 1)), width=115, lines=28)
+        self.grid.setMinimumWidth(64 * self.fontMetrics().averageCharWidth())
+        self.lay_out(row((left, stretch), (self.grid, 1)), width=130, lines=28)
 
     def shared(self) -> dict[str, Any]:
         """The settings that every recoding has."""
