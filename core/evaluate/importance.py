@@ -33,7 +33,7 @@ class Importance:
 def permutation_importance(
     data: Dataset, names: Sequence[str], held_out: HeldOut, pipelines: Sequence[Pipeline], seed: int
 ) -> tuple[Importance, ...]:
-    """For each of these columns, the most important first. `pipelines` has each split's model, and `data` the test rows."""
+    """Of each named column, the greatest first. `pipelines` has each split's model, and `data` the test rows."""
     random = np.random.default_rng(seed)
     all_tests = np.arange(len(held_out.rows))
     tests, weights = weighted_sample(data.take(held_out.rows), all_tests, random)
