@@ -75,17 +75,18 @@ class LikelihoodFit:
             return cls(BinaryFit.of(design, is_case, weights, penalty), ~separated, separated[1:])
 
         fitted = independent_columns(design)
-        # Labels seen in one class only are the common case. Counting finds them sooner than a fit that diverges.
-        is_set = design != 0
-        in_both_classes = is_set[is_case].any(axis=0) & is_set[~is_case].any(axis=0)
-        separated = fitted & ~in_both_classes & (design.min(axis=0) >= 0)
+        # A column that separates on its own is the common case. This finds it sooner than a fit that diverges.
+        separated = fitted & (_is_never_above(design, is_case) | _is_never_above(design, ~is_case))
+        separated[0] = False
         design = design if fitted.all() else design[:, fitted]
         while True:
-            fit = BinaryFit.of(design, is_case, weights, _WEAK_PRIOR * separated[fitted])
+            penalty = np.zeros(design.shape[1])
+            for at in np.flatnonzero(separated[fitted]):
+                penalty[at] = _WEAK_PRIOR * _typical_difference(design[:, at]) ** 2
+            fit = BinaryFit.of(design, is_case, weights, penalty)
             diverging = np.zeros(len(fitted), bool)
-            is_complete = fit.diverging.any() and np.abs(fit.residuals).max() < 0.5  # Then nothing has an estimate.
             diverging[fitted] = fit.diverging
-            if is_complete:
+            if np.abs(fit.residuals).max() < 0.5:  # Every row is on its own side, so nothing has an estimate.
                 diverging[:] = True
             diverging[0] = False  # The intercept only follows the others.
             if not (diverging & ~separated).any():
@@ -109,3 +110,15 @@ class LikelihoodFit:
         spread_out = np.full(len(self.fitted), otherwise)
         spread_out[self.fitted] = values
         return spread_out
+
+
+def _is_never_above(design: Floats, rows: Mask) -> Mask:
+    """For each column, whether none of these rows has a higher value than any other row."""
+    highest = design.max(axis=0, where=rows[:, None], initial=-np.inf)
+    return np.asarray(highest <= design.min(axis=0, where=~rows[:, None], initial=np.inf))
+
+
+def _typical_difference(column: Floats) -> float:
+    """From its median, among the values that differ. For a yes-or-no column, however scaled, it is the step to yes."""
+    differences = np.abs(column - np.quantile(column, 0.5, method="lower"))
+    return float(np.median(differences[differences > 0]))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..algorithm import Names, option
 from ..arrays import Floats, Ints
-from ..arrays.matrices import Matrix, SparseMatrix, dense
+from ..arrays.matrices import Matrix, SparseMatrix, dense, is_mostly_zeros
 from ..data import Dataset, Encoder
 from ..runtime.parallel import serial_blas, serial_openmp
 from ..runtime.timing import one_off
@@ -165,6 +165,8 @@ def _by_quasi_newton(matrix: Matrix, classes: Ints, weights: Floats, ridge: floa
     with one_off:
         from sklearn.linear_model import LogisticRegression
 
+    if not isinstance(matrix, SparseMatrix) and is_mostly_zeros(matrix.shape, int(np.count_nonzero(matrix))):
+        matrix = SparseMatrix.about(np.zeros(matrix.shape[1]), matrix)  # As with many labels. It is far quicker so.
     model = LogisticRegression(C=1 / max(ridge, 1e-12), max_iter=_MOST_ITERATIONS)
     with serial_blas(), serial_openmp():
         model.fit(matrix.deviations if isinstance(matrix, SparseMatrix) else matrix, classes, weights)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Floats, Mask
 from ..arrays.matrices import dense
 from ..data import Dataset, Kind
 from ..data.encoding import MOST_LABEL_COLUMNS, EncodedAttribute
@@ -76,8 +76,9 @@ def odds_ratios(population: Population, classifier: Logistic, positive: int) -> 
             continue
         odds_ratio = Estimate.normal(step * coefficients[at], step * errors[at]).exp()
         p_value = math.erfc(abs(coefficients[at] / errors[at]) / math.sqrt(2))
-        is_thin = is_label and min(_fewest(is_case, matrix[:, at] == 1), _fewest(is_case, matrix[:, at] == 0)) < _FEW
-        terms.append(Term(encoded.name, contrast, odds_ratio, p_value, FEW_ROWS if is_thin else ""))
+        terms.append(
+            Term(encoded.name, contrast, odds_ratio, p_value, FEW_ROWS if _is_thin(matrix[:, at], is_case) else "")
+        )
     return OddsRatios(tuple(terms), tuple(_notes(data, fit, ridge)))
 
 
@@ -87,7 +88,7 @@ def _obstacle(data: Dataset, columns: int, positive: int) -> str:
     if data.classes_present() != 2 or not data.class_counts()[positive]:
         return "they need an outcome of two classes. Merge its labels"
     if columns > MOST_COLUMNS or data.is_sparse:
-        return f"they need a dense table of at most {MOST_COLUMNS} numbers and labels. Remove some attributes"
+        return f"they need a dense table of at most {MOST_COLUMNS} numbers and labels. Group rare labels"
     return ""
 
 
@@ -102,13 +103,17 @@ def _contrasts(data: Dataset, encoded: EncodedAttribute, references: dict[str, i
     if attribute.kind is Kind.DATE:
         return [("per year", _YEAR / encoded.spread)]
     # Per unit, a platelet count's ratio would round to 1, and a proportion's would span more than its whole range.
-    is_handy = 0.1 <= encoded.spread < 100 or math.isinf(encoded.spread)
+    is_fine_grained = encoded.spread < 0.1 and (data.column(encoded.name) % 1 > 0).any()
+    is_handy = not (is_fine_grained or 100 <= encoded.spread < math.inf)
     units = 1.0 if is_handy else 10.0 ** math.floor(math.log10(encoded.spread))
     return [(f"per {units:,g} {attribute.unit}".strip(), units / encoded.spread)]
 
 
-def _fewest(is_case: Mask, among: Mask) -> int:
-    return int(np.bincount(is_case[among], minlength=2).min())
+def _is_thin(column: Floats, is_case: Mask) -> bool:
+    """Whether it is a yes-or-no column with a nearly empty cell, where a normal interval is only rough."""
+    is_highest = column == column.max()
+    has_two_values = (is_highest | (column == column.min())).all()
+    return bool(has_two_values and np.bincount(2 * is_highest + is_case, minlength=4).min() < _FEW)
 
 
 def _notes(data: Dataset, fit: LikelihoodFit, ridge: float) -> Iterator[str]:

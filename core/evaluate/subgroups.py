@@ -43,6 +43,8 @@ class Grouping:
             labels, codes = _quartile_bands(attribute, values, known)
         else:
             GROUPS.check(distinct, f"{quoted(name)} has {distinct:,} values. ")
+            if distinct > max(_MOST_UNBANDED, len(known) / 2):
+                raise InputError(f"{quoted(name)} singles out most of its rows, so it makes no sites or subgroups.")
             labels, codes = as_labels(attribute, values)
         used, numbered = np.unique(np.nan_to_num(codes, nan=len(labels)).astype(np.intp), return_inverse=True)
         return cls(name, tuple(labels[code] if code < len(labels) else MISSING for code in used), numbered)

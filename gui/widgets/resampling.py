@@ -80,11 +80,13 @@ class ProtocolForm(QWidget):
         self._data = data
         chosen = self.column.currentData()
         fill(self.column, _UNCHOSEN | {name: name for name in dividing_columns(data)})
-        self._show_column(chosen)
         self._list_sites()
+        self._show_column(chosen)
 
     def _show_column(self, name: str) -> None:
-        select(self.column, name if self.column.findData(name) >= 0 else "")
+        if name != self.column.currentData():
+            select(self.column, name if self.column.findData(name) >= 0 else "")
+            self._list_sites()
 
     def _list_sites(self) -> None:
         """The chosen column's values, each with the condition that picks its rows."""
@@ -144,6 +146,7 @@ class ProtocolForm(QWidget):
 
     def _show_what_applies(self) -> None:
         protocol = self.protocol()
+        select(self.site, self.condition.text() if self.site.findData(self.condition.text()) >= 0 else "")
         self.rows.setRowVisible(self.folds, isinstance(protocol, CrossValidation))
         self.rows.setRowVisible(self.percent, isinstance(protocol, PercentageSplit | LatestRows))
         self.rows.setRowVisible(self.column, isinstance(protocol, ByColumn))

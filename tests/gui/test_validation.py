@@ -7,6 +7,7 @@ import pytest
 
 from parelab.core.evaluate import ThresholdRule
 from parelab.core.store import load_model
+from parelab.gui.dialogs.importing import ImportDialog
 
 
 def shown_pages(view):
@@ -18,6 +19,7 @@ def test_the_stroke_trial_by_country_and_by_year(user, public, tmp_path):
     with gzip.open(path, "rt") as file:
         patients = list(csv.DictReader(file))
     user.open(path)
+    user.click(user.window.findChild(ImportDialog).import_button)
     classify = user.tab("Classify")
     view = classify.view
     user.choose(classify.picker.choice, "Naive Bayes")

@@ -9,7 +9,7 @@ from ....core.report.reading import Breakdown
 from ....core.report.results import Findings
 from ....core.report.table import Table
 from ...services import Services
-from ...widgets.basic import column, combo, fill, label, row
+from ...widgets.basic import column, combo, fill, label, row, tabs
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
 
@@ -64,11 +64,11 @@ class PredictorsPage(QWidget):
         self.odds_ratios = NotedTable(services, "Odds ratios")
         self.importance = NotedTable(services, "Permutation importance")
         self.plot = PlotView(services, "Permutation importance")
-        self.setLayout(row((self.odds_ratios, 3), (self.importance, 2), (self.plot, 2)))
+        self._importance_pages = tabs({"Plot": column(self.plot), "Table": column(self.importance)})
+        self.setLayout(row((self.odds_ratios, 3), (self._importance_pages, 2)))
 
     def show_findings(self, findings: Findings, odds_ratios: Table | None, importance: Table | None) -> None:
-        """There is room for two parts, so beside odds ratios the importances are only plotted."""
         self.odds_ratios.show_table(odds_ratios)
-        self.importance.show_table(None if odds_ratios else importance)
-        self.plot.setVisible(importance is not None)
+        self.importance.show_table(importance)
+        self._importance_pages.setVisible(importance is not None)
         self.plot.show_drawing(partial(draw_importance, findings=findings) if importance else None)

@@ -60,7 +60,11 @@ def test_each_site_is_tested_whole_and_scored_alone(cohort):
 
 @pytest.mark.parametrize(
     ("protocol", "withheld"),
-    [*zip(PROTOCOLS, ["site", "year", "site"], strict=True), (RowsWhere("year >= 2019"), "year"), (RowsWhere("marker > 1"), "")],
+    [
+        *zip(PROTOCOLS, ["site", "year", "site"], strict=True),
+        (RowsWhere("year >= 2019"), "year"),
+        (RowsWhere("marker > 1"), ""),
+    ],
     ids=str,
 )
 def test_a_site_or_date_that_chooses_the_test_rows_is_no_predictor(protocol, withheld, cohort):
@@ -101,7 +105,9 @@ def test_a_result_is_repeated_by_its_command_and_survives_saving(protocol, cohor
     assert result.evaluation.withheld[0] not in [each.name for each in result.model_setup.load().predictors]
 
     def untimed(document):
-        return {key: untimed(value) if key == "comparator" else value for key, value in document.items() if key != "seconds"}
+        return {
+            key: untimed(value) if key == "comparator" else value for key, value in document.items() if key != "seconds"
+        }
 
     found = untimed(Findings(result.evaluation, result.threshold).json())
     words = [*shlex.split(evaluate_command(result))[1:], "--json", "--predictions", str(tmp_path / "rows.csv")]

@@ -12,7 +12,16 @@ from parelab.core.classify.odds_ratios import ALIASED, SEPARATED
 from parelab.core.data import Attribute, Kind
 from parelab.core.errors import InputError
 from parelab.core.evaluate import (
-    CrossValidation, Extras, Model, OnTraining, PercentageSplit, Recipe, SeparateFile, ThresholdRule, evaluate, prepare,
+    CrossValidation,
+    Extras,
+    Model,
+    OnTraining,
+    PercentageSplit,
+    Recipe,
+    SeparateFile,
+    ThresholdRule,
+    evaluate,
+    prepare,
 )  # fmt: skip
 from parelab.core.reduce import REDUCERS
 from parelab.core.report.figures.results import draw_calibration
@@ -70,6 +79,17 @@ def test_a_label_seen_in_one_class_has_no_odds_ratio_and_no_certain_risk(separat
     without = odds_ratios(data.take(np.flatnonzero(~is_rare)))[0]
     np.testing.assert_allclose(terms["marker per 1"].odds_ratio, without["marker per 1"].odds_ratio, rtol=0.03)
     assert Model.train(data, LOGISTIC).predict(data).probabilities.max() < 0.9999
+
+
+def test_a_rare_flag_held_as_a_number_is_treated_as_a_label_is(cohort):
+    data = cohort(4000)
+    flags = {"rare": data.row_ids <= 20, "certain": (data.classes == 1) & (data.row_ids % 100 == 0)}
+    for name, flag in flags.items():
+        data = adding(data, Attribute(name), flag)
+    terms = odds_ratios(data)[0]
+    assert (terms["rare per 1"].remark != SEPARATED, terms["certain per 1"].remark) == (True, SEPARATED)
+    risks = Model.train(data, LOGISTIC).predict(data).probabilities[:, 1]
+    assert risks[flags["certain"]].max() < 0.9999
 
 
 def test_complete_separation_leaves_no_odds_ratio_at_all(cohort):
@@ -138,6 +158,12 @@ def test_no_test_row_has_a_say_in_a_threshold(rule, cohort):
 def test_a_target_sensitivity_holds_on_new_patients(recipe, cohort):
     result = evaluate(cohort(8000), recipe, PercentageSplit(25), calibrate=True)
     assert Findings(result, ThresholdRule(0.9)).card.sensitivity.value == pytest.approx(0.9, abs=0.035)
+
+
+def test_a_column_that_singles_out_rows_makes_no_subgroups(cohort):
+    data = adding(cohort(100), Attribute("remark", Kind.STRING, tuple(map(str, range(100)))), np.arange(100))
+    with pytest.raises(InputError, match="singles out"):
+        evaluate(data, LOGISTIC, OnTraining(), extras=Extras(subgroups=("remark",)))
 
 
 def test_a_perfect_sensitivity_still_bounds_the_likelihood_ratio(cohort):
