@@ -15,6 +15,7 @@ SUITES = (
     "clinical",
     "checks",
     "simulation",
+    "validation",
     "solver",
     "hard",
     "reduction",
