@@ -13,7 +13,9 @@ TF_IDF = "TF-IDF"
 
 _FEWEST_WORDS = 500
 _MOST_FILLED = 0.15
-"""The share of cells that are not zero. Pictures, the other wide tables of whole numbers, have more."""
+"""The share of cells that are not zero."""
+_MOST_TYPICAL_COUNT = 3
+"""The median of those. Pictures, the other wide tables of whole numbers, have far more."""
 _MOST_OTHER_PREDICTORS = 2
 _ROWS_JUDGED = 2000
 
@@ -36,7 +38,8 @@ def word_count_columns(data: Dataset) -> list[str]:
     if len(names) < _FEWEST_WORDS or not len(data):
         return []
     cells = sparse_columns(_some_rows(data), names)
-    if cells.nnz > _MOST_FILLED * cells.shape[0] * cells.shape[1]:
+    is_mostly_zeros = 0 < cells.nnz <= _MOST_FILLED * cells.shape[0] * cells.shape[1]
+    if not is_mostly_zeros or np.median(np.nan_to_num(cells.data)) > _MOST_TYPICAL_COUNT:
         return []
     cells = sparse_columns(data, names).tocoo()
     is_count = np.ones(len(names), bool)

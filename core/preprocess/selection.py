@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -56,8 +57,8 @@ class Select(Step):
         ranked = np.argsort(-scores, kind="stable")
         if self.count == "auto":
             candidates = ranked[: np.clip(np.count_nonzero(scores), 1, _MOST_CANDIDATES)]
-            bins = [bins_of(data, data.predictors[at]) for at in candidates]
-            chosen = candidates[_best_subset(bins, scores[candidates], data)]
+            correlations = _Correlations(data, candidates, scores[candidates])
+            chosen = candidates[_with_locally_predictive(_best_subset(correlations), correlations)]
         else:
             chosen = ranked[: self.count]
         dropped = np.setdiff1d(ranked, chosen)
@@ -69,21 +70,32 @@ class Select(Step):
         return f"Keep the {self.count} most informative of the attributes"
 
 
-def _best_subset(bins: list[Ints], relevance: Floats, data: Dataset) -> list[int]:
-    """The positions of the subset with the best merit, Σ r(attribute, class) / √(Σ r(attribute, attribute)).
+class _Correlations:
+    """Symmetric uncertainties, 2·I(a; b) / (H(a) + H(b)), of the candidates with the class and with each other."""
 
-    The second sum is over all ordered pairs, and r is the symmetric uncertainty, 2·I(a; b) / (H(a) + H(b)).
-    """
-    shares = data.weights / data.weights.sum()
+    def __init__(self, data: Dataset, candidates: Ints, relevance: Floats) -> None:
+        self._shares = data.weights / data.weights.sum()
+        self._bins = [bins_of(data, data.predictors[at]) for at in candidates]
+        self._entropies = np.array([self._entropy(codes) for codes in self._bins])
+        class_entropy = self._entropy(data.classes)
+        self.with_class = 2 * relevance * class_entropy / np.maximum(self._entropies + class_entropy, 1e-12)
+        self.with_candidate = cache(self._with_candidate)
 
-    def entropy(codes: Ints) -> float:
-        return float(entr(np.bincount(codes, shares)).sum())
+    def _entropy(self, codes: Ints) -> float:
+        return float(entr(np.bincount(codes, self._shares)).sum())
 
-    entropies = np.array([entropy(codes) for codes in bins])
-    class_entropy = entropy(data.classes)
-    with_class = 2 * relevance * class_entropy / np.maximum(entropies + class_entropy, 1e-12)
-    with_chosen = np.zeros(len(bins))
-    is_open = np.ones(len(bins), bool)
+    def _with_candidate(self, at: int) -> Floats:
+        width = self._bins[at].max() + 1
+        joint = np.array([self._entropy(codes * width + self._bins[at]) for codes in self._bins])
+        both = self._entropies + self._entropies[at]
+        return np.asarray(2 * (both - joint) / np.maximum(both, 1e-12))
+
+
+def _best_subset(correlations: _Correlations) -> list[int]:
+    """The subset with the best merit, Σ r(attribute, class) / √(Σ r(attribute, attribute)), over all ordered pairs."""
+    with_class = correlations.with_class
+    with_chosen = np.zeros(len(with_class))
+    is_open = np.ones(len(with_class), bool)
     chosen: list[int] = []
     merits: list[float] = []
     redundancy = 0.0
@@ -94,11 +106,17 @@ def _best_subset(bins: list[Ints], relevance: Floats, data: Dataset) -> list[int
         chosen.append(best)
         merits.append(merit_if_added[best])
         redundancy = redundancies[best]
-        width = bins[best].max() + 1
-        joint = np.array([entropy(codes * width + bins[best]) for codes in bins])
-        both = entropies + entropies[best]
-        with_best = 2 * (both - joint) / np.maximum(both, 1e-12)
-        with_chosen += with_best
-        is_open &= with_best < _NEAR_COPY
+        with_chosen += correlations.with_candidate(best)
+        is_open &= correlations.with_candidate(best) < _NEAR_COPY
         is_open[best] = False
     return chosen[: int(np.argmax(np.round(merits, 12))) + 1]
+
+
+def _with_locally_predictive(subset: list[int], correlations: _Correlations) -> list[int]:
+    """Add those that are closer to the class than to any member. Beside one strong attribute, merit overlooks them."""
+    chosen = list(subset)
+    for at in np.argsort(-correlations.with_class, kind="stable").tolist():
+        closest = max(correlations.with_candidate(member)[at] for member in chosen)
+        if at not in chosen and min(correlations.with_class[at], _NEAR_COPY) > closest:
+            chosen.append(at)
+    return chosen

@@ -28,6 +28,14 @@ def test_a_count_keeps_the_best_and_auto_drops_a_near_copy(data):
     assert not Select(count=99).fit(data).dropped
 
 
+def test_a_strong_attribute_does_not_crowd_out_a_weaker_one_with_news_of_its_own():
+    random = np.random.default_rng(3)
+    classes = np.arange(2000) % 2
+    strong = np.where(random.random(2000) < 0.08, 1 - classes, classes)
+    weak = (strong != classes) & (classes == 1) & (random.random(2000) < 0.9)
+    assert Select().fit(table({"weak": weak, "strong": strong}, classes)).kept == ("strong", "weak")
+
+
 def test_selecting_among_noise_gains_nothing_in_cross_validation():
     noise = np.random.default_rng(1).normal(size=(400, 60))
     data = table({f"x{at}": values for at, values in enumerate(noise > 0)}, np.arange(60) % 2)

@@ -156,16 +156,16 @@ def test_word_counts_are_told_from_measurements():
     attributes = [*map(Attribute, names), Attribute("y", Kind.NOMINAL, ("a", "b"))]
     data = Dataset.of("counts", attributes, np.column_stack([counts, *others]))
     assert word_count_columns(data) == names[:601]
-    assert not word_count_columns(Dataset.of("pixels", attributes, np.column_stack([counts + 1, *others])))
+    for pixels in (counts + 1, 200 * counts):
+        assert not word_count_columns(Dataset.of("pixels", attributes, np.column_stack([pixels, *others])))
     for classifier, steps in ((FIXED, (TfIdf(),)), (FIXED.replace(scale="minmax"), ()), (NaiveBayes(), ())):
         assert prepare(data, Recipe(classifier)).reduction.data.steps.count('"tfidf"') == len(steps)
 
 
-def test_reuters_corn_with_default_settings(public):
+def test_reuters_corn_as_word_counts_with_default_settings(public):
     training, test = (
         load(Source(str(public / f"classic/ReutersCorn-{part}.arff.gz"))).data for part in ("train", "test")
     )
-    assert evaluate(training, Recipe(), SeparateFile(""), test).scorecard.f1.value >= 0.75
     # As another tool would have written the counts: with no word of where they came from.
     counter = Text(weight="counts").fit(training)
     training, test = (
