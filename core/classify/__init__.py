@@ -8,11 +8,22 @@ from ..errors import InputError
 from .base import Classifier, FitResult, Population, Predictor
 from .logistic import Logistic
 from .naive_bayes import NaiveBayes
+from .neighbours import Knn
 from .rbf_network import RbfNetwork
 from .svm import Svm
+from .trees import Forest, Tree
 
 CLASSIFIERS = Registry[Classifier](
-    "classifier", Svm, Logistic, NaiveBayes, RbfNetwork, entry_points="parelab.classifiers", base=Classifier
+    "classifier",
+    Svm,
+    Logistic,
+    NaiveBayes,
+    RbfNetwork,
+    Knn,
+    Tree,
+    Forest,
+    entry_points="parelab.classifiers",
+    base=Classifier,
 )
 
 
@@ -27,11 +38,14 @@ __all__ = [
     "CLASSIFIERS",
     "Classifier",
     "FitResult",
+    "Forest",
+    "Knn",
     "Logistic",
     "NaiveBayes",
     "Population",
     "Predictor",
     "RbfNetwork",
     "Svm",
+    "Tree",
     "default_classifier",
 ]

@@ -17,14 +17,13 @@ from ..data import Dataset, Kind, Scale
 from ..data.frame import Frame
 from ..data.storage import SparseStorage
 from ..data.word_columns import has_weighted_words, is_documents
-from ..errors import InputError, quoted
+from ..errors import InputError
 from ..scoring.held_out import effective_count, patients_of
 from ..svm import Kernel, KernelName
 from .base import Classifier, FitResult, Population, Predictor
-from .label_weights import class_factors, for_every_class, read_weights
+from .class_weighting import ClassWeight, ClassWeighting, class_weight_option, label_weights_option
 from .svm_predictor import SvmPredictor
-from .tuning import Aim, best_candidate, can_tune
-from .validation import has_rare_class
+from .tuning import best_candidate, can_tune, what_tuning_chose
 
 NOT_CONVERGED = "The SVM solver stopped before it converged. Scale the attributes, or lower C or the degree."
 
@@ -49,7 +48,7 @@ _DOCUMENT_CANDIDATES: dict[str, tuple[tuple[float, float], ...]] = {
 
 
 @dataclass(kw_only=True)
-class Svm(Classifier):
+class Svm(ClassWeighting):
     """Separates the classes by the widest possible margin.
 
     Many classes are handled one against one. A row's bound is C × its weight.
@@ -106,28 +105,16 @@ class Svm(Classifier):
         "auto", "Scaling", "How numbers are brought to one scale. auto is standard, except for scaled or sparse data.",
         advanced=True,
     )  # fmt: skip
-    class_weight: Literal["auto", "none", "balanced"] = option(
-        "auto", "Class weights", "balanced makes every class count equally. auto does so if a class is rare."
-    )
-    label_weights: Names = option(
-        (), "Weight per label", "Such as yes:5, to make a missed yes cost as much as five other errors.", advanced=True
-    )
+    class_weight: ClassWeight = class_weight_option()
+    label_weights: Names = label_weights_option()
     tune: bool | Literal["auto"] = option(
         "auto", "Tune", "Choose C and gamma inside the training rows, where not given. auto does so if neither is.",
         advanced=True,
     )  # fmt: skip
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        read_weights(self.label_weights)
-
     @property
     def weights_words(self) -> bool:
         return self.scale == "auto"
-
-    @property
-    def balances_classes(self) -> bool:
-        return self.class_weight == "balanced"
 
     @property
     def _tuned_names(self) -> list[str]:
@@ -149,30 +136,26 @@ class Svm(Classifier):
         return self
 
     def plain(self) -> Svm:
-        return self.replace(
-            class_weight="none" if self.class_weight == "auto" else self.class_weight,
-            scale="standard" if self.scale == "auto" else self.scale,
-            tune=False if self.tune == "auto" else self.tune,
+        return (
+            super()
+            .plain()
+            .replace(
+                scale="standard" if self.scale == "auto" else self.scale,
+                tune=False if self.tune == "auto" else self.tune,
+            )
         )
 
     def settled(self, population: Population, seed: int) -> Svm:
         data = population.data
         intended = _intended_for(data)
-        class_weight = self.class_weight
-        label_weights = self.label_weights
-        if class_weight == "auto" and label_weights:
-            class_weight = "none"
-        if class_weight == "auto" and intended:  # The kept rows' classes need not be in proportion.
-            class_weight = intended.class_weight
-            label_weights = intended.label_weights
-        if class_weight == "auto":
-            class_weight = "balanced" if has_rare_class(data) else "none"
-        untuned = self.replace(
+        weighted = self
+        if intended and self.class_weight == "auto" and not self.label_weights:
+            # The kept rows' classes need not be in proportion.
+            weighted = self.replace(class_weight=intended.class_weight, label_weights=intended.label_weights)
+        untuned = weighted._with_weights_settled(data).replace(
             C=1.0 if self.C == "auto" else self.C,
             gamma="scale" if self.gamma == "auto" else self.gamma,
             scale=population.scale,
-            class_weight=class_weight,
-            label_weights=for_every_class(label_weights, data.outcome),
             tune="auto",
         )
         if intended and intended.kernel == self.kernel:  # Reduced rows are no sample to tune on.
@@ -184,7 +167,7 @@ class Svm(Classifier):
 
     def _tuned(self, untuned: Svm, population: Population, seed: int) -> Svm:
         data = population.data
-        aim = Aim(untuned.balances_classes, class_factors(untuned.label_weights) if untuned.label_weights else None)
+        aim = untuned._aim
         if self.kernel in _DOCUMENT_CANDIDATES and is_documents(data):
             candidates = self._candidates(_DOCUMENT_CANDIDATES[self.kernel], untuned, population)
             return best_candidate(candidates, [], population, aim._replace(retrieval=True), seed)
@@ -219,22 +202,7 @@ class Svm(Classifier):
         models = [each for each in settled if isinstance(each, Svm)]
         if sentences := self._compared_with_intended(models, data):
             return sentences
-        if self.class_weight == "auto" and any(each.balances_classes for each in models):
-            totals = data.class_weights()
-            rarest = int(np.where(totals > 0, totals, np.inf).argmin())
-            percentage = 100 * totals[rarest] / totals.sum()
-            sentences.append(
-                f"The class {quoted(data.outcome.labels[rarest])} is rare ({percentage:.2g}%), "
-                "so the classes were balanced to count equally."
-            )
-        chosen = " and ".join(
-            f"{name} = {_span([getattr(each, name) for each in models])}" for name in self._tuned_names
-        )
-        if chosen and not can_tune(data):
-            sentences.append(f"There are too few rows to tune the SVM, so it has {chosen}.")
-        elif chosen:
-            sentences.append(f"Tuning inside the training rows chose {chosen}.")
-        return sentences
+        return super().choices_made(models, data) + what_tuning_chose("the SVM", self._tuned_names, models, data)
 
     def _compared_with_intended(self, models: Sequence[Svm], data: Dataset) -> list[str]:
         if not (intended := _intended_for(data)):
@@ -249,13 +217,6 @@ class Svm(Classifier):
             return Kernel("linear")
         gamma = population.gamma if isinstance(self.gamma, str) else self.gamma
         return Kernel(self.kernel, gamma, self.degree, self.coef0)
-
-    def class_weighted(self, classes: Ints, weights: Floats) -> Floats:
-        """The rows' weights, after any balancing of the classes and then any weights per label."""
-        if self.balances_classes:
-            totals = np.bincount(classes, weights)
-            weights = weights * (totals.sum() / np.count_nonzero(totals) / totals[classes])
-        return weights * class_factors(self.label_weights)[classes] if self.label_weights else weights
 
     def with_weights_in_rows(self, kept: Dataset) -> Dataset:
         """Reduced rows that bear the classes' weights themselves, for a tool that takes only rows' weights."""
@@ -306,11 +267,3 @@ def _automatic_scale(data: Dataset) -> Scale:
 def _effective_share(data: Dataset) -> float:
     """The effective number of rows once the classes are balanced, as a share of all the rows."""
     return effective_count(data.weights / data.class_weights()[data.classes]) / effective_count(data.weights)
-
-
-def _span(values: Sequence[float | str]) -> str:
-    """A setting's value, or its range over the splits."""
-    numbers = sorted({value for value in values if not isinstance(value, str)})
-    if not numbers:
-        return str(values[0])
-    return f"{numbers[0]:g}" if len(numbers) == 1 else f"{numbers[0]:g} to {numbers[-1]:g}"

@@ -76,6 +76,24 @@ def best_candidate(
     return race.best
 
 
+def what_tuning_chose(noun: str, names: Sequence[str], settled: Sequence[Classifier], data: Dataset) -> list[str]:
+    """A sentence on the tuned parameters' values over the splits, if there are any. `noun` names the classifier."""
+    chosen = " and ".join(f"{name} = {_span([getattr(each, name) for each in settled])}" for name in names)
+    if not chosen:
+        return []
+    if not can_tune(data):
+        return [f"There are too few rows to tune {noun}, so it has {chosen}."]
+    return [f"Tuning inside the training rows chose {chosen}."]
+
+
+def _span(values: Sequence[float | str]) -> str:
+    """A setting's value, or its range over the splits."""
+    numbers = sorted({value for value in values if not isinstance(value, str)})
+    if not numbers:
+        return str(values[0])
+    return f"{numbers[0]:g}" if len(numbers) == 1 else f"{numbers[0]:g} to {numbers[-1]:g}"
+
+
 class Race(Generic[Candidate]):
     """Trains and tests candidates on the same splits, one split after another, and drops one that falls behind."""
 

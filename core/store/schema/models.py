@@ -1,6 +1,7 @@
 """How a trained model and its fitted parts are stored."""
 
-from ...classify import densities, logistic, naive_bayes, rbf_network, svm_predictor
+from ...classify import densities, logistic, naive_bayes, neighbours, rbf_network, svm_predictor
+from ...classify.trees import nodes, predictor
 from ...data import encoding
 from ...preprocess import pca, rare, selection, steps, tf_idf
 from ...preprocess.text import BagOfWords, Vocabulary
@@ -42,6 +43,14 @@ TYPES = (
     record("bayes-predictor", naive_bayes.BayesPredictor, "log_priors estimates"),
     record("rounded-normal", naive_bayes.RoundedNormal, "name precision means deviations"),
     record("label-counts", densities.LabelCounts, "name log_probabilities"),
+    # Nearest neighbours, trees and forests
+    record(
+        "neighbour-predictor",
+        neighbours.NeighbourPredictor,
+        "encoder rows classes copies votes class_count k by_distance",
+    ),
+    record("tree-predictor", predictor.TreePredictor, "encoder nodes class_factors importances"),
+    record("tree-nodes", nodes.Nodes, "roots columns thresholds children sizes shares"),
     # RBF network
     record("network-predictor", rbf_network.NetworkPredictor, "basis weights intercepts"),
     record("network-basis", rbf_network.Basis, "encoder log_priors densities gaps"),
