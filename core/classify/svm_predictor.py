@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from ..data import Dataset, Encoder
 from .printout import Listing
 from .svm_printout import svm_listings
 
+if TYPE_CHECKING:  # It imports numba.
+    from ..svm import Machine
+
 _LOG_ODDS_PER_MARGIN = 2.0
 """Roughly what Platt's sigmoid finds. Calibration corrects the scale afterwards."""
 
@@ -20,7 +24,7 @@ _LOG_ODDS_PER_MARGIN = 2.0
 @dataclass(frozen=True, eq=False)
 class SvmPredictor:
     encoder: Encoder
-    machine: svm.Machine
+    machine: Machine
     trained: Ints
     """The classes that had rows, which are the machine's."""
     class_count: int

@@ -1,6 +1,7 @@
 """Changing an attribute's type by way of how its values read."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -20,7 +21,7 @@ def as_labels(attribute: Attribute, values: Floats) -> tuple[tuple[str, ...], Fl
     return tuple(attribute.text(value + 0.0) for value in distinct), codes
 
 
-def recoded(codes: Floats, meanings: list[float]) -> Floats:
+def recoded(codes: Floats, meanings: Sequence[float]) -> Floats:
     """`meanings[code]` for each code; missing stays missing."""
     return np.array([*meanings, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 

@@ -49,9 +49,9 @@ def _summary_column(reading: Reading, arm: Arm) -> dict[str, str]:
         "Kappa": decimal(card.confusion.kappa),
         "MCC": decimal(card.confusion.mcc),
         "Brier score": decimal(card.brier.value) if arm.calibrated else "",
-        "Time to reduce": "" if arm.name in (ALL_ROWS, COMPARATOR) else duration(arm.reduce_seconds.mean()),
-        "Time to tune and train": duration(arm.train_seconds.mean()),
-        "Time to predict": duration(arm.predict_seconds.mean()),
+        "Time to reduce": "" if arm.name in (ALL_ROWS, COMPARATOR) else duration(float(arm.reduce_seconds.mean())),
+        "Time to tune and train": duration(float(arm.train_seconds.mean())),
+        "Time to predict": duration(float(arm.predict_seconds.mean())),
         "Time saved (PG)": percent(gains[0]) if gains else "",
         "Relative change (GL)": percent(gains[1]) if gains else "",
     }

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import SupportsFloat
 
 from ..data.saving import csv_cell
 from ..io.files import write_text
@@ -32,9 +33,9 @@ def decimal(value: float, form: str = ".3f") -> str:
     return UNDEFINED if math.isnan(value) else format(value, form)
 
 
-def count(value: float) -> str:
+def count(value: SupportsFloat) -> str:
     """A number of rows, which weights or repeats can make fractional."""
-    return f"{value:,.1f}".removesuffix(".0")
+    return f"{float(value):,.1f}".removesuffix(".0")
 
 
 def duration(seconds: float) -> str:

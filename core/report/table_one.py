@@ -115,7 +115,9 @@ def _lines(attribute: Attribute, tables: Sequence[Dataset]) -> list[list[str]]:
         first = [f"{name}, median (IQR)", *(_quartiles(attribute, *sample) for sample in samples)]
     gaps = [data.weights[np.isnan(data.column(attribute.name))].sum() for data in tables]
     if any(gaps):
-        details.append([_MISSING, *(_share(gap, data.weights.sum()) for gap, data in zip(gaps, tables, strict=True))])
+        details.append(
+            [_MISSING, *(_share(gap, float(data.weights.sum())) for gap, data in zip(gaps, tables, strict=True))]
+        )
     return [first, *([INDENT + caption, *cells] for caption, *cells in details)]
 
 

@@ -18,6 +18,7 @@ _SAMPLE_ROWS = 256
 
 def shrinking_factors(matrix: Matrix, mean_cost: float) -> Floats | None:
     """A factor for each column, or None if no column is huge."""
+    variances: Floats
     if isinstance(matrix, SparseMatrix):
         cells = matrix.deviations
         variances = np.bincount(cells.indices, np.square(cells.data), matrix.shape[1]) / len(matrix)

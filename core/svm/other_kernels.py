@@ -51,7 +51,7 @@ class LibsvmMachine(OneAgainstOne):
         first, second = all_pairs(len(self.counts)).T
         vectors_by_class = np.split(np.arange(self.counts.sum()), np.cumsum(self.counts)[:-1])
         decisions = np.empty((matrix.shape[0], len(first)))
-        step = max(1, _KERNEL_VALUES_PER_PIECE // max(self.counts.sum(), len(self.counts) ** 2))
+        step = max(1, _KERNEL_VALUES_PER_PIECE // max(int(self.counts.sum()), len(self.counts) ** 2))
         for start in range(0, len(decisions), step):
             values = self.kernel(matrix[start : start + step])
             sums = np.array([self.coefficients[:, vectors] @ values[:, vectors].T for vectors in vectors_by_class])

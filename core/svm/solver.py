@@ -177,7 +177,7 @@ def solve(
 
     `signs` are the labels, as ±1. `costs` are the upper bounds on alpha, and `start` is a guess at it.
     """
-    floor = _SKIPPED_SHARE * options.tolerance / costs.sum()
+    floor = _SKIPPED_SHARE * options.tolerance / float(costs.sum())
     if not is_narrow(points, floor):
         return _solve_in_this_order(points, in_float64, signs, costs, options, start)
 

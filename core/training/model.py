@@ -153,7 +153,7 @@ class Model:
 
     def decide(self, scores: Floats) -> tuple[Ints, Floats | None, float | None]:
         """The classes, any probabilities, and the threshold that relates the two."""
-        classes = scores.argmax(axis=1)
+        classes: Ints = scores.argmax(axis=1)
         calibration = self.pipeline.calibration
         if calibration is None:
             return classes, None, None

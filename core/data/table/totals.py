@@ -125,5 +125,5 @@ def _holds_means(columns: list[Column], row: int, body: Ints) -> bool:
         if abs(known.mean() - value) > rounding:
             return False
         # A patient may well have the mean, where it is rounded to a value that others have.
-        telling += value not in known and 50 * rounding < known.std()
+        telling += bool(value not in known and 50 * rounding < known.std())
     return telling >= 2

@@ -109,8 +109,8 @@ def _grid(attribute: Attribute, values: Floats) -> tuple[float, float, float]:
     values = values[~np.isnan(values)]
     if not len(values):
         return np.nan, np.nan, 1.0
-    least = values.min()
-    most = values.max()
+    least = float(values.min())
+    most = float(values.max())
     scales = _DATE_SCALES if attribute.kind is Kind.DATE else _DECIMAL_SCALES
     scaled = values[:: 1 + len(values) // _VALUES_EXAMINED, None] * scales
     fits = (np.abs(scaled - np.rint(scaled)) <= 1e-14 * np.abs(scaled)).all(axis=0)

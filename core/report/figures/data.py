@@ -119,7 +119,7 @@ def draw_scree(figure: Figure, components: Components) -> None:
 def draw_cloud(axes: Axes, cloud: Cloud, class_count: int, size: float, alpha: float = 1.0) -> None:
     # A line artist per class draws many times faster than a coloured scatter. The commonest goes below.
     counts = np.bincount(cloud.classes + 1, minlength=class_count + 1)  # Rows with no outcome have the class -1.
-    for class_index in np.argsort(-counts, kind="stable") - 1:
+    for class_index in (np.argsort(-counts, kind="stable") - 1).tolist():
         points = cloud.points[cloud.classes == class_index]
         if len(points):
             axes.plot(
