@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ..io import formats
-from ..io.files import check_writable, make_folder
+from ..io.files import make_folder
 from . import options
 from .console import note, say
 
@@ -15,29 +15,44 @@ from .console import note, say
 @click.option(
     "-o", "--output", type=click.Path(file_okay=False, path_type=Path), required=True, help="The results folder."
 )
+@click.option("--data", type=click.Path(file_okay=False, path_type=Path), help="The folder of the plan's data files.")
+@click.option("--baseline", metavar="METHOD", help="What to test the others against across data sets, such as random.")
+@click.option("--rank-by", metavar="MEASURE", help="A metric, kept_rows, support_vectors or seconds.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the data to this Dask cluster and run there.")
-def experiment(plan: Path, output: Path, scheduler: str | None) -> None:
-    """Run a PLAN. Cells already in the folder are not run again."""
-    from ..check import open_questions, require_answers
-    from ..errors import InputError
-    from ..experiment.plan import Plan
-    from ..experiment.running import run_experiment
-    from ..report.experiment_files import RESULT_FILES, save_results
-    from ..report.experiments import experiment_notes, experiment_table
+def experiment(
+    plan: Path, output: Path, data: Path | None, baseline: str | None, rank_by: str | None, scheduler: str | None
+) -> None:
+    """Run a PLAN. Cells already in the folder are not run again.
 
-    planned = Plan.read(plan)
-    options.guard_outputs(plan, *planned.profile_files, *(each.source.file for each in planned.data))
-    for name in RESULT_FILES:
-        check_writable(output / name)
-    datasets = [each.edited(options.read(each.source)) for each in planned.data]
-    for setup, data in zip(planned.data, datasets, strict=True):
-        require_answers(setup.source.name, open_questions(data), in_plan=True)
+    With several data sets, the methods are ranked too: by default by the plan's metric, against all rows.
+    """
+    from ..errors import InputError, quoted, suggestion
+    from ..experiment.inputs import read_inputs
+    from ..experiment.plan import Plan
+    from ..experiment.ranking import Ranking
+    from ..experiment.running import run_experiment
+    from ..report.experiment_files import check_results_writable, save_results
+    from ..report.experiments import MEASURE_TITLES, experiment_notes, experiment_table
+    from ..report.ranks import rank_table, ranking_notes
+
+    planned = Plan.read(plan, data)
+    baseline = baseline and planned.method_named(baseline)
+    if rank_by and rank_by not in MEASURE_TITLES:
+        raise InputError(f"Cannot rank by {quoted(rank_by)}. {suggestion(rank_by, MEASURE_TITLES)}")
+    options.guard_outputs(plan, *planned.profile_files, *planned.data_files)
+    check_results_writable(output)
+    inputs = read_inputs(planned, options.read)
     make_folder(output)
     make_folder(output / "cells")
-    result = run_experiment(planned, datasets, output, scheduler=scheduler)
-    save_results(result, output)
+    result = run_experiment(planned, inputs.datasets, output, scheduler=scheduler, tests=inputs.tests)
+    ranking = Ranking.of(result, rank_by)
+    save_results(result, output, ranking, baseline)
     note(experiment_notes(result))
     say(experiment_table(result).text())
+    if len(planned.data) > 1:
+        note(ranking_notes(ranking))
+    if ranking.is_possible:
+        say("\n" + rank_table(ranking, baseline).text())
     if failed := sum(bool(cell and cell.error) for cell in result.results):
         raise InputError(f"{failed} of {len(result.results)} cells failed. The others are saved in {output}.")
 

@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Literal, NamedTuple, get_args
 
+import numpy as np
+
+from ..arrays import Floats
 from ..evaluate.result import Evaluation, gains
 from ..scoring import Change, Statistic
 from .plan import Metric, Plan
 
-MEASURES = (*get_args(Metric), "mean_auc")
+MEASURES = get_args(Metric)
+COSTS = ("kept_rows", "support_vectors", "seconds")
+"""What else methods can be ranked by. Less is better."""
 
 CellVerdict = Literal["acceptable", "inconclusive", "worse", "no better than guessing"]
 
@@ -27,6 +34,8 @@ class CellResult:
     positive: str = ""
     notes: Sequence[str] = ()
     error: str = ""
+    support_vectors: Sequence[int] = ()
+    """Empty if the classifier has none."""
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> CellResult:
@@ -39,7 +48,14 @@ class CellResult:
             outcome=evaluation.outcome,
             positive=evaluation.labels[evaluation.positive],
             notes=[*evaluation.notes, *evaluation.choices],
+            support_vectors=list(arm.support_vectors),
         )
+
+    def value(self, name: str) -> float:
+        """A measure, or a cost's mean over the splits. NaN if the cell has none."""
+        if name in COSTS:
+            return fmean(getattr(self, name) or [math.nan])
+        return self.measures[name].value if name in self.measures else math.nan
 
 
 class Summary(NamedTuple):
@@ -56,6 +72,25 @@ class Experiment:
     plan: Plan
     results: tuple[CellResult | None, ...]
     """One for each of the plan's cells; None while it is still to run."""
+
+    def by_data(self) -> list[tuple[CellResult | None, ...]]:
+        """For each data set, its methods' results."""
+        method_count = len(self.results) // len(self.plan.data)
+        return [self.results[start : start + method_count] for start in range(0, len(self.results), method_count)]
+
+    def only(self, data: int) -> Experiment:
+        """The part that concerns one data set."""
+        plan = replace(self.plan, data=(self.plan.data[data],), attached=(self.plan.attached[data],))
+        return Experiment(plan, self.by_data()[data])
+
+    def values(self, name: str) -> Floats:
+        """A measure or a cost, with a line per data set and a column per method. NaN where there is none."""
+        return np.array([[each.value(name) if each else math.nan for each in results] for results in self.by_data()])
+
+    def kept_shares(self) -> Floats:
+        """Likewise, the share of the training rows that were kept."""
+        kept = self.values("kept_rows")
+        return kept / kept[:, :1]  # The first method is always all rows.
 
     def summaries(self) -> list[Summary | None]:
         summaries: list[Summary | None] = []

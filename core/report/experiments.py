@@ -2,27 +2,56 @@
 
 import math
 
-import numpy as np
-
 from ..data.outcomes import outcome_named
-from ..experiment.plan import Cell, Plan
-from ..experiment.results import CellResult, Experiment, Summary
+from ..experiment.plan import ALL_ROWS, Cell, Plan
+from ..experiment.results import COSTS, MEASURES, CellResult, Experiment, Summary
+from ..scoring import Change, Statistic
 from .table import UNDEFINED, Table, count, decimal, duration, percent
+
+_MOST_OUTCOMES_IN_TITLE = 3
 
 METRICS = {
     "accuracy": "Accuracy",
     "balanced_accuracy": "Balanced accuracy",
     "auc": "AUC",
+    "mean_auc": "Mean AUC over classes",
     "sensitivity": "Sensitivity",
     "f1": "F1",
+    "kappa": "Kappa",
+    "mcc": "MCC",
 }
 """What a plan can compare, and its title."""
+MEASURE_TITLES = {**METRICS, "kept_rows": "Rows kept", "support_vectors": "Support vectors", "seconds": "Seconds"}
+"""What methods can be ranked by."""
 
 
 def cell_names(plan: Plan, cell: Cell) -> tuple[str, str, str]:
-    names = [setup.source.name for setup in plan.data]
-    name = names[cell.data] + (f" ({cell.data + 1})" if names.count(names[cell.data]) > 1 else "")
-    return name, cell.classifier.spec, cell.reducer.description if cell.reducer else "all rows"
+    """Of its data set, its classifier and its reducer."""
+    return plan.data_names[cell.data], cell.classifier.spec, cell.reducer.description if cell.reducer else ALL_ROWS
+
+
+def measure_heading(name: str) -> str:
+    """With its unit. Measures are shown as hundredths, in which changes are points."""
+    if name in COSTS:
+        return MEASURE_TITLES[name]
+    return f"{METRICS[name]} (×100)" if name in ("kappa", "mcc") else f"{METRICS[name]} (%)"
+
+
+def tested_by(plan: Plan) -> str:
+    """How the plan tests, to follow the word "by"."""
+    with_tests = sum(each.test is not None for each in plan.attached)
+    if with_tests == len(plan.data):
+        return "a separate test file"
+    return f"{plan.protocol} or a data set's own test file" if with_tests else str(plan.protocol)
+
+
+def p_text(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else decimal(p_value)
+
+
+def exact(value: float) -> str:
+    """For a file that a program reads: every digit, and nothing for what is undefined."""
+    return "" if math.isnan(value) else repr(value if isinstance(value, int) else float(value))
 
 
 def _score(summary: Summary, name: str) -> str:
@@ -40,32 +69,30 @@ def _change(summary: Summary, name: str) -> str:
 
 
 def _p_value(summary: Summary, name: str) -> str:
-    if name not in summary.changes:
-        return ""
-    value = summary.changes[name].p_value
-    return "<0.001" if value < 0.001 else decimal(value)
+    return p_text(summary.changes[name].p_value) if name in summary.changes else ""
 
 
 def _figures(result: CellResult, summary: Summary, metric: str, companion: str) -> list[str]:
     return [
-        count(round(np.mean(result.kept_rows))),
+        count(round(result.value("kept_rows"))),
         _score(summary, metric),
         _change(summary, metric),
         _p_value(summary, metric),
         _score(summary, companion),
         _change(summary, companion),
-        duration(float(np.mean(result.seconds))),
+        count(round(result.value("support_vectors"))) if result.support_vectors else "",
+        duration(result.value("seconds")),
         percent(summary.gains[0], 0) if summary.gains else "",
         percent(summary.gains[1]) if summary.gains else "",
     ]
 
 
 def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
-    """If `compact`, what all rows share is named in the title instead, and the outcomes always are."""
+    """If `compact`, what all rows share is named in the title instead, and so are a few outcomes."""
     plan = experiment.plan
-    companion, companion_title = ("balanced_accuracy", "Balanced") if plan.metric == "auc" else ("mean_auc", "AUC")
-    figures = ["Rows", f"{METRICS[plan.metric]} (%)", "Change", "p"]
-    figures += [f"{companion_title} (%)", f"{companion_title} change", "Time", "PG", "GL"]
+    companion, companion_title = ("balanced_accuracy", "Balanced") if "auc" in plan.metric else ("mean_auc", "AUC")
+    figures = ["Rows", measure_heading(plan.metric), "Change", "p"]
+    figures += [f"{companion_title} (%)", f"{companion_title} change", "SVs", "Time", "PG", "GL"]
     header = ["Data", "Classifier", "Reducer", *figures, "Outcome", "Positive", "Verdict"]
     rows = []
     for cell, result, summary in zip(plan.cells(), experiment.results, experiment.summaries(), strict=True):
@@ -76,16 +103,18 @@ def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
             found = [*[""] * (len(figures) + 2), f"failed: {result.error}" if result else "to run"]
         rows.append([*cell_names(plan, cell), *found])
 
-    title = f"By {plan.protocol}, with 95% intervals; acceptable loss {plan.acceptable_loss:g} points"
-    title += (
-        ". Verdicts also weigh AUC and balanced accuracy. PG is the time saved, and GL the relative change in score"
-    )
+    title = f"By {tested_by(plan)}, with 95% intervals; acceptable loss {plan.acceptable_loss:g} points"
+    title += ". Verdicts also weigh AUC and balanced accuracy. SVs are support vectors, PG is the time saved, "
+    title += "and GL the relative change in score"
     hidden = []
     if compact:
         hidden = [at for at, choices in enumerate((plan.data, plan.classifiers)) if len(choices) == 1]
-        outcomes = (outcome_named(each.outcome, each.positive) for each in experiment.results if each and each.outcome)
-        title = " · ".join([*(rows[0][at] for at in hidden), *dict.fromkeys(outcomes), title])
-        hidden += [header.index("Outcome"), header.index("Positive")]
+        named = (outcome_named(each.outcome, each.positive) for each in experiment.results if each and each.outcome)
+        outcomes = list(dict.fromkeys(named))
+        fit_in_title = len(outcomes) <= _MOST_OUTCOMES_IN_TITLE
+        title = " · ".join([*(rows[0][at] for at in hidden), *(outcomes if fit_in_title else ()), title])
+        if fit_in_title:
+            hidden += [header.index("Outcome"), header.index("Positive")]
     shown = [at for at in range(len(header)) if at not in hidden]
     text_columns = [place for place, at in enumerate(shown) if header[at] not in figures]
     return Table(title, [header[at] for at in shown], [[row[at] for at in shown] for row in rows], text_columns)
@@ -99,18 +128,50 @@ def experiment_notes(experiment: Experiment) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
+def numeric_table(experiment: Experiment) -> Table:
+    """Every cell's figures as plain numbers, for analysis elsewhere. The change is that of the plan's metric."""
+    plan = experiment.plan
+    figures = [*COSTS, *(f"{name}{end}" for name in MEASURES for end in ("", "_low", "_high"))]
+    figures += ["change", "change_low", "change_high", "p", "pg", "gl"]
+    header = ["data", "classifier", "reducer", *figures, "metric", "outcome", "positive", "verdict", "error"]
+    rows = []
+    for cell, result, summary in zip(plan.cells(), experiment.results, experiment.summaries(), strict=True):
+        if result is None:
+            continue
+        values = _numbers(result, summary, plan.metric) if summary else {}
+        verdict = summary.verdict if summary else None
+        numbers = [exact(values.get(name, math.nan)) for name in figures]
+        words = [plan.metric, result.outcome, result.positive, verdict or "", result.error]
+        rows.append([*cell_names(plan, cell), *numbers, *words])
+    return Table("Results", header, rows)
+
+
+def _numbers(result: CellResult, summary: Summary, metric: str) -> dict[str, float]:
+    values = {name: result.value(name) for name in COSTS}
+    estimates: dict[str, Statistic | Change] = dict(summary.measures)
+    if change := summary.changes.get(metric):
+        estimates["change"] = change
+        values["p"] = change.p_value
+    for name, estimate in estimates.items():
+        values[name] = estimate.value
+        values[f"{name}_low"], values[f"{name}_high"] = estimate.interval
+    if summary.gains:
+        values["pg"], values["gl"] = summary.gains
+    return values
+
+
 def split_table(experiment: Experiment) -> Table:
     """Every split's figures with all their digits, for analysis elsewhere."""
-    header = ["data", "classifier", "reducer", "split", "kept_rows", "accuracy", "balanced_accuracy", "seconds"]
-    header += ["auc", "sensitivity", "f1", "outcome", "positive"]
+    figures = ["kept_rows", "accuracy", "balanced_accuracy", "seconds", "auc", "sensitivity", "f1"]
+    figures += ["mean_auc", "kappa", "mcc", "support_vectors"]
     rows = []
     for cell, result in zip(experiment.plan.cells(), experiment.results, strict=True):
         if result is None:
             continue
+        names = cell_names(experiment.plan, cell)
         columns = {name: measure.by_split.tolist() for name, measure in result.measures.items()}
-        columns |= {"kept_rows": result.kept_rows, "seconds": result.seconds}
+        columns |= {name: getattr(result, name) for name in COSTS}
         for split in range(len(result.seconds)):
-            values = (columns[name][split] for name in header[4:-2])
-            figures = ["" if math.isnan(value) else repr(value) for value in values]
-            rows.append([*cell_names(experiment.plan, cell), str(split + 1), *figures, result.outcome, result.positive])
-    return Table("Splits", header, rows)
+            numbers = [exact(columns[name][split]) if columns.get(name) else "" for name in figures]
+            rows.append([*names, str(split + 1), *numbers, result.outcome, result.positive])
+    return Table("Splits", ["data", "classifier", "reducer", "split", *figures, "outcome", "positive"], rows)
