@@ -1,39 +1,41 @@
 """Reading all of a plan's files, so that a bad one stops the experiment before it starts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..check import open_questions, require_answers
 from ..data import Attribute, Dataset
 from ..data.loading import Source, load
-from ..errors import InputError
+from ..errors import InputError, quoted
 from ..progress import report
 from .plan import Plan
 
-Reader = Callable[[Source, Sequence[Attribute]], Dataset]
-"""Takes a file, and the attributes to expect in it."""
-
 
 class Inputs(NamedTuple):
-    """An entry for each of the plan's data sets."""
+    """The data and test rows of each of the plan's data sets, and how their files were read."""
 
     datasets: list[Dataset]
     tests: list[Dataset | None]
+    notes: list[str]
 
 
-def _read(source: Source, expected: Sequence[Attribute]) -> Dataset:
-    return load(source, expected).data
-
-
-def read_inputs(plan: Plan, read: Reader = _read, loaded: Sequence[Dataset | None] = ()) -> Inputs:
+def read_inputs(plan: Plan, loaded: Sequence[Dataset | None] = ()) -> Inputs:
     """`loaded` holds, in the plan's order, any data sets that have been read and edited already."""
-    inputs = Inputs([], [])
+    inputs = Inputs([], [], [])
+
+    def read(source: Source, expected: Sequence[Attribute] = ()) -> Dataset:
+        found = load(source, expected)
+        # An expected column has the role that it had in training, whatever this file would suggest.
+        about_roles = tuple(f"{quoted(attribute.name)} " for attribute in expected)
+        inputs.notes.extend(f"{source.name}: {note}" for note in found.notes if not note.startswith(about_roles))
+        return found.data
+
     for number, (setup, attached) in enumerate(zip(plan.data, plan.attached, strict=True)):
         name = setup.source.name
         report(f"Reading {name}")
         try:
             data = loaded[number] if loaded else None
-            data = setup.edited(read(setup.source, ())) if data is None else data
+            data = setup.edited(read(setup.source)) if data is None else data
             test = read(attached.test.presuming(setup.source.answers), setup.expected(data)) if attached.test else None
         except InputError as error:
             if name in str(error):

@@ -1,7 +1,5 @@
 """What an experiment is to run, and the TOML file that says so."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter

@@ -6,8 +6,6 @@ baseline, and Holm's correction allows for making several such comparisons. Neme
 in mean rank that tells any two apart.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from functools import cached_property

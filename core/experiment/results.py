@@ -1,7 +1,5 @@
 """What an experiment found: each cell's measures, and its verdict against all rows."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -86,6 +84,16 @@ class Experiment:
     def values(self, name: str) -> Floats:
         """A measure or a cost, with a line per data set and a column per method. NaN where there is none."""
         return np.array([[each.value(name) if each else math.nan for each in results] for results in self.by_data()])
+
+    def changes(self, measure: str, baseline: int) -> list[list[Change | None]]:
+        """Likewise, the paired change from the method at this index, where both have the measure."""
+
+        def change(result: CellResult | None, base: CellResult | None) -> Change | None:
+            if result and base and measure in result.measures and measure in base.measures:
+                return result.measures[measure].change_from(base.measures[measure])
+            return None
+
+        return [[change(each, results[baseline]) for each in results] for results in self.by_data()]
 
     def kept_shares(self) -> Floats:
         """Likewise, the share of the training rows that were kept."""

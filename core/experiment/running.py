@@ -1,11 +1,10 @@
 """Running a plan, with each finished cell kept on disk."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import threading
 from collections.abc import Callable, Sequence
+from contextvars import copy_context
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +17,8 @@ from ..errors import InputError, explain
 from ..evaluate.protocols import Protocol, SeparateFile
 from ..evaluate.run import run_evaluation
 from ..io.files import write_text
-from ..progress import listening, report
+from ..progress import announces_compiling, listening, report
+from ..reduce.rivals.forecast import LONG_WAIT
 from ..runtime.cluster import connected
 from ..runtime.parallel import on_one_core, parallel_map
 from ..scoring import Statistic
@@ -43,10 +43,9 @@ class _Job(NamedTuple):
 def run_cell(data: Dataset, test: Dataset | None, setup: DataSetup, recipe: Recipe, protocol: Protocol) -> CellResult:
     """The splits depend only on the data, protocol and seed, so all cells of a data set share them."""
     try:
-        with listening(lambda message, fraction: None):
-            result = run_evaluation(
-                data, setup, recipe, protocol, test_data=test, baselines=False, calibrate=False, threshold=None
-            )
+        result = run_evaluation(
+            data, setup, recipe, protocol, test_data=test, baselines=False, calibrate=False, threshold=None
+        )
     except (InputError, MemoryError) as error:
         return CellResult(error=str(explain(error)))
     return CellResult.of(result.evaluation)
@@ -80,10 +79,26 @@ def run_experiment(
             results[index] = result
             announce()
 
-    def announce() -> None:
+    def report_done(*news: str) -> None:
         done = len(results) - results.count(None)
-        report(f"{done} of {len(results)} cells done", done / len(results))
+        report(" · ".join([f"{done} of {len(results)} cells done", *news]), done / len(results))
+
+    def announce() -> None:
+        report_done()
         on_result(Experiment(plan, tuple(results)))
+
+    def run_here(index: int) -> None:
+        outside = copy_context()
+
+        def relay(message: str, fraction: float) -> None:
+            """Of a cell's own progress, only what explains a long silence."""
+            if LONG_WAIT in message or announces_compiling(message):
+                outside.run(report_done, plan.data_names[cells[index].data], message)
+
+        with listening(relay):
+            # Each cell gets one core, even a last one, so that all cells' times compare fairly.
+            result = on_one_core(run_cell, *jobs[index])
+        record(index, result)
 
     announce()
     missing = [index for index, result in enumerate(results) if result is None]
@@ -95,8 +110,7 @@ def run_experiment(
             for task, result in cluster.as_finished(run_cell, tasks):
                 record(missing[task], result)
     else:
-        # Each cell gets one core, even a last one, so that all cells' times compare fairly.
-        parallel_map(lambda index: record(index, on_one_core(run_cell, *jobs[index])), missing)
+        parallel_map(run_here, missing)
     return Experiment(plan, tuple(results))
 
 

@@ -38,7 +38,11 @@ def save_results(experiment: Experiment, folder: Path, ranking: Ranking, baselin
     plates = {}
     if ranking.is_possible:
         numbers |= {"ranks": numeric_rank_table(ranking, baseline), "scores": numeric_score_table(ranking)}
-        tables = {"ranks": rank_table(ranking, baseline), "scores": score_table(ranking), **tables}
+        tables = {
+            "ranks": rank_table(ranking, baseline),
+            "scores": score_table(experiment, ranking, baseline),
+            **tables,
+        }
         plates = {"ranks": ranks_plate(ranking), "sizes": sizes_plate(experiment, ranking.measure)}
     for name, table in numbers.items():
         table.save(folder / f"{name}.csv")

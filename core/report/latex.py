@@ -16,13 +16,14 @@ _MOST_KEY_COLUMNS = 3
 _GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"} | {"λ": "lambda"}
 _MATHS = {
     "×": r"\times", "≥": r"\geq", "≤": r"\leq", "±": r"\pm", "·": r"\cdot", "−": "-", "µ": r"\mu", "²": "^2",
-    "°": r"^\circ", "…": r"\ldots", "<": "<", ">": ">", "|": "|",
+    "°": r"^\circ", "…": r"\ldots", "↑": r"\uparrow", "↓": r"\downarrow", "<": "<", ">": ">", "|": "|",
     **{letter: "\\" + name for letter, name in _GREEK.items()},
 }  # fmt: skip
 _ESCAPES = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}",
     "*": "{*}", "–": "--", "—": "---", "‘": "{`}", "’": "'", "“": "``", "”": "''", '"': "''", "`": "{`}",
     "ß": r"\ss{}", "æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}",
+    "\N{EM SPACE}": r"\quad{}",
     **{mark: "\\" + mark for mark in "&%$#_{}"},
     **{mark: f"${formula}$" for mark, formula in _MATHS.items()},
 }  # fmt: skip

@@ -8,8 +8,9 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import counted, listed
 from ..experiment.ranking import LEVEL, Duel, Ranking
-from ..experiment.results import COSTS
-from .experiments import MEASURE_TITLES, exact, measure_heading, p_text
+from ..experiment.results import COSTS, Experiment
+from ..scoring import Change
+from .experiments import MEASURE_TITLES, exact, measure_heading, p_text, tested_by
 from .table import Table, count, decimal, percent
 
 _NO_SCORE = "–"
@@ -29,15 +30,30 @@ def _score_text(measure: str, value: float) -> str:
     return count(round(value)) if measure in COSTS else decimal(100 * value, ".2f")
 
 
-def score_table(ranking: Ranking) -> Table:
-    """Data sets by methods, with the mean ranks beneath."""
+def _mark(change: Change | None) -> str:
+    if change is None or not change.p_value < LEVEL:
+        return ""
+    return "↑ " if change.value > 0 else "↓ "
+
+
+def score_table(experiment: Experiment, ranking: Ranking, baseline: str | None = None) -> Table:
+    """Data sets by methods, with the mean ranks beneath. Arrows mark clear differences from the baseline."""
+    data_names = experiment.plan.data_names
+    methods = experiment.plan.method_names
+    base = baseline if baseline in methods else methods[0]
+    scores = experiment.values(ranking.measure)
+    changes = experiment.changes(ranking.measure, methods.index(base))
+    shown = [methods.index(method) for method in ranking.methods]
     rows = [
-        [name, *(_score_text(ranking.measure, value) for value in scores)]
-        for name, scores in zip(ranking.data_names, ranking.scores, strict=True)
+        [name, *(_mark(changes[data][at]) + _score_text(ranking.measure, scores[data, at]) for at in shown)]
+        for data, name in enumerate(data_names)
     ]
     if ranking.is_possible:
         rows.append(["Mean rank", *(decimal(rank, ".2f") for rank in ranking.mean_ranks)])
-    return Table(f"{measure_heading(ranking.measure)} on each data set", ["Data", *ranking.methods], rows)
+    title = f"{measure_heading(ranking.measure)} on each data set, by {tested_by(experiment.plan)}"
+    if ranking.measure not in COSTS:
+        title += f". ↑ and ↓ mark scores above and below those of {base} (paired test, p < {LEVEL}, uncorrected)"
+    return Table(title, ["Data", *ranking.methods], rows)
 
 
 def numeric_score_table(ranking: Ranking) -> Table:
@@ -78,7 +94,7 @@ def rank_table(ranking: Ranking, baseline: str | None = None) -> Table:
             record = [str(duel.wins), str(duel.ties), str(duel.losses)]
             record += [p_text(duel.p_value), p_text(duel.holm_p_value), _verdict(duel)]
         rank = decimal(ranking.mean_ranks[method], ".2f")
-        mean = _score_text(ranking.measure, ranking.scores[:, method].mean())
+        mean = _score_text(ranking.measure, fmean(ranking.scores[:, method]))
         kept = percent(_known_mean(ranking.kept_shares[:, method]), 1)
         rows.append([ranking.methods[method], rank, mean, kept, *record])
     sentences = [
@@ -96,21 +112,14 @@ def numeric_rank_table(ranking: Ranking, baseline: str | None = None) -> Table:
     header = ["method", "mean_rank", "mean", "kept_share", "wins", "ties", "losses", "wilcoxon_p", "holm_p"]
     header += ["baseline", "measure", "data_sets", "friedman_chi_squared", "friedman_p", "critical_difference"]
     overall = (len(ranking.data_names), *(ranking.friedman or (math.nan, math.nan)), ranking.critical_difference)
+    shared = [ranking.methods[base], ranking.measure, *map(exact, overall)]
     rows = []
     for method in ranking.order:
         kept = _known_mean(ranking.kept_shares[:, method])
-        numbers = [ranking.mean_ranks[method], ranking.scores[:, method].mean(), kept]
+        numbers = [ranking.mean_ranks[method], fmean(ranking.scores[:, method]), kept]
         duel = duels.get(method)
         numbers += [duel.wins, duel.ties, duel.losses, duel.p_value, duel.holm_p_value] if duel else [math.nan] * 5
-        rows.append(
-            [
-                ranking.methods[method],
-                *map(exact, numbers),
-                ranking.methods[base],
-                ranking.measure,
-                *map(exact, overall),
-            ]
-        )
+        rows.append([ranking.methods[method], *map(exact, numbers), *shared])
     return Table("Ranks", header, rows)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from .table import Table
 
-_LEADING_NUMBER = re.compile(r"(?P<below><)?(?P<number>[-+]?\d[\d,]*(?:\.\d+)?)(?P<milliseconds> ms)?")
+_FIRST_NUMBER = re.compile(r"(?P<below><)?(?P<number>[-+]?\d[\d,]*(?:\.\d+)?)(?P<milliseconds> ms)?")
 
 Key = tuple[str | float, ...]
 """Empty for a cell that has nothing to sort by."""
@@ -22,7 +22,7 @@ def sorted_by(table: Table, column: int, descending: bool = False) -> Table:
 
 
 def _number_key(cell: str) -> Key:
-    found = _LEADING_NUMBER.match(cell)
+    found = _FIRST_NUMBER.search(cell)
     if not found:
         return ()
     value = float(found["number"].replace(",", "")) / (1000 if found["milliseconds"] else 1)

@@ -11,7 +11,10 @@ from ...algorithm import option
 from ...arrays import Ints
 from ...errors import InputError, counted
 from ...progress import report
-from ...runtime.timing import one_off
+from ...runtime.timing import one_off, repetitions
+
+LONG_WAIT = "Comparing rows (about "
+"""How the report of a long wait begins."""
 
 _WARM_UP_ROWS = 200
 _FIRST_TRIAL_ROWS = 1000
@@ -23,7 +26,7 @@ _MOST_TRIAL_SHARE = 1 / 8
 
 def max_minutes_option() -> Any:
     return option(
-        10.0, "Longest wait", "Minutes that one reduction may be expected to take. Beyond them, it does not start.",
+        30.0, "Longest wait", "Minutes that it may be expected to take over all folds. Beyond them, it does not start.",
         least=0,
     )  # fmt: skip
 
@@ -50,12 +53,15 @@ def expected_seconds(trial: Callable[[Ints], object], row_count: int) -> float:
 
 def announce_or_refuse(name: str, trial: Callable[[Ints], object], row_count: int, max_minutes: float) -> None:
     """Report a long wait, or raise an error if it is beyond `max_minutes`. `trial` runs the method on some rows."""
+    splits = repetitions.get()
     with one_off:  # The forecast is PareLab's own addition, and must not count against the method.
-        minutes = expected_seconds(trial, row_count) / 60
+        minutes = splits * expected_seconds(trial, row_count) / 60
     wait = counted(round(minutes / 60), "hour") if minutes > 90 else counted(math.ceil(minutes), "minute")
+    if splits > 1:
+        wait += f" for {splits} splits"
     if minutes > max_minutes:
         raise InputError(
             f"{name} would take about {wait} on these {row_count:,} rows. Use fewer rows or another reducer, "
             f"such as boundary or edited. To wait for it, set max_minutes={math.ceil(2 * minutes)}."
         )
-    report(f"Comparing rows (about {wait})" if minutes > 1 else "Comparing rows")
+    report(f"{LONG_WAIT}{wait})" if minutes > 1 else "Comparing rows")

@@ -1,6 +1,7 @@
 import csv
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,18 +17,23 @@ from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import waveform
 from parelab.core.data.saving import export
 from parelab.core.errors import InputError
-from parelab.core.evaluate import Recipe, train
+from parelab.core.evaluate import CrossValidation, Recipe, train
 from parelab.core.experiment.files import data_files
 from parelab.core.experiment.plan import Plan
 from parelab.core.experiment.ranking import Ranking, holm
 from parelab.core.experiment.results import CellResult, Experiment
+from parelab.core.experiment.running import run_experiment
+from parelab.core.progress import listening
 from parelab.core.reduce import REDUCERS, ToleranceReducer
+from parelab.core.reduce.random_sample import RandomSample
+from parelab.core.reduce.rivals import Tomek, forecast
 from parelab.core.report import latex
 from parelab.core.report.figures.experiments import draw_ranks
-from parelab.core.report.ranks import rank_table, ranking_notes
+from parelab.core.report.ranks import rank_table, ranking_notes, score_table
 from parelab.core.report.sorting import sorted_by
 from parelab.core.report.table import Table
 from parelab.core.tolerance import Profile, Tolerance
+from parelab.core.training.data_setup import DataSetup
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
@@ -104,7 +110,7 @@ def test_a_folder_pairs_training_and_test_files_and_skips_what_is_no_data(tmp_pa
 
 PLAN = """
 format = 2
-data = [{ path = "sets", profile = "own.toml", steps = ["rename attribute=x2 to=second"] }]
+data = [{ path = "sets", profile = "own.toml", steps = ["rename attributes=x2 to=second"] }]
 reducers = ["kmeans", "cnn", "tolerance"]
 sizes = ["7.5%", 40]
 classifiers = ["svm C=1"]
@@ -175,6 +181,33 @@ def test_test_files_and_profiles_survive_saving(study, tmp_path):
     plan = Plan.read(study / "plan.toml")
     plan.save(tmp_path / "again.toml")
     assert Plan.read(tmp_path / "again.toml") == plan
+
+
+def test_a_rival_is_judged_by_its_wait_over_all_folds(tmp_path, monkeypatch):
+    monkeypatch.setattr(forecast, "expected_seconds", lambda trial, rows: 9 * 60)
+    plan = Plan((DataSetup(Source("sample:waveform:100")),), (Tomek(),), classifiers=(Svm(C=1.0),))
+    messages = []
+
+    def run(protocol):
+        with listening(lambda message, fraction: messages.append(message)):
+            return run_experiment(replace(plan, protocol=protocol), [waveform(100)], tmp_path).results[1]
+
+    assert "tomek would take about 3 hours for 20 splits" in run(CrossValidation(2, 10)).error
+    assert not run(CrossValidation(2)).error
+    assert any("(about 18 minutes for 2 splits)" in message for message in messages)
+
+
+def test_arrows_mark_the_scores_that_clearly_differ_from_the_baseline(tmp_path):
+    sets = tuple(DataSetup(Source(f"sample:waveform:{rows}")) for rows in (300, 400))
+    plan = Plan(sets, (RandomSample(keep="3"), RandomSample(keep="100%")), (), (Svm(C=1.0),), CrossValidation(3))
+    finished = run_experiment(plan, [each.load() for each in sets], tmp_path)
+
+    def marks(baseline):
+        line = score_table(finished, Ranking.of(finished), baseline).rows[0]
+        return [cell.rstrip("0123456789. ") for cell in line[1:4]]
+
+    assert marks("all rows") == ["", "↓", ""]
+    assert marks("random keep=3") == ["↑", "", "↑"]
 
 
 def test_the_kept_plan_has_every_reducer_on_15_data_sets_or_more():
