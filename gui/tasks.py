@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..core.check import open_questions, require_answers
 from ..core.classify import Svm
 from ..core.data import Attribute, Dataset
 from ..core.data.loading import Loaded, Source, preview
@@ -11,6 +10,7 @@ from ..core.data.samples import waveform
 from ..core.errors import LayoutError
 from ..core.evaluate import Model, PercentageSplit, Recipe, evaluate
 from ..core.evaluate.run import Result
+from ..core.experiment.inputs import read_inputs
 from ..core.experiment.plan import Plan
 from ..core.experiment.results import Experiment
 from ..core.experiment.running import run_experiment
@@ -30,10 +30,8 @@ def warm_up() -> None:
 
 
 def experiment(plan: Plan, loaded: Sequence[Dataset | None], folder: Path) -> Experiment:
-    datasets = [each.load() if data is None else data for each, data in zip(plan.data, loaded, strict=True)]
-    for setup, data in zip(plan.data, datasets, strict=True):
-        require_answers(setup.source.name, open_questions(data), in_plan=True)
-    return run_experiment(plan, datasets, folder, publish)
+    inputs = read_inputs(plan, loaded=loaded)
+    return run_experiment(plan, inputs.datasets, folder, publish, tests=inputs.tests)
 
 
 def publish_preview(result: Result, promise: str) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
+from ..classify.svm_predictor import SvmPredictor
 from ..data import Dataset
 from ..progress import stage
 from ..runtime.timing import stopwatch
@@ -76,6 +77,7 @@ def gathered(name: str, results: list[SplitResult], positive: int) -> Arm:
     calibrations = [run.pipeline.calibration or Calibration() for run in runs]
     log_probabilities = [each.log_probabilities(trial.scores) for each, trial in zip(calibrations, trials, strict=True)]
     cutoffs = [run.cutoffs for run in runs if run.cutoffs]
+    predictors = [run.pipeline.predictor for run in runs]
     return Arm(
         name=name,
         predicted=np.concatenate([trial.scores.argmax(axis=1) for trial in trials]).astype(np.int16),
@@ -89,4 +91,5 @@ def gathered(name: str, results: list[SplitResult], positive: int) -> Arm:
         classifiers=tuple(run.used.classifier.spec for run in runs),
         reducers=tuple(run.used.reduction_name for run in runs),
         cutoffs=Cutoffs.gathered(cutoffs, positive) if len(cutoffs) == len(runs) else None,
+        support_vectors=tuple(len(each.machine.vectors) for each in predictors if isinstance(each, SvmPredictor)),
     )

@@ -16,6 +16,7 @@ from ..errors import InputError, listed
 from ..preprocess.rare import open_to_new_labels
 from ..progress import part, stage
 from ..runtime.parallel import parallel_map
+from ..runtime.timing import repeated
 from ..scoring import HeldOut
 from ..training.implied_steps import model_inputs
 from ..training.recipe import Recipe
@@ -175,7 +176,7 @@ def evaluate(
     # All rows can take far longer than the rest, so they come last, when there is already something to show.
     share = 0.5 if with_baselines else 1.0
     tested_at = 0.8 * share if asked.importance else share
-    with stage("Testing", 0, tested_at) if tested_at < 1 else nullcontext():
+    with stage("Testing", 0, tested_at) if tested_at < 1 else nullcontext(), repeated(len(tested)):
         first = each_split(
             lambda _, training, held_out: try_recipe(training, held_out, recipe, comparator, with_baselines, calibrate)
         )

@@ -40,6 +40,8 @@ class Arm:
     """Likewise, what really chose the rows."""
     cutoffs: Cutoffs | None = None
     """The thresholds that each split's training rows chose, if there are probabilities."""
+    support_vectors: tuple[int, ...] = ()
+    """How many the model has, if it is an SVM."""
 
     def thresholds(self, threshold: Threshold | None) -> Floats | None:
         """The probability that this means in each split, or None if the arm must keep its own decision."""

@@ -13,6 +13,7 @@ from ..errors import counted, listed
 from ..evaluate.run import Result
 from ..preprocess import CohortStep
 from ..preprocess.history import origins, removed_columns, source_columns
+from ..reduce import ToleranceReducer
 from ..training.data_setup import DataSetup
 from ..training.redaction import Redaction
 from .project import Project
@@ -87,7 +88,13 @@ def _with_cleaned_comparisons(project: Project, redaction: Redaction) -> Project
         if own := next(filter(is_own, plan.data), None):
             data = tuple(redaction.setup(each) if is_own(each) else each for each in plan.data)
             reducers = tuple(redaction.reducer(reducer, own.history) for reducer in plan.reducers)
-            experiment = replace(experiment, plan=replace(plan, data=data, reducers=reducers))
+            attached = list(plan.attached)
+            for at, setup in enumerate(plan.data):
+                if is_own(setup) and (profile := attached[at].profile):
+                    cleaned = redaction.reducer(ToleranceReducer(profile=profile), own.history)
+                    attached[at] = replace(attached[at], profile=cleaned.tolerances)
+            plan = replace(plan, data=data, reducers=reducers, attached=tuple(attached))
+            experiment = replace(experiment, plan=plan)
     return replace(project, trade_off=sizes, experiment=experiment)
 
 

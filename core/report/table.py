@@ -10,19 +10,13 @@ from typing import SupportsFloat
 from ..data.saving import csv_cell
 from ..io.files import write_text
 from ..io.formats import DELIMITERS, TABLE
+from . import latex
 
 UNDEFINED = "undefined"
 INDENT = "\N{EM SPACE}"
 """Begins a row that belongs to the one above. Unlike plain spaces, it survives in HTML."""
 MOST_ROWS_UNSPLIT = 30
 """A table of up to this many rows is never split across pages."""
-
-_LATEX_ESCAPES = {
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " ", "\r": " ",
-    "–": "--", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$", INDENT: r"\quad{}",
-    **{mark: "\\" + mark for mark in "&%$#_{}"},
-}  # fmt: skip
 
 
 def percent(share: float, digits: int = 2) -> str:
@@ -48,11 +42,6 @@ def duration(seconds: float) -> str:
 def printable(text: str) -> str:
     """Without the control characters that would break a line or drive a terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
-
-
-def _latex_row(cells: Sequence[str]) -> str:
-    escapes = str.maketrans(_LATEX_ESCAPES)
-    return " & ".join(cell.translate(escapes) for cell in cells) + r" \\"
 
 
 @dataclass(frozen=True)
@@ -87,12 +76,8 @@ class Table:
         return "".join(delimiter.join(csv_cell(cell, delimiter) for cell in line) + "\n" for line in self.lines())
 
     def latex(self) -> str:
-        """A `tabular` environment that needs no package."""
-        header = _latex_row(self.header)
-        rows = [_latex_row(row) for row in self.rows]
-        alignments = "".join("l" if column in self.text_columns else "r" for column in range(len(self.header)))
-        begin = r"\begin{tabular}{" + alignments + "}"
-        return "\n".join([begin, r"\hline", header, r"\hline", *rows, r"\hline", r"\end{tabular}", ""])
+        """A `tabular` environment that needs no package, or a `longtable` if it is to break across pages."""
+        return latex.table(self.header, self.rows, self.text_columns, len(self.rows) > MOST_ROWS_UNSPLIT)
 
     def save(self, path: Path) -> None:
         """As CSV, TSV or LaTeX, by the name."""

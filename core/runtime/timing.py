@@ -1,7 +1,9 @@
 """Timing that leaves out one-off costs, so that the first fit of a run compares fairly with the second."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from time import perf_counter
 
 
@@ -42,3 +44,17 @@ def stopwatch() -> Callable[[], float]:
         return last - started
 
     return lap
+
+
+repetitions = ContextVar("repetitions", default=1)
+"""How many times the current work is being done, such as once a fold. A forecast of the wait multiplies by it."""
+
+
+@contextmanager
+def repeated(count: int) -> Iterator[None]:
+    """Use around a loop that does the same work `count` times."""
+    token = repetitions.set(count * repetitions.get())
+    try:
+        yield
+    finally:
+        repetitions.reset(token)

@@ -102,6 +102,7 @@ def test_experiment(run, tmp_path):
     assert "random keep=10%" in run("experiment plan.toml -o out").stdout
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "cells",
+        "document.tex",
         "results.csv",
         "results.tex",
         "results.png",

@@ -82,6 +82,8 @@ def _widen_results(records: Records) -> None:
     records.add_field("arm", "classifiers", [])
     records.add_field("arm", "reducers", [])
     records.add_field("plan", "baseline_weights", False)
+    records.add_field("plan", "attached", [])
+    records.add_field("arm cell-result", "support_vectors", [])
     records.add_field("trade-off", "outcome", "")
     records.add_field("trade-off", "balanced", False)
     records.add_field("trade-off-point", "auc", {"number": "nan"})

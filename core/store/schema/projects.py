@@ -38,7 +38,7 @@ TYPES = (
         "arm",
         result.Arm,
         "name predicted evidence=log_probabilities calibrated own_threshold kept_rows reduce_seconds train_seconds "
-        "predict_seconds classifiers reducers cutoffs",
+        "predict_seconds classifiers reducers cutoffs support_vectors",
     ),
     record("threshold-rule", thresholds.ThresholdRule, "sensitivity"),
     record("cutoffs", thresholds.Cutoffs, "youden by_sensitivity"),
@@ -49,11 +49,16 @@ TYPES = (
     record("importance", importance.Importance, "attribute auc_lost"),
     # Experiments
     record("experiment", results.Experiment, "plan results"),
-    record("plan", plan.Plan, "data reducers sizes classifiers protocol seed acceptable_loss metric baseline_weights"),
+    record(
+        "plan",
+        plan.Plan,
+        "data reducers sizes classifiers protocol seed acceptable_loss metric baseline_weights attached",
+    ),
+    record("plan-attachments", plan.Attached, "test profile"),
     record(
         "cell-result",
         results.CellResult,
-        "measures seconds kept_rows beats_guessing outcome positive notes error",
+        "measures seconds kept_rows beats_guessing outcome positive notes error support_vectors",
     ),
     record(
         "statistic",
