@@ -1,9 +1,9 @@
 """Opening any supported file, or a sample."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import InputError, quoted, suggestion
 from ..io import formats
@@ -15,6 +15,10 @@ from .dataset import Attribute, Dataset
 from .libsvm import looks_like_libsvm, read_libsvm
 from .safe_roles import set_identifiers_aside
 
+if TYPE_CHECKING:
+    from .pieces.sample import File
+    from .pieces.schema import Schema
+
 SAMPLE = "sample:"
 """In place of a path: sample:digits, or sample:waveform:20000 for a size of one's own."""
 SAMPLES: dict[str, Callable[..., Dataset]] = {
@@ -25,7 +29,9 @@ SAMPLES: dict[str, Callable[..., Dataset]] = {
     "network-traffic": samples.network_traffic,
 }
 
-_BEGINS_AS_ARFF = re.compile(r"(?:\s++|%[^\n]*+)*+@relation", re.IGNORECASE)
+ONLY_A_SAMPLE = (
+    "This is a sample of {rows:,} rows from all over the data. Counts, row numbers and scores are the sample's."
+)
 
 
 @dataclass(frozen=True)
@@ -59,6 +65,15 @@ class Source:
         """The name without its folders."""
         return file_name(self.path) if self.file else self.path
 
+    @property
+    def is_sampled(self) -> bool:
+        """Whether loading it gives only a sample of its rows."""
+        return self.file is not None and self.answers.get("read") == "sample"
+
+    def reading(self, how: str) -> "Source":
+        """The same file, to be read "whole", in "pieces" or as a "sample"."""
+        return Source(self.path, {**self.answers, "read": how})
+
     def presuming(self, earlier: Answers) -> "Source":
         """With the lasting answers for an earlier file, unless it has its own."""
         kept = {key: answer for key, answer in lasting(earlier).items() if key.partition(":")[0] not in self.answers}
@@ -75,6 +90,10 @@ class Loaded:
     """Whether the columns' types were inferred, as they are for all formats but ARFF and LIBSVM."""
     assumed_encoding: str = ""
     """The encoding that was taken for a text file that is not Unicode."""
+    files: "tuple[File, ...]" = ()
+    """For a sample of a large source, its files."""
+    schema: "Schema | None" = None
+    """For a sample, how to read all the rows in its terms."""
 
 
 def load(source: Source, expected: Sequence[Attribute] = ()) -> Loaded:
@@ -117,11 +136,26 @@ def preview(source: Source, expected: Sequence[Attribute] = ()) -> Loaded:
     """Read the source, taking each open question by its first choice."""
     interview = Interview(source.answers)
     try:
+        if source.file and source.is_sampled:
+            return _sampled(source.file, expected, interview)
+        if source.file and (source.file.is_dir() or interview.given("read") == "pieces"):
+            raise InputError("Only reduce, train and predict read in pieces. Here, use --read sample.")
         data, is_table = _read(source.file, expected, interview) if source.file else (_sample(source.path), False)
     except InputError as error:
         raise type(error)(f"{source.name}: {error}") from None
     data, notes = set_identifiers_aside(data, data.attributes)
     return Loaded(data, (*interview.notes, *notes), tuple(interview.questions), is_table, interview.assumed_encoding)
+
+
+def _sampled(path: Path, expected: Sequence[Attribute], interview: Interview) -> Loaded:
+    from .pieces.sample import read_sample
+
+    sample = read_sample(path, expected, interview)
+    data, notes = set_identifiers_aside(sample.data, sample.data.attributes)
+    notes = [ONLY_A_SAMPLE.format(rows=len(data)), *interview.notes, *notes]
+    schema = sample.schema(data, interview)
+    questions = tuple(interview.questions)
+    return Loaded(data, tuple(notes), questions, schema.is_table, interview.assumed_encoding, sample.files, schema)
 
 
 def _sample(path: str) -> Dataset:
@@ -153,7 +187,7 @@ def _read(path: Path, expected: Sequence[Attribute], interview: Interview) -> tu
     else:
         text = _read_text(path, interview)
         may_be_table = bool(interview.given("delimiter"))
-        if _BEGINS_AS_ARFF.match(text) or (suffix == ".arff" and not may_be_table):
+        if formats.is_arff(path, text, may_be_table):
             from .arff.reader import read_arff
 
             data, notes = read_arff(text)
@@ -173,10 +207,7 @@ def _read(path: Path, expected: Sequence[Attribute], interview: Interview) -> tu
 
 
 def _read_text(path: Path, interview: Interview) -> str:
-    text, interview.assumed_encoding = decode(read_bytes(path), interview.given("encoding"))
-    if interview.assumed_encoding:
-        interview.notes.append(
-            f"The file is not Unicode, so its encoding is assumed to be {interview.assumed_encoding} (Western "
-            "European). If names or labels look wrong, choose another encoding (--encoding on the command line)."
-        )
+    text, assumed = decode(read_bytes(path), interview.given("encoding"))
+    if assumed:
+        interview.assume(assumed)
     return text

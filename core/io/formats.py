@@ -6,6 +6,8 @@ from pathlib import Path
 
 from ..errors import InputError
 
+_BEGINS_AS_ARFF = re.compile(r"(?:\s++|%[^\n]*+)*+@relation", re.IGNORECASE)
+
 
 def is_gzipped(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
@@ -15,6 +17,11 @@ def suffix_of(path: Path) -> str:
     """In lower case and without any .gz. The end of a name such as keep-0.5 is no suffix."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     return suffix if re.fullmatch(r"\.\d*[a-z][\w-]*", suffix) else ""
+
+
+def is_arff(path: Path, text: str, may_be_table: bool) -> bool:
+    """By how its text begins, or else by its name, unless the user has hinted that it is a table."""
+    return bool(_BEGINS_AS_ARFF.match(text)) or (suffix_of(path) == ".arff" and not may_be_table)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,10 @@ TOPICS: dict[str, tuple[str, dict[str, str]]] = {
     ),
     "case": ("Labels that differ in letter case.", {"merge": "Are the same", "keep": "Are different"}),
     "na-labels": ("Whether NA among labels is missing.", {"missing": "Missing", "keep": "A real label"}),
+    "read": (
+        "How much to hold in memory. By default, a large file is read in pieces where the command can.",
+        {"whole": "The whole file", "pieces": "A piece at a time", "sample": "Only a sample"},
+    ),
 }
 """By name: help, and the possible answers with their wording (none where the answer is free)."""
 
@@ -70,6 +74,9 @@ ENCODINGS = {
 Answers = Mapping[str, str]
 """By topic, or by "topic:column" for one column."""
 
+Habits = Mapping[str, set[str]]
+"""How a table writes "decimal" marks, "dates" and "gaps", going by the cells that leave no doubt."""
+
 
 def lasting(answers: Answers) -> Answers:
     """The answers that say what values mean, and so hold for later files. A file's layout or locale may change."""
@@ -92,6 +99,13 @@ class Question:
     def for_command_line(self) -> str:
         return f"{self.text} Settle it with {' or '.join(f'--{self.topic} {choice}' for choice in self.choices)}."
 
+    def for_one_column(self) -> str:
+        """For a question that only a later piece raises. An answer for the whole file might not reach the sample."""
+        if not self.column:
+            return self.for_command_line()
+        options = (f"--{self.topic} {quoted(f'{self.column}={choice}', 200)}" for choice in self.choices)
+        return f"{self.text} Settle it with {' or '.join(options)}."
+
 
 @dataclass
 class Interview:
@@ -101,6 +115,11 @@ class Interview:
     notes: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     assumed_encoding: str = ""
+    settled: Habits | None = None
+    """For a piece of a large file, what the file's sample showed. The piece must not contradict it."""
+    shown: Habits = field(default_factory=dict)
+    two_classes: set[str] = field(default_factory=set)
+    """The columns of numbers that were taken for two classes."""
 
     def __post_init__(self) -> None:
         for key, answer in self.answers.items():
@@ -109,6 +128,14 @@ class Interview:
                 raise InputError(f"There is no import option {quoted(topic)}. {suggestion(topic, TOPICS)}")
             if (choices := TOPICS[topic][1]) and answer not in choices:
                 raise InputError(f"{topic} must be {' or '.join(choices)}, not {quoted(answer)}.")
+
+    def assume(self, encoding: str) -> None:
+        """Record that the text is not Unicode, and was read in this encoding."""
+        self.assumed_encoding = encoding
+        self.notes.append(
+            f"The file is not Unicode, so its encoding is assumed to be {encoding} (Western European). "
+            "If names or labels look wrong, choose another encoding (--encoding on the command line)."
+        )
 
     def given(self, topic: str, column: str = "") -> str | None:
         """The answer for this column, or else for the whole file."""

@@ -6,12 +6,12 @@ rows never breaks the guarantee. So the rows that the classifier needs are kept 
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..algorithm import option
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..data import Dataset
 from ..errors import counted
 from ..progress import stage
@@ -89,29 +89,42 @@ def _fitted(task: Task, profile: Profile) -> Reduction:
     cover = _weighted_by_group(data, group_rows(data, profile, needed.kept))
     assert cover.kept is not None
 
-    cover_share = _cover_shares(task, cover.data, needed.data)[cover.data.classes]
-    needed_weights = np.zeros(len(cover.kept))
-    places = cover.stand_ins[needed.kept]
-    needed_weights[places] = class_totalled(needed.data.weights, needed.data.classes, data.class_weights())
-    # Both sets of weights sum to each class's total, and so does any blend of them.
-    weights = cover_share * cover.data.weights + (1 - cover_share) * needed_weights
+    covered = Covered(len(data), data.class_weights(), _squared_weights(data))
+    weights = blended_weights(task, covered, cover.data, needed.data, cover.stand_ins[needed.kept])
     return replace(cover, data=replace(cover.data, weights=weights))
 
 
-def _cover_shares(task: Task, cover: Dataset, needed: Dataset) -> Floats:
+class Covered(NamedTuple):
+    """The rows that a cover stands for: their number and, for each class, the sum of their weights and of the squares."""
+
+    rows: int
+    totals: Floats
+    squares: Floats
+
+
+def blended_weights(task: Task, covered: Covered, cover: Dataset, needed: Dataset, places: Ints) -> Floats:
+    """The cover's weights, shifted to the rows that the classifier needs, which are at these `places` in it."""
+    cover_share = _cover_shares(task, covered, cover, needed)[cover.classes]
+    needed_weights = np.zeros(len(cover))
+    needed_weights[places] = class_totalled(needed.weights, needed.classes, covered.totals)
+    # Both sets of weights sum to each class's total, and so does any blend of them.
+    return cover_share * cover.weights + (1 - cover_share) * needed_weights
+
+
+def _squared_weights(rows: Dataset) -> Floats:
+    return np.bincount(rows.classes, np.square(rows.weights), len(rows.outcome.labels)).astype(np.float64)
+
+
+def _cover_shares(task: Task, covered: Covered, cover: Dataset, needed: Dataset) -> Floats:
     """For each class, the share of its weight that follows the cover's groups."""
-    data = task.data
-    class_count = len(data.outcome.labels)
+    class_count = len(covered.totals)
     if task.classifier.is_margin_based:
         # The larger the cover, the less noisy its own weights are, until with all rows they are exact.
-        return np.full(class_count, max(_LEAST_COVER_WEIGHT, (len(cover) / len(data)) ** 2))
-
-    def squared_weights(rows: Dataset) -> Floats:
-        return np.bincount(rows.classes, np.square(rows.weights), class_count).astype(np.float64)
+        return np.full(class_count, max(_LEAST_COVER_WEIGHT, (len(cover) / covered.rows) ** 2))
 
     # The cover and the random sample both estimate the distribution, and count inversely to the variance they add.
-    cover_variance = np.maximum(0, squared_weights(cover) - squared_weights(data))
-    sample_variance = np.maximum(0, squared_weights(needed) - squared_weights(data))
+    cover_variance = np.maximum(0, _squared_weights(cover) - covered.squares)
+    sample_variance = np.maximum(0, _squared_weights(needed) - covered.squares)
     total = cover_variance + sample_variance
     shares = np.ones(class_count)
     np.divide(sample_variance, total, out=shares, where=total > 0)

@@ -16,7 +16,11 @@ class Limit:
             raise InputError(f"{where}PareLab takes at most {self.most:,} {self.unit}. {self.advice}")
 
 
-FILE_BYTES = Limit(2**30, "bytes in a file, after decompression", "Split the file or leave out columns.")
+FILE_BYTES = Limit(
+    2**30,
+    "bytes in a file that is read whole, after decompression",
+    "reduce, train and predict take any size in pieces, and other commands can use --read sample.",
+)
 LINE_LENGTH = Limit(10_000_000, "characters on a line", "Check that the file is a table with line ends.")
 ATTRIBUTES = Limit(200_000, "attributes", "Leave out columns.")
 CELLS = Limit(400_000_000, "cells (rows × attributes)", "Use part of the data.")
@@ -25,6 +29,8 @@ ODS_CELLS = Limit(
 )
 DENSE_CELLS = Limit(400_000_000, "cells, zeros included, in work that cannot stay sparse", "Remove some attributes.")
 ENCODED_CELLS = Limit(400_000_000, "cells after encoding labels", "Remove or ignore some attributes.")
+LABELS = Limit(100_000, "labels of a nominal column that is read in pieces", "Make it text with a retype step.")
+COVER_CELLS = Limit(100_000_000, "cells in the rows that tolerances keep of a file in pieces", "Widen the tolerances.")
 CLASSES = Limit(200, "classes", "Is the right attribute chosen as the outcome?")
 FORM_FIELDS = Limit(300, "predictors on a form for one patient", "Apply the model to a file instead.")
 

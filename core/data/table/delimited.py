@@ -22,7 +22,8 @@ from .header import HEAD_ROWS, filled, find_header, head_rows
 
 # In order of preference: a comma may also be a decimal mark.
 _MARKS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
-_DELIMITERS = {**_MARKS, "space": " "}
+DELIMITERS = {**_MARKS, "space": " "}
+TEXT = pa.dictionary(pa.int32(), pa.string())
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*(?=\n)')
 _SAMPLE_CHARACTERS = 200_000
 _LARGEST_BLOCK = 1 << 28
@@ -31,7 +32,7 @@ _LARGEST_BLOCK = 1 << 28
 def read_delimited(text: str, interview: Interview) -> tuple[list[Column], str]:
     """The columns, and the delimiter."""
     text = _checked_text(text)
-    delimiter = _DELIMITERS.get(interview.given("delimiter") or "")
+    delimiter = DELIMITERS.get(interview.given("delimiter") or "")
     if hint := _EXCEL_HINT.match(text):
         delimiter = delimiter or hint[1]
         text = text[hint.end() :]
@@ -147,7 +148,7 @@ def _plain_columns(text: str, delimiter: str, skipped: int, width: int) -> list[
             pa.BufferReader(text.encode()),
             arrow_csv.ReadOptions(column_names=names, skip_rows=skipped, block_size=block_size),
             arrow_csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
         )
     except pa.ArrowInvalid:
         return None

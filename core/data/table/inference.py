@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ...arrays import Floats
-from ...errors import counted
-from ...io.questions import Interview
+from ...arrays import Floats, Mask
+from ...errors import InputError, counted
+from ...io.questions import Habits, Interview
 from ..dataset import Attribute, Kind
 from ..matching import column_positions
 from .codes import holds_codes
@@ -37,11 +37,39 @@ class _Conventions:
                 gaps = survey.column.chosen_texts(survey.column.matching(MISSING_OR_LABEL))
                 self.gap_spellings.update(map(str.casefold, gaps))
 
+    @property
+    def habits(self) -> Habits:
+        return {"decimal": self.decimal_marks, "dates": self.date_orders, "gaps": self.gap_spellings}
+
+    def follow(self, sample: Habits, surveys: list[Survey], interview: Interview) -> None:
+        """Read a piece of a file as its sample was read. Earlier pieces have been, so no cell may contradict it."""
+        for survey in surveys:
+            if survey.kind is Kind.DATE:
+                _refuse_others("dates", survey.moments.needing(), survey.column, sample, interview)
+            elif survey.kind is Kind.NUMERIC and not survey.column.declared:
+                _refuse_others("decimal", survey.numbers.needing(), survey.column, sample, interview)
+        self.decimal_marks = sample["decimal"] or self.decimal_marks
+        self.date_orders = sample["dates"]
+        self.gap_spellings = sample["gaps"]
+
     def marks_of_others(self, survey: Survey) -> set[str]:
         """The decimal marks of the columns other than this one."""
         if survey not in self._marks:
             return self.decimal_marks
         return set(self._mark_counts - Counter(self._marks[survey]))
+
+
+def _refuse_others(topic: str, needing: dict[str, Mask], column: Column, sample: Habits, interview: Interview) -> None:
+    answer = interview.given_for_column(topic, column.name)
+    ways = {answer} if answer else sample[topic] or {interview.given(topic) or ""}
+    if len(ways) != 1 or (way := next(iter(ways))) not in needing:
+        return
+    for other, texts in needing.items():
+        if other != way and texts.any():
+            raise InputError(
+                f"{column.example(texts)} cannot be read with --{topic} {way}, as the file's sample was. "
+                "Write the column in one way throughout."
+            )
 
 
 def infer_columns(
@@ -59,6 +87,9 @@ def infer_columns(
             expected_at[at] = attribute
     surveys = [Survey(column, expected_at.get(at)) for at, column in enumerate(columns)]
     conventions = _Conventions(surveys, point_is_decimal)
+    interview.shown = conventions.habits
+    if interview.settled:
+        conventions.follow(interview.settled, surveys, interview)
     return [_read(survey, conventions, interview) for survey in surveys]
 
 
@@ -80,7 +111,7 @@ def _holds_labels(survey: Survey, conventions: _Conventions, interview: Intervie
     if survey.kind is Kind.NUMERIC:
         if holds_codes(survey, conventions.marks_of_others(survey), interview):
             return True
-        if survey.numbers.is_plain:
+        if survey.numbers.is_plain and not interview.given_for_column("text", survey.column.name):
             return False
     return _text_makes_labels(survey, interview)
 

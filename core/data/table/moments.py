@@ -74,12 +74,15 @@ class Moments:
             self._readings[likely] = list(map(_readings, column.texts.filter(likely).to_pylist()))
         self.valid: Mask = ~np.isnan(self._readings).all(axis=1)
 
+    def needing(self) -> dict[str, Mask]:
+        """For each order, the texts that are dates only in it."""
+        day_first_fails, month_first_fails = np.isnan(self._readings).T & self.valid
+        return {"day-first": month_first_fails, "month-first": day_first_fails}
+
     @cached_property
     def orders(self) -> set[str]:
         """The orders that some value leaves no doubt about."""
-        day_first_fails, month_first_fails = np.isnan(self._readings[self.valid]).any(axis=0)
-        needed = {"day-first": month_first_fails, "month-first": day_first_fails}
-        return {order for order, is_needed in needed.items() if is_needed}
+        return {order for order, texts in self.needing().items() if texts.any()}
 
     def values(self, orders_in_file: set[str], interview: Interview) -> Floats:
         """Each distinct text's moment."""

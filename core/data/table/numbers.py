@@ -41,7 +41,7 @@ def _convention(decimal: str, group: str) -> re.Pattern[str]:
 _CONVENTIONS = {"point": _convention(".", ","), "comma": _convention(",", ".")}
 
 
-def _plain_with_point(texts: pa.Array) -> Floats:
+def plain_with_point(texts: pa.Array) -> Floats:
     """The numbers that a program would write; NaN for other texts."""
     plain = matcher(_PLAIN)(texts)
     values = np.full(len(texts), np.nan)
@@ -75,7 +75,7 @@ class Numbers:
 
     def __init__(self, column: Column, present: Mask) -> None:
         self.column = column
-        self.point: Floats = column.computed(_plain_with_point)
+        self.point: Floats = column.computed(plain_with_point)
         self.valid: Mask = ~np.isnan(self.point)
         self.bounds = np.zeros(len(self.point), np.int8)
         """-1 for a text such as <5, and 1 for >5."""
@@ -128,10 +128,13 @@ class Numbers:
         values[list(self._formatted_as_comma)] = list(self._formatted_as_comma.values())
         return values
 
+    def needing(self) -> dict[str, Mask]:
+        """For each decimal mark, the texts that are numbers only with it."""
+        return {"point": np.isnan(self.comma()) & self.valid, "comma": np.isnan(self.point) & self.valid}
+
     def marks(self) -> set[str]:
         """The decimal marks that some value leaves no doubt about."""
-        needs = {"point": np.isnan(self.comma()), "comma": np.isnan(self.point)}
-        return {mark for mark, texts in needs.items() if (texts & self.valid).any()}
+        return {mark for mark, texts in self.needing().items() if texts.any()}
 
     def likely_values(self) -> Floats:
         """Each text's number, with no question asked."""

@@ -1,5 +1,9 @@
 """A Parquet file as columns."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
 import numpy as np
 import pyarrow as pa
 from pyarrow import parquet, types
@@ -16,16 +20,33 @@ from .grid import name_uniquely
 _PANDAS_INDEX = "__index_level_"
 
 
-def read_parquet(content: bytes, interview: Interview) -> list[Column]:
+@contextmanager
+def readable() -> Iterator[None]:
+    """Word Arrow's failure to read a Parquet file."""
     try:
-        file = parquet.ParquetFile(pa.BufferReader(content))
-        sizes = file.metadata
-        limits.ATTRIBUTES.check(sizes.num_columns)
-        limits.CELLS.check(sizes.num_rows * sizes.num_columns)
-        limits.FILE_BYTES.check(sum(sizes.row_group(at).total_byte_size for at in range(sizes.num_row_groups)))
-        table = file.read()
+        yield
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"The Parquet file cannot be read; it may be damaged ({error}).") from error
+
+
+def parquet_file(stream: BinaryIO) -> parquet.ParquetFile:
+    with readable():
+        file = parquet.ParquetFile(stream, pre_buffer=False)
+    limits.ATTRIBUTES.check(file.metadata.num_columns)
+    return file
+
+
+def read_parquet(content: bytes, interview: Interview) -> list[Column]:
+    file = parquet_file(pa.BufferReader(content))
+    sizes = file.metadata
+    limits.CELLS.check(sizes.num_rows * sizes.num_columns)
+    limits.FILE_BYTES.check(sum(sizes.row_group(at).total_byte_size for at in range(sizes.num_row_groups)))
+    with readable():
+        table = file.read()
+    return parquet_columns(table, interview)
+
+
+def parquet_columns(table: pa.Table, interview: Interview) -> list[Column]:
     lines = np.arange(table.num_rows) + 1
     columns = []
     unreadable = []

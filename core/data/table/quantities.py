@@ -40,10 +40,12 @@ def read_quantity(survey: Survey, values: Floats, interview: Interview) -> tuple
     if (dates := _day_numbers_as_dates(survey, values, lowest, highest, interview)) is not None:
         return Attribute(column.name, Kind.DATE), dates[column.codes]
     attribute = Attribute(column.name, unit=unit)
-    may_be_classes = (lowest, highest) in _TWO_CLASSES and not survey.expected
+    is_stated = survey.expected or interview.given_for_column("codes", column.name) == "numbers"
+    may_be_classes = (lowest, highest) in _TWO_CLASSES and not is_stated
     if may_be_classes and not ((values > lowest) & (values < highest)).any():
         attribute = Attribute(column.name, Kind.NOMINAL, (number_text(lowest + 0.0), number_text(highest)))
         values = (values - lowest) / (highest - lowest)
+        interview.two_classes.add(column.name)
     elif _may_have_codes(survey, lowest, highest) and (codes := suspected_missing_codes(values)):
         interview.notes.append(
             f"{column.name}: {' and '.join(map(number_text, codes))} may stand for a missing value. "

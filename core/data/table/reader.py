@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...arrays import Floats
 from ...errors import InputError
 from ...io.questions import Interview
 from ..conversion import converted
@@ -21,9 +22,7 @@ def as_dataset(
     inferred = infer_columns(columns, expected, point_is_decimal, interview)
     weights = None
     if columns[0].name == WEIGHT_COLUMN and len(columns) > 1:  # One of our own exports.
-        _, weights = converted(*inferred.pop(0), Kind.NUMERIC)
-        if not (weights >= 0).all():
-            raise InputError(f"The column {WEIGHT_COLUMN} has a missing or negative weight.")
+        weights = take_weights(inferred)
         interview.notes.append(f"The column {WEIGHT_COLUMN} is read as the rows' weights.")
     attributes, values = zip(*inferred, strict=True)
     data = Dataset.of(name, attributes, np.array(values).T, weights)
@@ -33,3 +32,11 @@ def as_dataset(
     usable = [name for name in data.positions if name not in ignored] or [attributes[-1].name]
     outcome = outcomes[0] if outcomes else usable[-1]
     return replace(data, roles=Roles(outcome, ignored=tuple(name for name in ignored if name != outcome)))
+
+
+def take_weights(inferred: list[tuple[Attribute, Floats]]) -> Floats:
+    """Remove the first column, and give its values as weights."""
+    _, weights = converted(*inferred.pop(0), Kind.NUMERIC)
+    if not (weights >= 0).all():
+        raise InputError(f"The column {WEIGHT_COLUMN} has a missing or negative weight.")
+    return weights

@@ -54,6 +54,12 @@ def skip_totals(columns: list[Column], wanted: Mask, filled: Ints, interview: In
         skip(rows[0], "a row of totals")
 
 
+def may_hold_totals(last_lines: str, delimiter: str) -> bool:
+    """A quick test of whether `skip_totals` has to look at a table that ends so."""
+    first_cells = (line.lstrip(delimiter).partition(delimiter)[0] for line in last_lines.splitlines())
+    return any(_SUMMARY.fullmatch(cell.strip('": ')) for cell in first_cells)
+
+
 def _subtotals(columns: list[Column], wanted: Mask) -> list[int]:
     """Rows that say "total" and add up the rows since the last such. The word alone may be a real label."""
     named = np.zeros(len(wanted), bool)
