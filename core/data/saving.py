@@ -1,7 +1,7 @@
 """Exporting a table: as ARFF or LIBSVM, or as CSV or TSV that a spreadsheet opens safely."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -43,19 +43,24 @@ def _is_ascii(attributes: Iterable[Attribute]) -> bool:
 
 def write_csv(columns: Sequence[tuple[Attribute, Floats]], path: Path) -> None:
     """With tabs if the name ends in .tsv. A missing value is an empty cell. A repeated column name gets a number."""
-    from .text import Spelling, text_rows
-
     delimiter = DELIMITERS.get(ROWS.check(path), ",")
+    write_pieces(path, chain([csv_header(columns, delimiter)], csv_lines(columns, delimiter)))
+
+
+def csv_header(columns: Sequence[tuple[Attribute, Floats]], delimiter: str) -> str:
+    names = unique_names([attribute.name for attribute, _ in columns])
+    header = delimiter.join(csv_cell(name, delimiter) for name in names) + "\n"
+    # Excel takes a file for UTF-8 only if it has a byte-order mark, which plain ASCII does not need.
+    return header if _is_ascii(attribute for attribute, _ in columns) else "\N{BYTE ORDER MARK}" + header
+
+
+def csv_lines(columns: Sequence[tuple[Attribute, Floats]], delimiter: str) -> Iterator[str]:
+    from .text import Spelling, text_rows
 
     def spelling(attribute: Attribute) -> Spelling:
         return None if attribute.kind is Kind.NUMERIC else lambda value: csv_cell(attribute.text(value), delimiter)
 
-    names = unique_names([attribute.name for attribute, _ in columns])
-    header = delimiter.join(csv_cell(name, delimiter) for name in names) + "\n"
-    # Excel takes a file for UTF-8 only if it has a byte-order mark, which plain ASCII does not need.
-    plain = _is_ascii(attribute for attribute, _ in columns)
-    rows = text_rows([(values, spelling(attribute)) for attribute, values in columns], "", delimiter)
-    write_pieces(path, chain([header if plain else "\N{BYTE ORDER MARK}" + header], rows))
+    return text_rows([(values, spelling(attribute)) for attribute, values in columns], "", delimiter)
 
 
 def export(

@@ -52,6 +52,8 @@ class ReducedExport:
     """None for PareLab itself, which gets the values as they are."""
     weights: bool = True
     keep_identifiers: bool = False
+    total: int = 0
+    """The number of rows that `data` stands for, if it is the summary of a large file."""
 
     def check(self, path: Path) -> None:
         """Refuse, before any work, what could not be written."""
@@ -70,8 +72,8 @@ class ReducedExport:
     def write(self, kept: Dataset, path: Path) -> Written:
         """`kept` is from `prepare`."""
         self.check(path)
-        comments = recipe_comments(self.setup, self.recipe, self.data, len(kept), self.keep_identifiers)
-        kept = self._with_edits(kept)
+        comments = recipe_comments(self.setup, self.recipe, self.data, len(kept), self.keep_identifiers, self.total)
+        kept = self.with_edits(kept)
         notes = []
         if not self.weights:
             notes += [_WEIGHTS_DROPPED] if kept.is_weighted else []
@@ -85,7 +87,7 @@ class ReducedExport:
         written = self._write_for(self.target, kept, path, comments)
         return written._replace(notes=[*notes, *written.notes])
 
-    def _with_edits(self, kept: Dataset) -> Dataset:
+    def with_edits(self, kept: Dataset) -> Dataset:
         """A raw test file needs the edits too. Those of roles change no value."""
         edits = Redaction.of(self.data, self.setup.history).setup(self.setup).edits
         of_values = [edit for edit in edits if not isinstance(edit, SetRole | Duplicates)]

@@ -95,7 +95,7 @@ def _fitted(task: Task, profile: Profile) -> Reduction:
 
 
 class Covered(NamedTuple):
-    """The rows that a cover stands for: their number and, for each class, the sum of their weights and of the squares."""
+    """The rows that a cover stands for: their number, and each class's sum of weights and of their squares."""
 
     rows: int
     totals: Floats

@@ -6,27 +6,28 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..data import Attribute, Dataset, Kind, Roles
-from ..data.conversion import converted
 from ..data.loading import Loaded, load
 from ..data.pieces import sample
 from ..data.pieces.labels import in_order, with_labels, without_unused_text
 from ..data.pieces.parquet import ParquetPiece
 from ..data.pieces.schema import Schema
 from ..data.pieces.text import TextPiece
-from ..errors import InputError, counted, quoted
-from ..preprocess import Edit, SetRole
+from ..errors import InputError, counted
+from ..preprocess import SetRole
 from ..progress import report
-from ..runtime import limits
 from ..training.data_setup import DataSetup
+from .edits import edited_piece, why_edits_need_table
 from .workers import Threads, Workers
 
 Found = TypeVar("Found")
 Piece = TextPiece | ParquetPiece
+Convert = Callable[[Dataset], Dataset]
 
 Job = Callable[[Dataset, int, Any], tuple[Dataset, Found]]
 """Takes a piece's rows, its number and the latest hint. Gives the rows to hand on, and whatever else it found."""
@@ -40,21 +41,15 @@ class _Reader:
     """All that a worker needs to turn a piece into edited rows."""
 
     schema: Schema
-    setup: DataSetup | None
+    convert: Convert
     roles: Roles
     attributes: Mapping[str, Attribute]
     """After the edits, with the labels that are known so far."""
 
     def edited(self, data: Dataset) -> Dataset:
-        if self.setup is None or not len(data):
-            return data
-        # The sample has settled the roles, so the data check has nothing to guess from a piece.
-        data = self.setup.edited(data.with_roles(checked=False))
-        outcome = str(self.roles.outcome)
-        if data.attribute(outcome).kind is not Kind.NOMINAL:
-            data = data.changed([outcome], lambda attribute, values: converted(attribute, values, Kind.NOMINAL))
-            limits.CLASSES.check(len(data.attribute(outcome).labels), f"{quoted(outcome)}: ")
-        return replace(with_labels(data, self.attributes, self.schema.has_exact_labels), roles=self.roles)
+        data = self.convert(data)
+        data = with_labels(data, self.attributes, self.schema.has_exact_labels, only_used=True)
+        return replace(data, roles=self.roles)
 
 
 class _Done(NamedTuple, Generic[Found]):
@@ -88,33 +83,38 @@ class LargeFile:
         The source, and edits that need only one row at a time.
     expected : sequence of Attribute, optional
         As for `load`.
-    edit : bool, default=True
-        False gives the rows as they are in the file, which then needs no outcome.
+    convert : callable, optional
+        What to do to each piece, in place of the setup's edits. Workers must be able to unpickle it.
 
     Attributes
     ----------
     sample : Dataset
         Edited rows from all over the file, read at once.
     notes : list of str
-        On how the sample was read. The first pass adds any lines that it skips.
+        On how the sample was read.
+    skipped : list of str
+        On the first lines that the first pass has skipped.
     workers : Workers
         Where passes run. By default, on this machine.
     """
 
-    def __init__(self, setup: DataSetup, expected: Sequence[Attribute] = (), edit: bool = True) -> None:
+    def __init__(self, setup: DataSetup, expected: Sequence[Attribute] = (), convert: Convert | None = None) -> None:
         if setup.source.file is None:
             raise InputError("A built-in sample is made in memory, so it cannot be read in pieces.")
-        if refused := next(filter(needs_whole_table, setup.edits), None):
-            raise InputError(
-                f"The step {refused.name} needs the whole table, so it cannot be made while reading in pieces. "
-                "Leave it out, or use --read whole."
-            )
+        if reason := why_edits_need_table(setup.edits):
+            raise InputError(reason)
         self.setup = setup
         self.workers: Workers = Threads()
         self._loaded: Loaded = load(setup.source.reading("sample"), expected)
         self.notes = [f"In the sample: {note}" if "cell" in note else note for note in self._loaded.notes[1:]]
-        self._piece_setup = _without_positive(setup) if edit else None
-        self.sample = self._piece_setup.edited(self._loaded.data) if self._piece_setup else self._loaded.data
+        self.skipped: list[str] = []
+        if convert:
+            self.sample = convert(self._loaded.data)
+        else:
+            setup = _without_positive(setup)
+            self.sample = setup.edited(self._loaded.data)
+            convert = partial(edited_piece, setup.edits, self.sample.outcome.name)
+        self._convert = convert
         self._attributes = {each.name: each for each in without_unused_text(self.sample.take(np.arange(0))).attributes}
         self._rows_before: list[int] = []
         """For each piece and for the end, once a pass has counted them."""
@@ -125,14 +125,13 @@ class LargeFile:
         return self._rows_before[-1]
 
     def completed(self, data: Dataset) -> Dataset:
-        """Rows from the first pass, with the labels of the whole file, and with the positive class that was asked for."""
+        """Rows from the first pass, with the whole file's labels and the positive class that was asked for."""
         data = with_labels(data, self._attributes)
-        asked = [edit for edit in self.setup.edits if isinstance(edit, SetRole) and edit.to == "outcome"]
-        if positive := next((edit.positive for edit in reversed(asked) if edit.positive), None):
-            if asked[-1].positive or positive in data.outcome.labels:
-                data.outcome.code(positive)
-                return data.with_roles(positive=positive)
-        return data
+        roles = [edit for edit in self.setup.edits if isinstance(edit, SetRole) and edit.to == "outcome"]
+        if not (roles and roles[-1].positive):
+            return data
+        data.outcome.code(roles[-1].positive)  # Raises, if no row has it.
+        return data.with_roles(positive=roles[-1].positive)
 
     def scan(
         self, title: str, job: Job[Found], hint: Callable[[], object] = lambda: None
@@ -145,7 +144,7 @@ class LargeFile:
         schema = self._loaded.schema
         assert schema is not None
         is_first = not self._rows_before
-        shared = [self.workers.share(_Reader(schema, self._piece_setup, self.sample.roles, dict(self._attributes)))]
+        shared = [self.workers.share(_Reader(schema, self._convert, self.sample.roles, dict(self._attributes)))]
         shared.append(self.workers.share(job))
         sent: deque[tuple[Piece, float]] = deque()
 
@@ -162,8 +161,8 @@ class LargeFile:
             piece, fraction = sent.popleft()
             if isinstance(done, InputError):
                 raise InputError(f"{self.setup.source.name}: {lines.located(str(done), piece)}")
-            if is_first and len(self.notes) < len(self._loaded.notes) + _MOST_NOTES:
-                self.notes += [lines.located(note, piece) for note in done.notes]
+            if is_first and len(self.skipped) < _MOST_NOTES:
+                self.skipped += [lines.located(note, piece) for note in done.notes]
             lines.advance(piece, done.lines)
             if done.result:
                 rows, found = done.result
@@ -200,14 +199,6 @@ class LargeFile:
             attribute = self._attributes[sampled.name]
             if schema.is_table and attribute.kind is Kind.NOMINAL and attribute.labels != sampled.labels:
                 self._attributes[sampled.name] = in_order(attribute)
-
-
-def needs_whole_table(edit: Edit) -> bool:
-    """Whether what it does to a row may depend on other rows, as far as is known."""
-    return edit.name not in _ROW_BY_ROW
-
-
-_ROW_BY_ROW = {"remove", "rename", "retype", "missing", "range", "role", "duplicates"}
 
 
 def _without_positive(setup: DataSetup) -> DataSetup:

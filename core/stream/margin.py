@@ -19,8 +19,8 @@ from ..training.recipe import Recipe
 from .reservoir import Draw
 from .summary import Summary
 
-_NEAR = 1.3
-"""The margin below which a row counts as near. A support vector's is at most 1, but the first SVM is rough."""
+_NEAR = 0.8
+"""The margin below which a row counts as near. Not 1: an RBF kernel levels off about there, over most of a class."""
 _THIN = 0.1
 """The share of near rows below which a second pass is worth its time."""
 _FIRST_ROWS = 1000

@@ -13,6 +13,10 @@ from ..reduce import Reducer, SizedReducer, ToleranceReducer
 from ..reduce.budget import AUTO, Keep, share_out
 from ..reduce.random_sample import RandomSample
 from ..reduce.representatives import class_totalled
+from ..runtime.timing import stopwatch
+from ..scoring import Threshold
+from ..training.model import Model
+from ..training.pipeline import TrainingSet, prepare
 from ..training.recipe import Recipe
 from .cover import WholeFileTolerances
 from .large_file import LargeFile
@@ -45,7 +49,7 @@ def why_not_in_pieces(recipe: Recipe) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class StandIn:
+class _StandIn:
     """Rows and a recipe on which the ordinary pipeline does what was asked for the whole file."""
 
     data: Dataset
@@ -54,8 +58,37 @@ class StandIn:
     notes: tuple[str, ...]
 
 
-def stand_in(file: LargeFile, recipe: Recipe, test_share: float = 0.0) -> StandIn:
-    """Make the passes that the recipe needs before it can start.
+def _stand_in(file: LargeFile, recipe: Recipe, test_share: float) -> _StandIn:
+    """Make the passes that the recipe needs before it can start."""
+    if reason := why_not_in_pieces(recipe):
+        raise InputError(reason)
+    first, *others = recipe.reducers
+    is_counted = isinstance(first, SizedReducer) and first.keep.isdecimal() and first.name in ("boundary", "dgsot")
+    least_rows = _ROWS_PER_COUNT * int(first.keep) if isinstance(first, SizedReducer) and is_counted else 0
+    summary = Summary.of(file, recipe.seed, least_rows, test_share)
+    notes = []
+    if summary.sample.unused:
+        notes.append(
+            f"{counted(summary.sample.unused, 'row has', 'rows have')} no outcome or no weight, and went unused."
+        )
+    data = summary.weighted
+    if not summary.is_whole:
+        data, first, summary = _for_method(summary, first, recipe, notes)
+    return _StandIn(data, replace(recipe, reducers=(first, *others)), summary, tuple(notes))
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    prepared: TrainingSet
+    """As from `prepare`. Its time includes the passes."""
+    data: Dataset
+    """The rows that the reducer was given."""
+    summary: Summary
+    notes: tuple[str, ...]
+
+
+def reduce_in_pieces(file: LargeFile, recipe: Recipe, test_share: float = 0.0) -> Reduced:
+    """`prepare`, for a file of any size.
 
     Parameters
     ----------
@@ -63,28 +96,30 @@ def stand_in(file: LargeFile, recipe: Recipe, test_share: float = 0.0) -> StandI
     recipe : Recipe
         Its first reducer must be one of `METHODS`.
     test_share : float, default=0
-        The share of the summary to hold out, as `summary.test`.
+        The share of the summary to hold out, as ``summary.test``.
 
     Returns
     -------
-    StandIn
-        Give its `data` and `recipe` to `prepare` or `Model.train`, while the file's workers are still there.
+    Reduced
+        The kept rows are ``prepared.reduction.data``.
     """
-    if reason := why_not_in_pieces(recipe):
-        raise InputError(reason)
-    first, *others = recipe.reducers
-    is_counted = isinstance(first, SizedReducer) and first.keep.isdecimal() and first.name in ("boundary", "dgsot")
-    least_rows = _ROWS_PER_COUNT * int(first.keep) if isinstance(first, SizedReducer) and is_counted else 0
-    with stage("First pass", 0, 0.7):
-        summary = Summary.of(file, recipe.seed, least_rows, test_share)
-    notes = []
-    if summary.sample.unused:
-        notes.append(f"{counted(summary.sample.unused, 'row has', 'rows have')} no outcome or no weight, and went unused.")
-    data = summary.weighted
-    if not summary.is_whole:
-        with stage("Preparing", 0.7, 1):
-            data, first, summary = _for_method(summary, first, recipe, notes)
-    return StandIn(data, replace(recipe, reducers=(first, *others)), summary, tuple(notes))
+    lap = stopwatch()
+    with stage("Reading", 0, 0.7):
+        rows = _stand_in(file, recipe, test_share)
+    with stage("Reducing", 0.7, 1):
+        prepared = prepare(rows.data, rows.recipe)
+    return Reduced(prepared._replace(seconds=lap()), rows.data, rows.summary, rows.notes)
+
+
+def train_in_pieces(
+    file: LargeFile, recipe: Recipe, threshold: Threshold | None = None, test_share: float = 0.0
+) -> tuple[Model, Summary]:
+    """`Model.train`, for a file of any size. Probabilities are calibrated on its summary."""
+    with stage("Reading", 0, 0.6):
+        rows = _stand_in(file, recipe, test_share)
+    with stage("Training", 0.6, 1):
+        model = Model.train(rows.data, rows.recipe, file.setup, threshold)
+    return replace(model, training_rows=rows.summary.training_rows, notes=(*rows.notes, *model.notes)), rows.summary
 
 
 def _for_method(summary: Summary, first: Reducer, recipe: Recipe, notes: list[str]) -> tuple[Dataset, Reducer, Summary]:

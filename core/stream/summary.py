@@ -40,7 +40,7 @@ class Summary:
         """Make the first pass. `test_share` of the sampled rows are held out, by whole patients."""
         cells_per_row = max(1, file.sample.storage.size / max(1, len(file.sample)))
         room = max(least_rows, _LEAST_ROWS, int(SUMMARY_CELLS / cells_per_row))
-        sample = drawn(file, "Reading", Draw(seed), int(room / (1 - min(test_share, 0.5))))
+        sample = drawn(file, "First pass", Draw(seed), int(room / (1 - min(test_share, 0.5))))
         if sample is None:
             raise InputError(f"There are no rows with a value of the outcome {quoted(file.sample.outcome.name)}.")
         summary = cls(file, seed, room, sample, sample.counts)

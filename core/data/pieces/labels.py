@@ -36,10 +36,22 @@ def relabelled(known: Attribute, own: Attribute, codes: Floats, exact: bool) -> 
     return replace(known, labels=tuple(labels)), recoded(codes, meanings)
 
 
-def with_labels(data: Dataset, known: Mapping[str, Attribute], exact: bool = True) -> Dataset:
-    """The table with each nominal attribute's labels those of `known`, followed by any others that it has."""
+def with_labels(data: Dataset, known: Mapping[str, Attribute], exact: bool = True, only_used: bool = False) -> Dataset:
+    """The table with each nominal attribute's labels those of `known`, followed by any others that it has or uses."""
+
+    def aligned(own: Attribute, codes: Floats) -> tuple[Attribute, Floats]:
+        if only_used:
+            own, codes = _used_only(own, codes)
+        return relabelled(known[own.name], own, codes, exact)
+
     names = [each.name for each in data.attributes if each.kind is Kind.NOMINAL and each != known[each.name]]
-    return data.changed(names, lambda own, codes: relabelled(known[own.name], own, codes, exact)) if names else data
+    return data.changed(names, aligned) if names else data
+
+
+def _used_only(attribute: Attribute, codes: Floats) -> tuple[Attribute, Floats]:
+    used = np.unique(codes[~np.isnan(codes)])
+    labels = tuple(attribute.labels[code] for code in used.astype(np.intp).tolist())
+    return replace(attribute, labels=labels), np.where(np.isnan(codes), np.nan, np.searchsorted(used, codes))
 
 
 def in_order(attribute: Attribute) -> Attribute:
@@ -51,14 +63,8 @@ def in_order(attribute: Attribute) -> Attribute:
 
 def without_unused_text(data: Dataset) -> Dataset:
     """Free text and ids have a label for nearly every row, so those of the rows that are gone must go too."""
-
-    def used_only(attribute: Attribute, codes: Floats) -> tuple[Attribute, Floats]:
-        used = np.unique(codes[~np.isnan(codes)])
-        labels = tuple(attribute.labels[code] for code in used.astype(np.intp).tolist())
-        return replace(attribute, labels=labels), np.where(np.isnan(codes), np.nan, np.searchsorted(used, codes))
-
     names = [attribute.name for attribute in data.attributes if attribute.kind is Kind.STRING]
-    return data.changed(names, used_only) if names else data
+    return data.changed(names, _used_only) if names else data
 
 
 def joined(parts: Sequence[Dataset]) -> Dataset:
