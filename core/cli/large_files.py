@@ -65,10 +65,7 @@ def _is_in_pieces(source: Source, obstacle: Callable[[], str] = str) -> bool:
             raise InputError(f"--scheduler and --hold-out read in pieces. Leave out --read {asked}.")
         return False
     if not (asked or is_implied):
-        try:
-            if source.file is None or not is_large(source.file):
-                return False
-        except InputError:  # Reading it will say what is wrong, and with which file.
+        if source.file is None or not is_large(source.file):
             return False
         if obstacle() and source.file.is_file() and content_bytes(source.file) <= limits.FILE_BYTES.most:
             return False

@@ -200,8 +200,11 @@ def _read(path: Path, expected: Sequence[Attribute], interview: Interview) -> tu
         columns, delimiter = read_delimited(text, interview)
         del text  # Frees its memory for the values.
 
+    import pyarrow
+
     from .table.reader import as_dataset
 
+    pyarrow.default_memory_pool().release_unused()  # Arrow would keep what parsing took, for its own later use.
     # Semicolons come from the countries that write 1.234 for a thousand and more.
     return as_dataset(name, columns, expected, delimiter != ";", interview), True
 

@@ -3,7 +3,8 @@
 import logging
 import pkgutil
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from copy import copy
@@ -50,25 +51,38 @@ class Cluster:
         self, function: Callable[..., Result], tasks: Sequence[Sequence[Any]]
     ) -> Iterator[tuple[int, Result]]:
         """Call `function` with each task's arguments, and give each task's index and result as it finishes."""
-        from distributed import Future
-
-        executor = self._client.get_executor(pure=False)  # Its futures finish only once their results have arrived.
         finished: SimpleQueue[Any] = SimpleQueue()
-        index_of = {}
-        for index, arguments in enumerate(tasks):
-            parcels = [each if isinstance(each, Future) else _Parcel(each) for each in arguments]
-            future = executor.submit(_run, __version__, function, *parcels)
-            index_of[future] = index
-            future.add_done_callback(finished.put)
+        index_of = {self._submit(function, arguments, finished): index for index, arguments in enumerate(tasks)}
         while index_of:
             future = self._next(finished)
             yield index_of.pop(future), future.result()
+
+    def in_order(self, function: Callable[..., Result], tasks: Iterable[Sequence[Any]]) -> Iterator[Result]:
+        """`function(*task)` for each task in turn. Tasks are taken only as the workers near them, however many."""
+        ahead = 2 * max(1, sum(self._client.nthreads().values()))
+        pending: deque[SimpleQueue[Any]] = deque()
+        for arguments in tasks:
+            pending.append(SimpleQueue())
+            self._submit(function, arguments, pending[-1])
+            if len(pending) > ahead:
+                yield self._next(pending.popleft()).result()
+        while pending:
+            yield self._next(pending.popleft()).result()
 
     def map(self, function: Callable[..., Result], items: Sequence[Item], *common: object) -> list[Result]:
         """`[function(item, *common) for item in items]`, with the common arguments sent once."""
         handles = [self.share(value) for value in common]
         results = dict(self.as_finished(function, [(item, *handles) for item in items]))
         return [results[index] for index in range(len(items))]
+
+    def _submit(self, function: Callable[..., Any], arguments: Sequence[Any], finished: SimpleQueue[Any]) -> Any:
+        """The task's future, which is put in `finished` once its result has arrived."""
+        from distributed import Future
+
+        parcels = [each if isinstance(each, Future) else _Parcel(each) for each in arguments]
+        future = self._client.get_executor(pure=False).submit(_run, __version__, function, *parcels)
+        future.add_done_callback(finished.put)
+        return future
 
     def _next(self, finished: SimpleQueue[Any]) -> Any:
         """The next finished future. Dask alone would wait for ever on a cluster without workers."""

@@ -2,8 +2,7 @@
 
     large_file   one pass: each piece is read, edited and given to a job, on `workers`, and the results come in order
     summary      the first pass: exact class totals, and a random sample of each class (`reservoir`), less `held_out`
-    reducing     the ordinary pipeline on the summary, after a second pass if the method needs one:
-                 `margin` for boundary and distil, `cover` for tolerance
+    reducing     the ordinary pipeline on the summary, after a second pass if the method needs one, as `cover` does
     predicting   a pass that writes as it goes
     additions    new rows, joined with an earlier reduction
 

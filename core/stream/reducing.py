@@ -20,8 +20,6 @@ from ..training.pipeline import TrainingSet, prepare
 from ..training.recipe import Recipe
 from .cover import WholeFileTolerances
 from .large_file import LargeFile
-from .margin import along_the_margin
-from .reservoir import Draw
 from .summary import Summary
 
 METHODS = ("boundary", "distil", "dgsot", "random", "tolerance")
@@ -73,7 +71,7 @@ def _stand_in(file: LargeFile, recipe: Recipe, test_share: float) -> _StandIn:
         )
     data = summary.weighted
     if not summary.is_whole:
-        data, first, summary = _for_method(summary, first, recipe, notes)
+        data, first, summary = _for_method(summary, first, notes)
     return _StandIn(data, replace(recipe, reducers=(first, *others)), summary, tuple(notes))
 
 
@@ -83,6 +81,8 @@ class Reduced:
     """As from `prepare`. Its time includes the passes."""
     data: Dataset
     """The rows that the reducer was given."""
+    recipe: Recipe
+    """The one for those rows."""
     summary: Summary
     notes: tuple[str, ...]
 
@@ -108,7 +108,7 @@ def reduce_in_pieces(file: LargeFile, recipe: Recipe, test_share: float = 0.0) -
         rows = _stand_in(file, recipe, test_share)
     with stage("Reducing", 0.7, 1):
         prepared = prepare(rows.data, rows.recipe)
-    return Reduced(prepared._replace(seconds=lap()), rows.data, rows.summary, rows.notes)
+    return Reduced(prepared._replace(seconds=lap()), rows.data, rows.recipe, rows.summary, rows.notes)
 
 
 def train_in_pieces(
@@ -122,7 +122,7 @@ def train_in_pieces(
     return replace(model, training_rows=rows.summary.training_rows, notes=(*rows.notes, *model.notes)), rows.summary
 
 
-def _for_method(summary: Summary, first: Reducer, recipe: Recipe, notes: list[str]) -> tuple[Dataset, Reducer, Summary]:
+def _for_method(summary: Summary, first: Reducer, notes: list[str]) -> tuple[Dataset, Reducer, Summary]:
     if isinstance(first, ToleranceReducer):
         return summary.weighted, WholeFileTolerances(profile=first.profile, rows=first.rows, summary=summary), summary
     assert isinstance(first, SizedReducer)
@@ -132,8 +132,6 @@ def _for_method(summary: Summary, first: Reducer, recipe: Recipe, notes: list[st
         data, summary = _in_proportion(summary, budget, weighted=first.weights is True)
         return data, first.replace(keep=Keep(budget or first.keep)), summary
 
-    if first.consults_classifier and recipe.classifier.is_margin_based and first.name != "dgsot":
-        summary = along_the_margin(summary, recipe)
     data = summary.weighted
     notes.append(f"The rows were chosen from a weighted sample of {len(data):,} of the {total:,} training rows.")
     most = summary.room // _ROWS_PER_SHARE
@@ -152,7 +150,7 @@ def _in_proportion(summary: Summary, budget: int, weighted: bool) -> tuple[Datas
     available = int((summary.sample.rows.class_counts()[present] / counts[present]).min() * counts.sum())
     shares = share_out(max(available, budget), counts.astype(np.float64), counts)
     if budget > available:
-        summary = summary.redrawn("Drawing the rows", Draw(summary.seed), budget, shares)
+        summary = summary.redrawn("Drawing the rows", shares)
     rows = summary.sample.rows
     random = np.random.default_rng(summary.seed)
     drawn = [random.permutation(np.flatnonzero(rows.classes == code))[:share] for code, share in enumerate(shares)]

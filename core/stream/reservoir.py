@@ -10,7 +10,7 @@ can drop most of its rows unsent, and the sample is the same however old that ba
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -30,8 +30,6 @@ class Sample(NamedTuple):
     """Rows with an outcome, in the file's order and with their own weights, and what they were drawn from."""
 
     rows: Dataset
-    chances: Floats
-    """For each row, the probability with which it was drawn."""
     counts: Ints
     """The rows of each class in the file."""
     totals: Floats
@@ -44,7 +42,6 @@ class _Offer(NamedTuple):
     """What goes with the rows that a piece offers."""
 
     keys: Floats
-    handicaps: Floats
     counts: Ints
     totals: Floats
     labels: tuple[str, ...]
@@ -57,8 +54,6 @@ class Draw:
 
     seed: int
     excluded: Exclusion | None = None
-    handicap: Callable[[Dataset], Floats] | None = None
-    """For each row, a factor from 1 up by which it is to be less likely to be drawn."""
 
     def __call__(self, data: Dataset, number: int, bars: Mapping[str, float]) -> tuple[Dataset, _Offer]:
         labels = data.outcome.labels
@@ -72,10 +67,7 @@ class Draw:
 
         bar_of = np.array([*(bars.get(label, np.inf) for label in labels), 0])[data.classes]
         rows = np.flatnonzero(usable & (keys <= bar_of))
-        handicaps = self.handicap(data.take(rows)) if self.handicap and len(rows) else np.ones(len(rows))
-        keys = keys[rows] * handicaps
-        below = keys <= bar_of[rows]
-        return data.take(rows[below]), _Offer(keys[below], handicaps[below], counts, totals, labels, unused)
+        return data.take(rows), _Offer(keys[rows], counts, totals, labels, unused)
 
 
 def equal_shares(room: int, counts: Ints) -> Ints:
@@ -103,8 +95,8 @@ class _Reservoir:
         self._totals: Floats = np.zeros(0)
         self._bars: Floats = np.zeros(0)
         self._unused = 0
-        self._parts: list[tuple[Dataset, Floats, Floats]] = []
-        """Rows, with their keys and their handicaps."""
+        self._parts: list[tuple[Dataset, Floats]] = []
+        """Rows, with their keys."""
 
     def bars(self) -> dict[str, float]:
         return dict(zip(self._labels, self._bars.tolist(), strict=True))
@@ -119,33 +111,31 @@ class _Reservoir:
         np.add.at(self._counts, places, offer.counts)
         np.add.at(self._totals, places, offer.totals)
         self._unused += offer.unused
-        self._parts.append((rows, offer.keys, offer.handicaps))
-        if sum(len(keys) for _, keys, _ in self._parts) > _SLACK * self._room:
+        self._parts.append((rows, offer.keys))
+        if sum(len(keys) for _, keys in self._parts) > _SLACK * self._room:
             self._thin()
 
     def _thin(self) -> None:
-        classes = np.concatenate([rows.classes for rows, _, _ in self._parts])
-        keys = np.concatenate([keys for _, keys, _ in self._parts])
+        classes = np.concatenate([rows.classes for rows, _ in self._parts])
+        keys = np.concatenate([keys for _, keys in self._parts])
         shares = equal_shares(self._room, self._counts) if self._shares is None else self._shares
         for code, share in enumerate(shares):
             own = keys[classes == code]
             if len(own) > share:
                 self._bars[code] = min(self._bars[code], np.partition(own, share)[share])
-        for at, (rows, keys, handicaps) in enumerate(self._parts):
+        for at, (rows, keys) in enumerate(self._parts):
             kept = np.flatnonzero(keys < self._bars[rows.classes])
             if len(kept) < len(rows):
-                self._parts[at] = (without_unused_text(rows.take(kept)), keys[kept], handicaps[kept])
+                self._parts[at] = (without_unused_text(rows.take(kept)), keys[kept])
         self._parts = [part for part in self._parts if len(part[1])]
 
     def sample(self, file: LargeFile) -> Sample | None:
         if not self._counts.any():
             return None
         self._thin()
-        bars = np.concatenate([self._bars[rows.classes] for rows, _, _ in self._parts])
-        chances = np.minimum(1, bars / np.concatenate([handicaps for _, _, handicaps in self._parts]))
-        rows = file.completed(joined([rows for rows, _, _ in self._parts]))
+        rows = file.completed(joined([rows for rows, _ in self._parts]))
         order = places_among(self._labels, rows.outcome.labels)
-        return Sample(rows, chances, self._counts[order], self._totals[order], self._unused)
+        return Sample(rows, self._counts[order], self._totals[order], self._unused)
 
 
 def places_among(known: tuple[str, ...], labels: tuple[str, ...]) -> Ints:

@@ -58,7 +58,7 @@ class Summary:
         counts = np.maximum(np.rint(sample.counts * shares_left).astype(np.int64), rows.class_counts())
         if self.is_whole:
             counts = rows.class_counts()
-        left = sample._replace(rows=rows, chances=sample.chances[training], counts=counts, totals=totals)
+        left = sample._replace(rows=rows, counts=counts, totals=totals)
         test_weights = weighted.weights[tested]
         return replace(self, sample=left, test=weighted.take(tested, test_weights / test_weights.mean()))
 
@@ -78,7 +78,7 @@ class Summary:
         rows = self.sample.rows
         if self.is_whole:
             return rows
-        weights: Floats = class_totalled(rows.weights / self.sample.chances, rows.classes, self.sample.totals)
+        weights: Floats = class_totalled(rows.weights, rows.classes, self.sample.totals)
         return replace(rows, weights=weights)
 
     @property
@@ -86,8 +86,8 @@ class Summary:
         """What a later pass must leave out."""
         return None if self.test is None else Exclusion.for_test(self.test)
 
-    def redrawn(self, title: str, draw: Draw, room: int, shares: Ints | None = None) -> Summary:
-        """From a further pass over the training rows."""
-        sample = drawn(self.file, title, replace(draw, excluded=self.excluded), room, shares)
+    def redrawn(self, title: str, shares: Ints) -> Summary:
+        """From a further pass over the training rows, which draws so many of each class."""
+        sample = drawn(self.file, title, Draw(self.seed, self.excluded), int(shares.sum()), shares)
         assert sample is not None
         return replace(self, sample=sample)

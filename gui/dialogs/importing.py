@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QSpinBox, QWidget
 from ...core.data import Attribute, Kind
 from ...core.data.loading import Loaded, Source, preview
 from ...core.data.outcomes import likely_outcome
+from ...core.data.pieces.sizes import is_large
 from ...core.errors import LayoutError, counted
 from ...core.io.questions import ENCODINGS, TOPICS, Question
 from ...core.report.datasets import overview
@@ -35,10 +36,11 @@ def read_data(
     accept: Accept,
     choose_outcome: bool = False,
     expected: Sequence[Attribute] = (),
+    may_sample: bool = False,
 ) -> None:
     """With `choose_outcome` a table is always previewed; otherwise only if it leaves a question open.
 
-    So is any text whose encoding had to be assumed.
+    So is any text whose encoding had to be assumed. With `may_sample`, a large file is read as a sample.
     """
 
     def ask(loaded: Loaded | None, problem: str = "") -> None:
@@ -54,6 +56,8 @@ def read_data(
 
     if source.file:
         services.inputs.add(source.file)
+        if may_sample and is_large(source.file):
+            source = source.reading("sample")
     services.jobs.submit(Job(_READING, partial(tasks.preview_or_layout_error, source, expected), done))
 
 
@@ -155,6 +159,8 @@ class ImportDialog(QDialog):
             self._questions.addWidget(self._question_box(question))
         unanswered = _open_questions(loaded)
         status = f"{overview(data)}."
+        if self._source.is_sampled:
+            status = f"This file is large, so only a sample is opened: {status}"
         if loaded.assumed_encoding:
             status += " The file is not Unicode. If the preview looks wrong, choose its encoding on the left."
         if unanswered:

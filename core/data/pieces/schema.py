@@ -20,7 +20,7 @@ from ..table.column import Column, batch_together
 from ..table.inference import infer_columns
 from ..table.missing import NONE, may_be_missing
 from ..table.numbers import plain_with_point
-from ..table.reader import take_weights
+from ..table.reader import read_weights
 from ..units import units_differ
 from ..weights import WEIGHT_COLUMN
 from .labels import relabelled, with_labels
@@ -100,14 +100,14 @@ class Schema:
                 column.declared = expected.kind
         batch_together(columns)
         expected_attributes = [self._expected(name) for name in template.positions if name not in numbers]
-        inferred = infer_columns(columns, expected_attributes, self.point_is_decimal, interview)
+        own, cells = infer_columns(columns, expected_attributes, self.point_is_decimal, interview)
         for question in interview.questions:
             if question.answer is None:
                 raise InputError(question.for_one_column())
-        weights = take_weights(inferred) if columns and columns[0].name == WEIGHT_COLUMN else np.ones(rows)
-
         found = {name: (Attribute(name), values) for name, values in numbers.items()}
-        found |= {attribute.name: (attribute, values) for attribute, values in inferred}
+        found |= {attribute.name: (attribute, values) for attribute, values in zip(own, cells.T, strict=True)}
+        is_weighted = WEIGHT_COLUMN in found and WEIGHT_COLUMN not in template.positions
+        weights = read_weights(*found[WEIGHT_COLUMN]).copy() if is_weighted else np.ones(rows)
         self._require(list(found))
         lines = columns[0].lines if columns else np.zeros(rows, int)
         values = np.empty((rows, len(template.attributes)), order="F")

@@ -3,7 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -59,5 +59,7 @@ def content_bytes(path: Path) -> int:
 
 
 def is_large(path: Path) -> bool:
-    """Whether it is best read in pieces. A folder always is."""
-    return path.is_dir() or (path.is_file() and has_pieces(path) and content_bytes(path) > LARGE_BYTES)
+    """Whether it is best read in pieces. A folder always is, and a file that cannot be read is not."""
+    with suppress(InputError, OSError):  # Whoever reads it will say what is wrong.
+        return path.is_dir() or (path.is_file() and has_pieces(path) and content_bytes(path) > LARGE_BYTES)
+    return False

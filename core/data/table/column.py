@@ -108,7 +108,9 @@ class Column:
         columns = []
         for name, part in zip(names, cells, strict=True):
             coded = part if isinstance(part, pa.DictionaryArray) else part.dictionary_encode()
-            columns.append(cls(name, coded.dictionary, coded.indices.to_numpy(), lines))
+            # Most columns have few distinct texts, and their codes take a half or a quarter of the memory.
+            codes = coded.indices.to_numpy().astype(np.min_scalar_type(-1 - len(coded.dictionary)), copy=False)
+            columns.append(cls(name, coded.dictionary, codes, lines))
         batch_together(columns)
         spaced = [column for column in columns if np.count_nonzero(column.computed(_have_outer_spaces))]
         for column in spaced:

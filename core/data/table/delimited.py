@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -155,7 +155,13 @@ def _plain_columns(text: str, delimiter: str, skipped: int, width: int) -> list[
     lines = text.count("\n") + (not text.endswith("\n"))
     if table.num_rows + skipped != lines:
         return None
-    return [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    chunked = deque(table.columns)
+    del table  # So that each column's chunks are freed as soon as they are combined.
+    return [_combined(chunked.popleft()) for _ in names]
+
+
+def _combined(cells: pa.ChunkedArray) -> pa.Array:
+    return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
 
 
 def _checked_rows(text: str, delimiter: str, skipped: int, names: Row, interview: Interview) -> Iterator[Row]:

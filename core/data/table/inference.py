@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...arrays import Floats, Mask
 from ...errors import InputError, counted
 from ...io.questions import Habits, Interview
@@ -74,8 +76,8 @@ def _refuse_others(topic: str, needing: dict[str, Mask], column: Column, sample:
 
 def infer_columns(
     columns: list[Column], expected: Sequence[Attribute], point_is_decimal: bool, interview: Interview
-) -> list[tuple[Attribute, Floats]]:
-    """Each column's attribute and values. One that is `expected` takes its type from there."""
+) -> tuple[list[Attribute], Floats]:
+    """Each column's attribute, and the values of all. One that is `expected` takes its type from there."""
     names = {column.name for column in columns}
     expected_names = [attribute.name for attribute in expected]
     wanted = set(expected_names)
@@ -90,7 +92,12 @@ def infer_columns(
     interview.shown = conventions.habits
     if interview.settled:
         conventions.follow(interview.settled, surveys, interview)
-    return [_read(survey, conventions, interview) for survey in surveys]
+    attributes = []
+    values = np.empty((len(columns[0].codes) if columns else 0, len(columns)), order="F")
+    for at, survey in enumerate(surveys):  # Straight into place: a list of columns would double the memory.
+        attribute, values[:, at] = _read(survey, conventions, interview)
+        attributes.append(attribute)
+    return attributes, values
 
 
 def _read(survey: Survey, conventions: _Conventions, interview: Interview) -> tuple[Attribute, Floats]:

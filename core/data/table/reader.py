@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ...arrays import Floats
 from ...errors import InputError
 from ...io.questions import Interview
@@ -19,13 +17,13 @@ def as_dataset(
     name: str, columns: list[Column], expected: Sequence[Attribute], point_is_decimal: bool, interview: Interview
 ) -> Dataset:
     """`point_is_decimal` says how to take 1.234 if nothing in the file tells."""
-    inferred = infer_columns(columns, expected, point_is_decimal, interview)
+    attributes, values = infer_columns(columns, expected, point_is_decimal, interview)
     weights = None
     if columns[0].name == WEIGHT_COLUMN and len(columns) > 1:  # One of our own exports.
-        weights = take_weights(inferred)
+        weights = read_weights(attributes.pop(0), values[:, 0])
+        values = values[:, 1:]
         interview.notes.append(f"The column {WEIGHT_COLUMN} is read as the rows' weights.")
-    attributes, values = zip(*inferred, strict=True)
-    data = Dataset.of(name, attributes, np.array(values).T, weights)
+    data = Dataset.of(name, attributes, values, weights)
 
     outcomes = [column.name for column in columns if column.is_outcome and column.name in data.positions]
     ignored = [column.name for column in columns if column.is_ignored and column.name in data.positions]
@@ -34,9 +32,8 @@ def as_dataset(
     return replace(data, roles=Roles(outcome, ignored=tuple(name for name in ignored if name != outcome)))
 
 
-def take_weights(inferred: list[tuple[Attribute, Floats]]) -> Floats:
-    """Remove the first column, and give its values as weights."""
-    _, weights = converted(*inferred.pop(0), Kind.NUMERIC)
+def read_weights(attribute: Attribute, values: Floats) -> Floats:
+    _, weights = converted(attribute, values, Kind.NUMERIC)
     if not (weights >= 0).all():
         raise InputError(f"The column {WEIGHT_COLUMN} has a missing or negative weight.")
     return weights

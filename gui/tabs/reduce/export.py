@@ -1,6 +1,7 @@
 """Exporting the kept rows for where they will be opened, a test file to match, and the row map."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -11,7 +12,6 @@ from ....core.data import Dataset
 from ....core.data.identifiers import private_columns
 from ....core.data.loading import Loaded, Source
 from ....core.data.saving import write_csv
-from ....core.evaluate import Recipe
 from ....core.export.instructions import Files, instructions
 from ....core.export.matched import expected_by, export_matched
 from ....core.export.reduced import ReducedExport, Written
@@ -20,12 +20,11 @@ from ....core.export.targets import TARGETS, Target
 from ....core.reduce import Reduction
 from ....core.report.commands import reduce_command
 from ....core.report.reductions import row_map
-from ....core.report.views import ReductionView, reduction_view
-from ....core.training.data_setup import DataSetup
 from ...dialogs import choose
 from ...dialogs.exported import ExportedDialog
 from ...dialogs.importing import read_data
 from ...jobs import Job
+from ...reducing import Request, Shown, reduced
 from ...services import Services
 from ...session import Session
 from ...widgets.basic import button, column, row
@@ -38,14 +37,6 @@ _QUESTION = (
     "Where will the file be opened?\n\nFor PareLab, or to read as a table, the values stay as they are. For the other "
     "tools they are scaled, and come with the commands that give the same result there."
 )
-
-
-class Request(NamedTuple):
-    """What a reduction was made from, to export it and to tell when it is out of date."""
-
-    data: Dataset
-    setup: DataSetup
-    recipe: Recipe
 
 
 class _Saved(NamedTuple):
@@ -72,7 +63,7 @@ class ExportControls(QWidget):
         self.session = session
         self.services = services
         self._request: Request | None = None
-        self._view: ReductionView | None = None
+        self._shown: Shown | None = None
         self._saved: _Saved | None = None
         self.command = CommandLine()
         self.keep_identifiers = QCheckBox("Keep identifiers in the export")
@@ -84,15 +75,16 @@ class ExportControls(QWidget):
         self.test_button.hide()
         self.setLayout(column(self.keep_identifiers, row(self.export_button, self.map_button), self.test_button))
 
-    def offer(self, request: Request, view: ReductionView) -> None:
+    def offer(self, request: Request, shown: Shown) -> None:
         """Take a finished reduction as the one to export."""
         self._request = request
-        self._view = view
+        self._shown = shown
         self._remember(None)
 
     def refresh(self, is_current: bool) -> None:
         for control in (self.export_button, self.map_button, self.test_button):
             control.setEnabled(is_current)
+        self.map_button.setVisible(not self.session.project.setup.source.is_sampled)  # It needs the whole table.
         self.keep_identifiers.setVisible(bool(private_columns(self.session.data)))
 
     def _remember(self, saved: _Saved | None) -> None:
@@ -104,11 +96,11 @@ class ExportControls(QWidget):
         if request := self._request:
             tool = self._saved.target.name if self._saved and self._saved.target else ""
             with_identifiers = self.keep_identifiers.isChecked()
-            self.command.show_command(reduce_command(request.setup, request.recipe, with_identifiers, tool))
+            self.command.show_command(reduce_command(request.whole_setup, request.recipe, with_identifiers, tool))
 
     def export(self) -> None:
-        assert self._view is not None and self._request is not None
-        data, setup, asked = self._request
+        assert self._shown is not None and self._request is not None
+        data, _, asked = self._request
         if not (place := choose.answer(self, _QUESTION, list(_PLACES))):
             return
         target = _PLACES[place]
@@ -117,16 +109,23 @@ class ExportControls(QWidget):
         ):
             return
         recipe = recipe_for(target, asked)
-        job = ReducedExport(data, setup, recipe, target, keep_identifiers=self.keep_identifiers.isChecked())
+        job = ReducedExport(
+            data, self._request.whole_setup, recipe, target, keep_identifiers=self.keep_identifiers.isChecked()
+        )
         write = partial(self._write_rows, job, path, rechosen(asked, recipe))
         with self.services.guard():
             job.check(path)
             if recipe == asked:
-                write(self._view)
+                write(self._shown)
             else:
-                self.services.jobs.submit(Job("Reducing", partial(reduction_view, data, recipe), done=write))
+                self.services.jobs.submit(
+                    Job("Reducing", partial(reduced, self._request._replace(recipe=recipe)), done=write)
+                )
 
-    def _write_rows(self, job: ReducedExport, path: Path, notes: list[str], view: ReductionView) -> None:
+    def _write_rows(self, job: ReducedExport, path: Path, notes: list[str], shown: Shown) -> None:
+        view = shown.view
+        job = replace(job, total=int(shown.counts.sum()))
+
         def done(written: Written) -> None:
             self._remember(_Saved(view.reduction, written.rows, path, job.target))
             if job.target:
@@ -162,9 +161,9 @@ class ExportControls(QWidget):
             self.services.said.emit(" ".join([f"Saved {path.name}.", *notes]), "caution")
 
     def export_map(self) -> None:
-        assert self._view is not None and self._request is not None
+        assert self._shown is not None and self._request is not None
         if path := choose.file_to_save(self, "Export row map", f"{self.session.stem}-row-map", choose.ROW_FORMATS):
-            reduction = (self._saved or self._view).reduction
+            reduction = (self._saved or self._shown.view).reduction
             data = self._request.data
             self.services.write(
                 path, lambda: write_csv(row_map(data.labelled(), reduction.data, reduction.stand_ins), path)

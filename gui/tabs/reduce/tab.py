@@ -5,39 +5,36 @@ from functools import partial
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QLayout
 
-from ....core.data import Dataset
-from ....core.data.outcomes import outcome_in_words
-from ....core.evaluate.cautions import unused_rows
 from ....core.project import Project
 from ....core.report.figures.data import draw_reduction
 from ....core.report.reductions import kept_table
 from ....core.report.table import duration, percent
-from ....core.report.views import ReductionView, reduction_view
+from ....core.report.views import ReductionView
 from ...dialogs.questions import settle_session
 from ...jobs import Job
+from ...reducing import Request, Shown, reduced
 from ...widgets.basic import Notice, button, column, label, panel, row, scrolling, tabs
 from ...widgets.page import Page
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
-from .export import ExportControls, Request
+from .export import ExportControls
 from .method import MethodChoice
 from .stepper import Stepper
 from .trade_off import TradeOffPage
 from .tree import TreeBrowser
 
 
-def _summary(data: Dataset, view: ReductionView) -> str:
-    rows = len(view.reduction.stand_ins)
+def _summary(shown: Shown) -> str:
+    view = shown.view
+    rows = int(shown.counts.sum())
     kept = len(view.reduction.data)
     sentences = [
         f"Kept {kept:,} of {rows:,} rows ({percent(kept / rows, 1)}) in {duration(view.seconds)}.",
-        f"{outcome_in_words(data)}.",
-        *unused_rows(data),
+        *shown.notes,
         *view.choices,
         *view.reduction.notes,
-        "The Classify tab shows how well these rows train.",
     ]
-    return " ".join(sentences)
+    return " ".join([*sentences, shown.next_step])
 
 
 def _context(project: Project) -> str:
@@ -65,6 +62,7 @@ class ReduceTab(Page):
     def build(self) -> None:
         self.view: ReductionView | None = None
         self._request: Request | None = None
+        self._summary = ""
         self._node: int | None = None
         settings = self._build_settings()
         kept_rows = self._build_kept_rows()
@@ -82,6 +80,8 @@ class ReduceTab(Page):
         self.tolerances_first.clicked.connect(lambda on: self.session.update(tolerances_first=on))
         self._context = label(look="muted", wrap=True)
         self.run_button = button("Reduce", self.run, "primary")
+        if self.session.project.setup.source.is_sampled:
+            self.run_button.setText("Reduce the whole file")
         self.run_button.setToolTip("Ctrl+R")
         self.exports = ExportControls(self.session, self.services)
 
@@ -113,7 +113,7 @@ class ReduceTab(Page):
         self.exports.refresh(is_current)
         if self.view and self._request:
             if is_current:
-                self.summary.say(_summary(self._request.data, self.view))
+                self.summary.say(self._summary)
             else:
                 self.summary.say("Out of date: the data or settings have changed. Press Reduce.", "caution")
 
@@ -142,19 +142,19 @@ class ReduceTab(Page):
             if not settle_session(self, self.session):
                 return
             request = self._current_request()
-            reduce = partial(reduction_view, request.data, request.recipe)
+            reduce = partial(reduced, request)
             self.services.jobs.submit(Job("Reducing", reduce, done=partial(self._show, request)))
 
-    def _show(self, request: Request, view: ReductionView) -> None:
+    def _show(self, request: Request, shown: Shown) -> None:
         self._request = request
-        self.view = view
+        self.view = view = shown.view
+        self._summary = _summary(shown)
         self._node = None
         trace = view.trace
-        labels = request.data.outcome.labels
-        before = request.data.labelled().class_counts()
+        labels = view.reduction.data.outcome.labels
         after = view.reduction.data.class_counts()
-        self.kept.show_table(kept_table(labels, before, after))
-        self.exports.offer(request, view)
+        self.kept.show_table(kept_table(labels, shown.counts, after))
+        self.exports.offer(request, shown)
         self.tree.show_trace(trace, labels)
         self._tree_box.setVisible(trace is not None)
         self.stepper.show_stages(*_stages(view))
