@@ -1,7 +1,5 @@
 """The command that adds new rows to an earlier reduction or model."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,5 +77,5 @@ def add(earlier_path: Path, source: Source, specs: tuple[str, ...], seed: int, o
             f"Reduced by PareLab: the rows of {earlier_path.name}, and {len(new_kept):,} of {rows:,} from {source.name}.",
             "These rows are for training only. Test on unreduced rows.",
         ]
-        note(export(earlier.with_rows(new_kept), output, comments, keep_identifiers=True))
+        note(export(earlier.with_rows(new, new_kept), output, comments, keep_identifiers=True))
     say(f"Kept {len(new_kept):,} of {rows:,} new rows, beside {len(earlier.kept):,} earlier ones. Wrote {output}.")

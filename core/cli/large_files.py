@@ -1,7 +1,5 @@
 """What reduce, train and predict do with a file that is read in pieces."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +15,7 @@ if TYPE_CHECKING:
     from ..data.loading import Source
     from ..evaluate import Model, Recipe
     from ..export.reduced import ReducedExport
+    from ..report.predictions import Applied
     from ..scoring import Threshold
     from ..stream.large_file import Convert, LargeFile
     from ..stream.reducing import Reduced
@@ -160,9 +159,9 @@ def train(file: LargeFile, recipe: Recipe, threshold: Threshold | None) -> Model
     return model
 
 
-def predict(model: Model, file: LargeFile, output: Path) -> None:
+def predict(model: Model, file: LargeFile, output: Path) -> Applied:
     from ..stream.predicting import predict_in_pieces
 
-    summary, notes = predict_in_pieces(model, file, output)
-    note([*file.skipped, *notes])
-    say(f"{summary} Wrote {output}.")
+    applied = predict_in_pieces(model, file, output)
+    note(file.skipped)
+    return applied

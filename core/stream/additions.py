@@ -5,8 +5,6 @@ the two together would do worse: kept rows are no sample, and a reducer that tak
 every addition. Apart, each batch's errors are its own, and average out.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +20,7 @@ from ..preprocess.history import before_edits
 from ..preprocess.replay import Replay
 from ..reduce import REDUCERS, Reducer, SizedReducer
 from ..reduce.budget import Keep
+from ..reduce.representatives import class_totalled
 from ..training.carried import CarriedSteps, in_terms_of
 from ..training.input_checks import training_ranges
 from ..training.model import Model
@@ -109,9 +108,14 @@ class Earlier:
             data = transform.apply(data)
         return data, [*replay.notes, *matched.notes()]
 
-    def with_rows(self, new_kept: Dataset) -> Dataset:
-        """The earlier rows, and after them those kept of the new ones."""
+    def with_rows(self, new: Dataset, new_kept: Dataset) -> Dataset:
+        """The earlier rows, and after them those kept of the `new` ones, weighted on the same footing."""
         kept = self.kept
+        # A reducer may give way to a sample without weights, for one batch and not for another.
+        weights = new_kept.weights / new_kept.weights.mean()
+        if kept.is_weighted:
+            weights = class_totalled(weights, new_kept.classes, new.class_weights())
+        new_kept = replace(new_kept, weights=weights)
         new_kept = new_kept.with_columns([(new_kept.attribute(name), new_kept.index(name)) for name in kept.positions])
         return joined([kept, new_kept])
 
@@ -119,12 +123,12 @@ class Earlier:
         """The model on all the kept rows. Its probabilities are calibrated on the `new` rows, which are unreduced."""
         model = self.model
         assert model is not None
-        kept = self.with_rows(new_kept)
+        kept = self.with_rows(new, new_kept)
         classifier = self.classifier
         predictor, notes = classifier.fit(kept, seed=recipe.seed)
 
         def copy_without(rows: Dataset) -> Scorer:
-            both = self.with_rows(prepare(rows, recipe).reduction.data)
+            both = self.with_rows(rows, prepare(rows, recipe).reduction.data)
             return classifier.fit(both, seed=recipe.seed).predictor.scores
 
         probabilities = calibrated(predictor.scores, new, copy_without, recipe.seed)

@@ -1,7 +1,5 @@
 """Keeping the test rows, their patients' other rows and their copies out of every later pass."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

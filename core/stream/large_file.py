@@ -1,13 +1,11 @@
 """A source that is read in passes, a piece at a time."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,11 +23,10 @@ from ..training.data_setup import DataSetup
 from .edits import edited_piece, why_edits_need_table
 from .workers import Threads, Workers
 
-Found = TypeVar("Found")
-Piece = TextPiece | ParquetPiece
-Convert = Callable[[Dataset], Dataset]
+type Piece = TextPiece | ParquetPiece
+type Convert = Callable[[Dataset], Dataset]
 
-Job = Callable[[Dataset, int, Any], tuple[Dataset, Found]]
+type Job[Found] = Callable[[Dataset, int, Any], tuple[Dataset, Found]]
 """Takes a piece's rows, its number and the latest hint. Gives the rows to hand on, and whatever else it found."""
 
 _MOST_NOTES = 20
@@ -52,14 +49,14 @@ class _Reader:
         return replace(data, roles=self.roles)
 
 
-class _Done(NamedTuple, Generic[Found]):
+class _Done[Found](NamedTuple):
     rows: int
     lines: int
     notes: list[str]
     result: tuple[Dataset, Found] | None
 
 
-def _work_on(
+def _work_on[Found](
     piece: Piece, number: int, rows_before: int, hint: object, reader: _Reader, job: Job[Found]
 ) -> _Done[Found] | InputError:
     """A fault in the piece is returned, since only the caller can tell which line of the file it is in."""
@@ -133,7 +130,7 @@ class LargeFile:
         data.outcome.code(roles[-1].positive)  # Raises, if no row has it.
         return data.with_roles(positive=roles[-1].positive)
 
-    def scan(
+    def scan[Found](
         self, title: str, job: Job[Found], hint: Callable[[], object] = lambda: None
     ) -> Iterator[tuple[Dataset, Found]]:
         """One pass: the job's result for each piece that has rows, in the file's order.

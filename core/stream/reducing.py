@@ -1,7 +1,5 @@
 """Running a recipe on a file of any size."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

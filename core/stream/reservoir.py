@@ -8,8 +8,6 @@ A class's *bar* is the lowest key that it has turned away. Bars only fall, so a 
 can drop most of its rows unsent, and the sample is the same however old that bar is.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -75,7 +73,7 @@ def equal_shares(room: int, counts: Ints) -> Ints:
     ascending = np.sort(counts)
     taken_by_smaller = np.cumsum(ascending) - ascending
     levels = (room - taken_by_smaller) // np.arange(len(counts), 0, -1)
-    return np.minimum(counts, max(1, levels.max()))
+    return np.minimum(counts, max(1, int(levels.max())))
 
 
 def drawn(file: LargeFile, title: str, draw: Draw, room: int, shares: Ints | None = None) -> Sample | None:

@@ -1,7 +1,5 @@
 """The rows that stand for a whole file in memory."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +19,12 @@ SUMMARY_CELLS = 10_000_000
 _LEAST_ROWS = 20_000
 
 
+def room_for(file: LargeFile) -> int:
+    """How many of its rows to hold in memory."""
+    cells_per_row = max(1, file.sample.storage.size / max(1, len(file.sample)))
+    return max(_LEAST_ROWS, int(SUMMARY_CELLS / cells_per_row))
+
+
 @dataclass(frozen=True, eq=False)
 class Summary:
     """A random sample of the training rows, in which a rare class is whole, and the test rows that were set apart."""
@@ -38,8 +42,7 @@ class Summary:
     @classmethod
     def of(cls, file: LargeFile, seed: int, least_rows: int = 0, test_share: float = 0.0) -> Summary:
         """Make the first pass. `test_share` of the sampled rows are held out, by whole patients."""
-        cells_per_row = max(1, file.sample.storage.size / max(1, len(file.sample)))
-        room = max(least_rows, _LEAST_ROWS, int(SUMMARY_CELLS / cells_per_row))
+        room = max(least_rows, room_for(file))
         sample = drawn(file, "First pass", Draw(seed), int(room / (1 - min(test_share, 0.5))))
         if sample is None:
             raise InputError(f"There are no rows with a value of the outcome {quoted(file.sample.outcome.name)}.")

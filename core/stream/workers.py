@@ -4,12 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from ..runtime.cluster import connected
 from ..runtime.parallel import cores, on_one_core, serial_blas
-
-Result = TypeVar("Result")
 
 _MOST_THREADS = 8
 """Each holds a piece, and more would wait for the disk."""
@@ -19,7 +17,7 @@ class Workers(Protocol):
     def share(self, value: object) -> Any:
         """What to put among the tasks' arguments for a large value that they all need."""
 
-    def in_order(self, function: Callable[..., Result], tasks: Iterable[Sequence[Any]]) -> Iterator[Result]:
+    def in_order[Result](self, function: Callable[..., Result], tasks: Iterable[Sequence[Any]]) -> Iterator[Result]:
         """`function(*task)` for each task. Only a few tasks are taken ahead of the result that is next due."""
 
 
@@ -29,7 +27,7 @@ class Threads:
     def share(self, value: object) -> object:
         return value
 
-    def in_order(self, function: Callable[..., Result], tasks: Iterable[Sequence[Any]]) -> Iterator[Result]:
+    def in_order[Result](self, function: Callable[..., Result], tasks: Iterable[Sequence[Any]]) -> Iterator[Result]:
         threads = min(cores(), _MOST_THREADS)
         pending: deque[Future[Result]] = deque()
         with serial_blas(), ThreadPoolExecutor(threads, thread_name_prefix="parelab-piece") as pool:

@@ -1,7 +1,5 @@
 """What a sample has settled about the columns, and holding each later piece to it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

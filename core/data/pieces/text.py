@@ -1,7 +1,5 @@
 """Delimited text and ARFF, in pieces."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Iterator

@@ -37,7 +37,7 @@ def visits():
         for row in range(rows):
             code = 2 if row >= rows - 12 else int(row >= 0.6 * rows)
             bmi = "NA" if random.random() < 0.05 else f"{random.normal(26 + 3 * code, 3):.1f}"
-            seen = np.datetime64("2020-01-01") + row // 20
+            seen = np.datetime64("2020-01-01") + np.timedelta64(row // 20, "D")
             cells = [f"P{row // 3}", f"{random.normal(100 + 35 * code, 15):.2f}", bmi, random.integers(2)]
             cells += [random.choice(["north", "south"]), f"{seen.item():%d/%m/%Y}", ("well", "ill", "dying")[code]]
             lines.append(",".join(map(str, cells)))
@@ -50,7 +50,7 @@ def visits():
 def written(tmp_path):
     def written(lines, name="visits.csv"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
-        (tmp_path / name).write_text("\n".join(lines) + "\n")
+        (tmp_path / name).write_bytes(("\n".join(lines) + "\n").encode())
         return name
 
     return written

@@ -33,7 +33,15 @@ def changed(lines, column, text, line=UNSAMPLED):
 
 FORMS = {
     "plain": lambda lines: lines,
-    "title, gaps and total": lambda lines: ["Ward report", "", *lines[:900], "", ",,,,,,", *lines[900:], "Total,9,,,,,"],
+    "title, gaps and total": lambda lines: [
+        "Ward report",
+        "",
+        *lines[:900],
+        "",
+        ",,,,,,",
+        *lines[900:],
+        "Total,9,,,,,",
+    ],
     "repeated header": lambda lines: [*lines[:UNSAMPLED], *lines[:1], *lines[UNSAMPLED:]],
     "decimal commas": lambda lines: [line.replace(",", ";").replace(".", ",") for line in lines],
     "windows line ends": lambda lines: [line + "\r" for line in lines],
@@ -112,7 +120,7 @@ def test_the_advice_for_a_late_row_settles_it(visits, written):
 
 def test_faults_in_arff_and_in_the_sample_have_their_lines_in_the_file(visits, written):
     export(load(Source(written(visits()))).data, Path("a.arff"))
-    lines = Path("a.arff").read_text().splitlines()
+    lines = Path("a.arff").read_text("utf-8").splitlines()
     for line in (UNSAMPLED, len(lines)):
         with pytest.raises(InputError, match=f"line {line}: attribute 'glucose'"):
             in_pieces(written(changed(lines, 1, "high", line), "b.arff"))

@@ -54,12 +54,14 @@ def test_the_summary_is_a_uniform_sample_of_each_class_with_a_rare_one_whole(vis
     assert np.abs(quarters - 443 / 4).max() < 30  # Over three standard deviations.
 
 
-@pytest.mark.parametrize("method", ["boundary keep=60", "dgsot keep=1%", "distil keep=60", "random keep=1% weights=true"])
+@pytest.mark.parametrize(
+    "method", ["boundary keep=60", "dgsot keep=1%", "distil keep=60", "random keep=1% weights=true"]
+)
 def test_each_method_stands_for_the_whole_file_and_trains_well(method, visits, written, run):
     output = run("reduce", written(visits()), *PIECES, *SVM, "--method", method, "-o", "out.arff")
     kept = read("out.arff")
     assert len(kept) == 60 and "6,000" in output
-    assert "60 of 6,000 rows" in Path("out.arff").read_text()
+    assert "60 of 6,000 rows" in Path("out.arff").read_text("utf-8")
     assert by_class(kept, kept.class_weights()) == pytest.approx(COUNTS)
     run("train", "out.arff", "-o", "m.model")
     test = read(written(visits(seed=1), "test.csv"))
@@ -148,7 +150,9 @@ def test_predictions_in_pieces_are_those_of_the_whole_file(visits, written, run,
     whole = run("predict", "m.model", path, "-o", "whole.csv")
     pieces = run("predict", "m.model", path, *PIECES, "-o", "pieces.csv")
     assert "2 rows have a label of 'ward'" in pieces
-    assert pieces.splitlines()[-1].replace("pieces", "whole") == whole.splitlines()[-1]
+    [summary] = [line for line in whole.splitlines() if "Predicted 6,000 rows" in line]
+    assert summary.replace("whole", "pieces") in pieces
+    assert "The scores are those of a random 900 of the 6,000 rows." in pieces
     for name in ("predicted", "patient_id", "unseen_labels_in"):
         assert texts(read("pieces.csv"), name) == texts(read("whole.csv"), name)
     assert read("pieces.csv").column("probability_ill") == pytest.approx(read("whole.csv").column("probability_ill"))
@@ -160,13 +164,14 @@ def test_predictions_in_pieces_are_those_of_the_whole_file(visits, written, run,
 
 def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(visits, written):
     distributed = pytest.importorskip("distributed")
+    psutil = pytest.importorskip("psutil")
     recipe = Recipe(Svm(C=1.0), (REDUCERS.parse("boundary keep=60"),))
     alone = reduce_in_pieces(opened(written(visits())), recipe).prepared.reduction.data
     settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
     with distributed.LocalCluster(**settings) as cluster, workers_at(cluster.scheduler_address) as workers:
         file = opened("visits.csv")
         file.workers = workers
-        living = [cluster.workers[0].process.process]
+        living = [psutil.Process(cluster.workers[0].pid)]
 
         def kill_one(message, fraction):
             if living and fraction > 0.2:
