@@ -73,8 +73,9 @@ def add(earlier_path: Path, source: Source, specs: tuple[str, ...], seed: int, o
         used = replace(recipe, reducers=prepared.reducers)
         save_model(earlier.retrained(new, new_kept, rows, used), output)
     else:
+        added = f"{len(new_kept):,} of {rows:,} from {source.name}"
         comments = [
-            f"Reduced by PareLab: the rows of {earlier_path.name}, and {len(new_kept):,} of {rows:,} from {source.name}.",
+            f"Reduced by PareLab: the rows of {earlier_path.name}, and {added}.",
             "These rows are for training only. Test on unreduced rows.",
         ]
         note(export(earlier.with_rows(new, new_kept), output, comments, keep_identifiers=True))

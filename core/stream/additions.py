@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arrays import Floats
 from ..classify import Classifier, default_classifier
 from ..data import Attribute, Dataset
 from ..data.conversion import as_labels
@@ -112,7 +113,7 @@ class Earlier:
         """The earlier rows, and after them those kept of the `new` ones, weighted on the same footing."""
         kept = self.kept
         # A reducer may give way to a sample without weights, for one batch and not for another.
-        weights = new_kept.weights / new_kept.weights.mean()
+        weights: Floats = new_kept.weights / new_kept.weights.mean()
         if kept.is_weighted:
             weights = class_totalled(weights, new_kept.classes, new.class_weights())
         new_kept = replace(new_kept, weights=weights)
