@@ -73,7 +73,8 @@ class Documents(QObject):
                 Job("Opening", partial(load_project, file.path), partial(self._begin, file=file))
             )
         else:
-            read_data(self._window, self._services, Source(path), self._begin_with_data, choose_outcome=True)
+            source = Source(path)
+            read_data(self._window, self._services, source, self._begin_with_data, choose_outcome=True, may_sample=True)
 
     def _begin_with_data(self, source: Source, loaded: Loaded, outcome: str | None) -> None:
         history = (SetRole(attributes=(outcome,), to="outcome"),) if outcome else ()

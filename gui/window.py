@@ -132,7 +132,8 @@ class MainWindow(QMainWindow):
         self.redo.setEnabled(bool(session and session.can_redo))
         if session:
             name = session.path.name if session.path else session.project.setup.source.name
-            self.setWindowTitle(f"{name}[*] – PareLab")
+            mark = " (a sample)" if session.project.setup.source.is_sampled else ""
+            self.setWindowTitle(f"{name}{mark}[*] – PareLab")
             self.setWindowModified(session.unsaved)
 
     def _build_menus(self) -> None:

@@ -9,7 +9,7 @@ from .tabs.experiment import ExperimentTab
 from .tabs.preprocess import PreprocessTab
 from .tabs.reduce import ReduceTab
 from .tabs.visualize import VisualizeTab
-from .widgets.basic import configured
+from .widgets.basic import Notice, configured
 
 
 class Workspace(QTabWidget):
@@ -27,3 +27,8 @@ class Workspace(QTabWidget):
         self.addTab(self.classify, "Classify")
         self.addTab(self.experiment, "Experiment")
         self.addTab(self.visualize, "Visualize")
+        if session.project.setup.source.is_sampled:
+            mark = Notice()
+            mark.setWordWrap(False)
+            mark.say(f"A sample of {len(session.project.original):,} rows. Only Reduce reads them all.", "caution")
+            self.setCornerWidget(mark)

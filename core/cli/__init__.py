@@ -3,7 +3,7 @@
 import click
 
 from ... import __version__
-from . import advice, checking, cohort, data, looking, modelling, patients, studies
+from . import adding, advice, checking, cohort, data, looking, modelling, patients, studies
 from .console import Commands
 
 
@@ -19,7 +19,7 @@ def cli() -> None:
 
 for command in (
     data.info, checking.check, cohort.cohort, data.convert, advice.rank, advice.suggest,
-    modelling.reduce, modelling.evaluate, modelling.train, modelling.predict, patients.risk,
+    modelling.reduce, modelling.evaluate, modelling.train, modelling.predict, adding.add, patients.risk,
     looking.show, looking.visualize, patients.describe, studies.experiment, studies.report, studies.methods,
 ):  # fmt: skip
     cli.add_command(command)

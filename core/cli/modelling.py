@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from ..errors import InputError
 from ..export.targets import TARGETS
 from ..io import formats
 from ..io.files import check_writable
-from . import options
+from . import large_files, options
 from .console import note, say
 from .options import Work
 
@@ -36,9 +37,12 @@ if TYPE_CHECKING:
     help="Also write a CSV of which kept row stands for which.",
 )
 @click.option("--keep-identifiers", is_flag=True, help="Also export the patient id, ignored columns and free text.")
+@large_files.scheduler
+@large_files.hold_out
+@click.option("--held-out-rows", type=options.Output(formats.DATA), help="With --hold-out, also write the test rows.")
 def reduce(
     work: Work, output: Path, tool: str | None, test: str | None, test_import: tuple[str, ...],
-    no_weights: bool, map_path: Path | None, keep_identifiers: bool,
+    no_weights: bool, map_path: Path | None, keep_identifiers: bool, held_out_rows: Path | None,
 ) -> None:  # fmt: skip
     """Reduce FILE for a classifier and export the kept rows."""
     from ..data.identifiers import left_out, private_columns
@@ -67,19 +71,27 @@ def reduce(
         options.guard_outputs(work.setup.source.file, source.file)
         check_writable(Files.of(output, target).test)
     job.check(output)
+    large_files.check_held_out(held_out_rows, output)
 
-    prepared = prepare(data, recipe)
+    streamed = large_files.reduce(work.file, recipe) if work.file else None
+    if streamed:
+        data = streamed.data
+        job = replace(job, data=data, total=streamed.summary.training_rows)
+    prepared = streamed.prepared if streamed else prepare(data, recipe)
     kept = prepared.reduction.data
     written = job.write(kept, output)
     if map_path:
         write_csv(row_map(data, kept, prepared.reduction.stand_ins), map_path)
-    note([*unused_rows(work.data), *prepared.reduction.notes, *prepared.choices])
+    note([*unused_rows(data if streamed else work.data), *prepared.reduction.notes, *prepared.choices])
     if not no_weights:
         note(rechosen(work.recipe, recipe))
     way_back = " --row-map leads back to the rows, and --keep-identifiers exports them."
     note(text + way_back if text in left_out(private_columns(kept)) else text for text in written.notes)
-    say(kept_table(data.outcome.labels, data.class_counts(), kept.class_counts()).text())
+    counts = streamed.summary.file_counts if streamed else data.class_counts()
+    say(kept_table(data.outcome.labels, counts, kept.class_counts()).text())
     say(f"{outcome_in_words(data)}. Reduced in {duration(prepared.seconds)}. Wrote {len(kept):,} rows to {output}.")
+    if streamed:
+        large_files.test_on_held_out(streamed, job, written.rows, held_out_rows)
     if target:
         files = Files.of(output, target)
         if test_data is not None:
@@ -178,13 +190,18 @@ def evaluate(
 @options.learning("--reduce")
 @options.threshold
 @options.output(formats.MODEL)
+@large_files.scheduler
+@large_files.hold_out
 def train(work: Work, threshold: Threshold | None, output: Path) -> None:
     """Train on all of FILE and save the model."""
     from ..evaluate import Model
     from ..report.predictions import model_summary
     from ..store import save_model
 
-    model = Model.train(work.data, work.recipe, work.setup, threshold)
+    if work.file:
+        model = large_files.train(work.file, work.recipe, threshold)
+    else:
+        model = Model.train(work.data, work.recipe, work.setup, threshold)
     save_model(model, output)
     note(model.notes)
     say(f"{model_summary(model)} Trained on {model.kept_rows:,} of {model.training_rows:,} rows. Wrote {output}.")
@@ -194,6 +211,7 @@ def train(work: Work, threshold: Threshold | None, output: Path) -> None:
 @click.argument("model", type=options.PATH)
 @options.reading
 @options.output(formats.ROWS)
+@large_files.scheduler
 @options.as_json
 def predict(model: Path, source: Source, output: Path, as_json: bool) -> None:
     """Apply a saved MODEL to FILE, and write its rows with predictions as CSV. A FILE with outcomes is scored."""
@@ -204,8 +222,12 @@ def predict(model: Path, source: Source, output: Path, as_json: bool) -> None:
 
     options.guard_outputs(model, source.file)
     loaded = load_model(model)
-    applied = Applied.of(loaded, options.read(source.presuming(loaded.answers), loaded.expected))
-    write_csv(applied.columns, output)
+    source = source.presuming(loaded.answers)
+    if file := large_files.opened_raw(source, loaded.expected):
+        applied = large_files.predict(loaded, file, output)
+    else:
+        applied = Applied.of(loaded, options.read(source, loaded.expected))
+        write_csv(applied.columns, output)
     findings = applied.evaluation and Findings(applied.evaluation, loaded.threshold)
     note([*applied.notes, *(findings.notes() if findings else ())])
     if as_json:

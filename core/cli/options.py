@@ -15,6 +15,7 @@ from ..errors import InputError, counted, quoted
 from ..io.files import check_writable, made_from
 from ..io.formats import Formats
 from ..io.questions import TOPICS
+from . import large_files
 from .console import note
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from ..data.loading import Source
     from ..evaluate import Recipe
     from ..scoring import Threshold
+    from ..stream.large_file import LargeFile
     from ..training.data_setup import DataSetup
 
 Command = Callable[..., None]
@@ -205,6 +207,8 @@ class Work:
     setup: DataSetup
     recipe: Recipe
     data: Dataset
+    file: LargeFile | None = None
+    """If it is to be read in pieces. `data` is then only its sample."""
 
 
 def learning(reducer_flag: str | None = None, required: bool = False) -> Callable[[Command], Command]:
@@ -226,11 +230,13 @@ def learning(reducer_flag: str | None = None, required: bool = False) -> Callabl
                 seed,
             )
             guard_outputs(request.setup.source.file, *(Path(profile.source) for profile in recipe.profiles))
-            setup, data = request.read()
-            _check(setup, data)
+            file = large_files.opened(request.setup, request.positive, recipe)
+            setup, data = (file.setup, file.sample) if file else request.read()
+            if not file or data.classes_present() > 1:  # A sample may miss a rare class.
+                _check(setup, data)
             if classifier is None and not any(step.scaling for step in recipe.steps):
                 recipe = replace(recipe, classifier=default_classifier(data))
-            command(work=Work(setup, recipe, data), **options)
+            command(work=Work(setup, recipe, data, file), **options)
 
         reducer_option = click.option(
             reducer_flag or "", "reducers", metavar="SPEC", multiple=True, required=required,

@@ -103,16 +103,19 @@ def reduce_command(setup: DataSetup, recipe: Recipe, keep_identifiers: bool = Fa
 
 
 def recipe_comments(
-    setup: DataSetup, recipe: Recipe, data: Dataset, kept: int, keep_identifiers: bool = False
+    setup: DataSetup, recipe: Recipe, data: Dataset, kept: int, keep_identifiers: bool = False, total: int = 0
 ) -> list[str]:
-    """The header of an export of `kept` of the data's rows. It names no folder, as exports get passed around."""
+    """The header of an export of `kept` of the data's rows. It names no folder, as exports get passed around.
+
+    `total` is the number of rows that the data stands for, if it is only a summary.
+    """
     history = setup.history
     if not keep_identifiers:
         redaction = Redaction.of(data, history)
         recipe = redaction.recipe(recipe, history)
         history = redaction.setup(setup).history
     return [
-        f"Reduced by PareLab {__version__}: {kept:,} of {len(data.labelled()):,} rows.",
+        f"Reduced by PareLab {__version__}: {kept:,} of {total or len(data.labelled()):,} rows.",
         "These rows are for training only. Test on unreduced rows.",
         f"source: {setup.source.name}",
         f"{outcome_in_words(data)}.",

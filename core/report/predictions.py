@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Mask
+from ..arrays import Ints, Mask
 from ..data import Attribute, Dataset, Kind
 from ..data.dataset import Column
 from ..data.outcomes import outcome_named
@@ -25,10 +25,13 @@ def model_summary(model: Model) -> str:
 
 def prediction_summary(model: Model, predictions: Predictions) -> str:
     """The model's summary, and how many rows it gave each class."""
-    classes = predictions.classes[predictions.classes >= 0]
-    totals = zip(model.outcome.labels, np.bincount(classes).tolist(), strict=False)
+    return counts_in_words(model, np.bincount(predictions.classes[predictions.classes >= 0]))
+
+
+def counts_in_words(model: Model, counts: Ints) -> str:
+    totals = zip(model.outcome.labels, counts.tolist(), strict=False)
     breakdown = ", ".join(f"{total:,} as {quoted(label)}" for label, total in totals if total)
-    summary = f"{model_summary(model)} Predicted {counted(len(classes), 'row')}"
+    summary = f"{model_summary(model)} Predicted {counted(int(counts.sum()), 'row')}"
     return f"{summary}: {breakdown}." if breakdown else f"{summary}."
 
 
@@ -44,18 +47,20 @@ class Applied(NamedTuple):
     @classmethod
     def of(cls, model: Model, data: Dataset) -> "Applied":
         predictions = model.predict(data)
-        notes = list(predictions.notes)
-        try:
-            evaluation = score_predictions(model, data, predictions)
-        except InputError as error:  # The predictions stand without it.
-            evaluation = None
-            notes.append(f"The predictions could not be scored. {error}")
-        return cls(
-            prediction_columns(data, model, predictions), prediction_summary(model, predictions), notes, evaluation
-        )
+        evaluation, notes = scored(model, data, predictions)
+        columns = prediction_columns(data, model, predictions)
+        return cls(columns, prediction_summary(model, predictions), [*predictions.notes, *notes], evaluation)
 
 
-def prediction_columns(data: Dataset, model: Model, predictions: Predictions) -> list[Column]:
+def scored(model: Model, data: Dataset, predictions: Predictions) -> tuple[Evaluation | None, list[str]]:
+    """The scores, if the file holds outcomes, or a note on why there are none."""
+    try:
+        return score_predictions(model, data, predictions), []
+    except InputError as error:  # The predictions stand without it.
+        return None, [f"The predictions could not be scored. {error}"]
+
+
+def prediction_columns(data: Dataset, model: Model, predictions: Predictions, every_flag: bool = False) -> list[Column]:
     """The input's own columns, then the prediction. Of a sparse table, the thousands of predictors are left out."""
     left_out = {attribute.name for attribute in (*model.predictors, *model.expected)} if data.is_sparse else set()
     if predictions.probabilities is None:
@@ -76,9 +81,9 @@ def prediction_columns(data: Dataset, model: Model, predictions: Predictions) ->
         columns.append((Attribute(name), np.full(len(data), predictions.threshold)))
     columns.append(_flags("missing_inputs", predictions.checks.missing, len(data)))
     columns.append(_flags("out_of_range_inputs", predictions.checks.out_of_range, len(data)))
-    if unseen := predictions.matched.unseen:
+    if (unseen := predictions.matched.unseen) or every_flag:  # The pieces of one file need the same columns.
         columns.append(_flags("unseen_labels_in", unseen, len(data)))
-    if predictions.outside:
+    if predictions.outside or every_flag:
         columns.append(_flags("outside_cohort", predictions.outside, len(data)))
     return columns
 

@@ -14,6 +14,7 @@ from ..progress import stage
 from ..reduce import Reduction
 from ..reduce.base import Trace
 from ..runtime.parallel import cache_sized
+from ..training.pipeline import TrainingSet
 
 _MOST_COMPONENTS = 40
 _MOST_POINTS = 20_000
@@ -86,6 +87,10 @@ def _trace_in_plane(trace: Trace, plane: Components) -> Trace:
 def reduction_view(data: Dataset, recipe: Recipe) -> ReductionView:
     with stage("Reducing", 0, 0.9):
         prepared = prepare(data, recipe)
+    return view_of(prepared)
+
+
+def view_of(prepared: TrainingSet) -> ReductionView:
     reduction = prepared.reduction
     task = prepared.task
     plane = Components.fit(_sample(task.data), most=2, encoder=task.population.encoder)

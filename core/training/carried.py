@@ -68,6 +68,10 @@ class CarriedSteps:
         return [name for record in self.records for name in _LEARNED if name in record]
 
     @property
+    def edits(self) -> list[Edit]:
+        return [step for step in self._decoded() if isinstance(step, Edit)]
+
+    @property
     def target(self) -> str | None:
         """The tool that the rows were encoded for, if that was the last step."""
         return self.records[-1].get("target") if self.records else None
@@ -112,8 +116,7 @@ class CarriedSteps:
 
     def shows_outcome(self, data: Dataset, outcome: str) -> bool:
         """Whether a file, raw or not, has values of the outcome or of what that is derived from."""
-        edits = [step for step in self._decoded() if isinstance(step, Edit)]
-        found = column_positions(list(data.positions), [outcome, *origins([outcome], edits)])
+        found = column_positions(list(data.positions), [outcome, *origins([outcome], self.edits)])
         has_values = [at is not None and not np.isnan(data.storage.column(at)).all() for at in found]
         return has_values[0] or all(has_values[1:])
 

@@ -26,7 +26,7 @@ from .data_setup import DataSetup
 from .implied_steps import model_inputs
 from .input_checks import InputChecks, Ranges, Typical, training_ranges, typical_values
 from .percentages import on_training_scale
-from .pipeline import Pipeline, train
+from .pipeline import Pipeline, TrainingRun, train
 from .recipe import Recipe
 from .redaction import Redaction
 
@@ -75,6 +75,8 @@ class Model:
     """Each predictor's median or commonest label, with which one patient is compared."""
     sources: tuple[Attribute, ...] = ()
     """The training file's columns that its formulas, recodings and filters read, as they were read."""
+    kept: Dataset | None = None
+    """The reduced rows after the steps, to which later rows can be added. Only if it holds rows anyway."""
 
     @classmethod
     def train(
@@ -119,6 +121,7 @@ class Model:
             carried=data.steps,
             typical=typical_values(data),
             sources=tuple(each if each.name in redaction.public else replace(each, labels=()) for each in sources),
+            kept=_rows_to_add_to(trained),
         )
 
     @property
@@ -126,12 +129,15 @@ class Model:
         """The names and types with which to read a file to predict."""
         return CarriedSteps.parse(self.carried).expected(before_edits(self.predictors, self.edits, self.sources))
 
-    def predict(self, data: Dataset) -> Predictions:
-        """Every row gets a line of the result, whatever rows the training data's steps removed."""
+    def predict(self, data: Dataset, sample: Dataset | None = None) -> Predictions:
+        """Every row gets a line of the result, whatever rows the training data's steps removed.
+
+        If `data` is a piece of a file, the file's `sample` settles what must be the same for all its pieces.
+        """
         replay = Replay(data, testing=False)
         CarriedSteps.parse(self.carried).continue_on(replay, self.predictors)
         check_units(replay.data, self.sources, self.edits)
-        replay.data, scale_notes = on_training_scale(replay.data, self.predictors, self.ranges, self.edits)
+        replay.data, scale_notes = on_training_scale(replay.data, self.predictors, self.ranges, self.edits, sample)
         replay.make(self.edits).require(predictor.name for predictor in self.predictors)
         grouped = grouped_by(self.recipe.steps, self.predictors)
         predictors, label_notes = admitting_new_labels(self.predictors, grouped, replay.data)
@@ -164,3 +170,13 @@ class Model:
         elif scores.shape[1] == 2:
             threshold = calibration.own_threshold(self.positive)
         return classes, np.exp(log_probabilities), threshold
+
+
+def _rows_to_add_to(trained: TrainingRun) -> Dataset | None:
+    """The kept rows with their frame, and without identifiers or row numbers."""
+    kept = trained.kept
+    if kept is None or trained.population is None or not trained.used.classifier.holds_rows:
+        return None
+    kept = kept.with_columns(kept.columns_except(set(private_columns(kept))))
+    frame = trained.population.frame.text(kept)
+    return replace(kept, name="", row_ids=np.zeros(len(kept), np.int64), frame=frame, steps="")

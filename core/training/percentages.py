@@ -18,12 +18,13 @@ _HALFWAY = 10
 
 
 def on_training_scale(
-    data: Dataset, predictors: Sequence[Attribute], ranges: Ranges, edits: Sequence[Edit] = ()
-) -> tuple[Dataset, list[str]]:
+    data: Dataset, predictors: Sequence[Attribute], ranges: Ranges, edits: Sequence[Edit] = (),
+    sample: Dataset | None = None,
+) -> tuple[Dataset, list[str]]:  # fmt: skip
     """The data, still before its edits, and notes.
 
     A predictor that was trained on with no unit may have been a fraction, as every workbook's percentage was in
-    PareLab 0.1. Its training range tells.
+    PareLab 0.1. Its training range tells, beside the values of the file's `sample` if the data is only a piece.
     """
     notes = []
     names = [original_name(predictor.name, edits) for predictor in predictors]
@@ -38,7 +39,7 @@ def on_training_scale(
             if here.unit:
                 notes.append(f"{name} is a percentage here. If 6.5% was 0.065 in training, use --percent fraction.")
             continue
-        sizes = np.abs(data.column(here.name))
+        sizes = np.abs((sample if sample and here.name in sample.positions else data).column(here.name))
         sizes = sizes[sizes > 0]
         if not len(sizes):
             continue

@@ -63,6 +63,9 @@ class TrainingRun(NamedTuple):
     notes: tuple[str, ...]
     cutoffs: Cutoffs | None = None
     """For each class, the thresholds that its training rows chose, if there are probabilities."""
+    kept: Dataset | None = None
+    """The rows that the classifier was given, if they were reduced."""
+    population: Population | None = None
 
     def threshold_for(self, threshold: Threshold | None, positive: int) -> float | None:
         """The probability that a rule chose. A probability, or none, stands as it is."""
@@ -209,7 +212,10 @@ class Trainer:
                 cutoffs = probabilities.cutoffs
         kept_rows = len(rows.reduction.data)
         notes = (*rows.reduction.notes, *self._task.population.cautions(), *notes)
-        return TrainingRun(pipeline, used, kept_rows, rows.seconds, train_seconds, notes, cutoffs)
+        kept = rows.reduction.data if reducers else None
+        return TrainingRun(
+            pipeline, used, kept_rows, rows.seconds, train_seconds, notes, cutoffs, kept, self.population
+        )
 
 
 def _transformed(data: Dataset, transforms: tuple[Transform, ...]) -> Dataset:

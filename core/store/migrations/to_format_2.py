@@ -39,6 +39,7 @@ def _keep_models_as_they_were(records: Records) -> None:
     records.add_field("dataset", "marked_synthetic", False)
     records.add_field("dataset", "as_read", [])
     records.add_field("model", "carried", "")
+    records.add_field("model", "kept", None)
     records.add_field("model", "typical", {"map": {}})
     records.add_field("model", "sources", [])
     records.add_field("step:impute", "fill", "mean")

@@ -16,7 +16,7 @@ TYPES = (
         "model",
         model.Model,
         "recipe edits predictors outcome positive pipeline training_rows kept_rows notes threshold answers ranges "
-        "carried typical sources",
+        "carried typical sources kept",
     ),
     record("recipe", recipe.Recipe, "classifier reducers steps seed"),
     text("size", budget.Keep),
