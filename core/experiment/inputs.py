@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..check import open_questions, require_answers
+from ..classify.base import check_learnable
 from ..data import Attribute, Dataset
-from ..data.loading import Source, load
-from ..errors import InputError, quoted
+from ..data.loading import Source, load, preview
+from ..errors import InputError, explain, quoted
 from ..progress import report
+from ..training.data_setup import DataSetup
 from .plan import Plan
 
 
@@ -45,3 +47,29 @@ def read_inputs(plan: Plan, loaded: Sequence[Dataset | None] = ()) -> Inputs:
         inputs.datasets.append(data)
         inputs.tests.append(test)
     return inputs
+
+
+class Survey(NamedTuple):
+    """What a list of data sets says about each."""
+
+    rows: int = 0
+    outcome: str = ""
+    problem: str = ""
+    """Why it cannot be run as it stands."""
+
+    @classmethod
+    def of(cls, data: Dataset) -> Survey:
+        check_learnable(data)
+        questions = open_questions(data)
+        return cls(len(data), data.outcome.name, questions[0].text if questions else "")
+
+
+def survey(setup: DataSetup) -> Survey:
+    """Read a data set, to find out early what would stop an experiment."""
+    try:
+        loaded = preview(setup.source)
+        if question := next((each for each in loaded.questions if each.answer is None), None):
+            return Survey(len(loaded.data), problem=question.text[0].upper() + question.text[1:])
+        return Survey.of(setup.edited(loaded.data))
+    except (InputError, OSError) as error:
+        return Survey(problem=str(explain(error)))

@@ -30,6 +30,11 @@ def check_results_writable(folder: Path) -> None:
         check_writable(folder / name)
 
 
+def has_results(folder: Path) -> bool:
+    """Whether saving there would replace any file."""
+    return any((folder / name).exists() for name in (*RESULT_FILES, *RANKING_FILES))
+
+
 def save_results(experiment: Experiment, folder: Path, ranking: Ranking, baseline: str | None = None) -> None:
     """CSV files hold plain numbers for programs. LaTeX files hold the tables as people read them."""
     overview = overview_plate(experiment)

@@ -3,6 +3,7 @@
 import math
 
 from ..data.outcomes import outcome_named
+from ..errors import counted
 from ..experiment.plan import ALL_ROWS, Cell, Plan
 from ..experiment.results import COSTS, MEASURES, CellResult, Experiment, Summary
 from ..scoring import Change, Statistic
@@ -116,6 +117,8 @@ def experiment_table(experiment: Experiment, compact: bool = False) -> Table:
         if fit_in_title:
             hidden += [header.index("Outcome"), header.index("Positive")]
     shown = [at for at in range(len(header)) if at not in hidden]
+    if compact:  # The verdict goes beside the figures that it rests on most, where a narrow window still shows it.
+        shown.insert(shown.index(header.index("p")) + 1, shown.pop())
     text_columns = [place for place, at in enumerate(shown) if header[at] not in figures]
     return Table(title, [header[at] for at in shown], [[row[at] for at in shown] for row in rows], text_columns)
 
@@ -126,6 +129,34 @@ def experiment_notes(experiment: Experiment) -> list[str]:
         f"{cell_names(experiment.plan, cell)[0]}: {note}" for cell, result in cells if result for note in result.notes
     )
     return list(dict.fromkeys(notes))
+
+
+def notes_by_data(experiment: Experiment) -> str:
+    """A paragraph for each data set: why any of its cells failed, and then what the others noted."""
+    plan = experiment.plan
+    methods = plan.method_names
+    paragraphs = []
+    for name, results in zip(plan.data_names, experiment.by_data(), strict=True):
+        finished = [(method, each) for method, each in zip(methods, results, strict=True) if each]
+        lines = [f"{method} failed: {each.error}" for method, each in finished if each.error]
+        lines += dict.fromkeys(note for _, each in finished for note in each.notes)
+        if lines:
+            paragraphs.append("\n• ".join([name, *lines]))
+    return "\n\n".join(paragraphs)
+
+
+def experiment_cautions(experiment: Experiment) -> list[str]:
+    """What nobody should overlook, in a sentence each."""
+    finished = [result for result in experiment.results if result]
+    cautions = []
+    if (waiting := len(experiment.results) - len(finished)) > 0:
+        cautions.append(f"{waiting} of {len(experiment.results)} results are still to come.")
+    if failed := [result.error for result in finished if result.error]:
+        cautions.append(f"{len(failed)} failed, and Notes says why. The first: {failed[0]}")
+    if guessing := sum(not result.beats_guessing for result in finished):
+        models = counted(guessing, "model is", "models are")
+        cautions.append(f"WARNING: {models} not clearly better than guessing. Every result gives the verdicts.")
+    return cautions
 
 
 def numeric_table(experiment: Experiment) -> Table:

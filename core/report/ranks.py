@@ -13,6 +13,8 @@ from ..scoring import Change
 from .experiments import MEASURE_TITLES, exact, measure_heading, p_text, tested_by
 from .table import Table, count, decimal, percent
 
+TOO_FEW_TO_RANK = "Ranks need at least two finished data sets and two methods."
+
 _NO_SCORE = "–"
 _FEWEST_DATA_SETS = 6
 """With fewer, even a method that always wins cannot reach the level in Wilcoxon's test."""
@@ -129,7 +131,7 @@ def ranking_notes(ranking: Ranking) -> list[str]:
     if ranking.left_out:
         notes.append(f"Not ranked, being unfinished or without a score: {listed(ranking.left_out)}.")
     if not ranking.is_possible:
-        return [*notes, "Ranks need at least two data sets and two methods."]
+        return [*notes, TOO_FEW_TO_RANK]
     if missing := int(np.isnan(ranking.scores).sum()):
         notes.append(f"{counted(missing, 'cell has', 'cells have')} no score, which ranks last and counts as a loss.")
     if len(ranking.data_names) < _FEWEST_DATA_SETS:

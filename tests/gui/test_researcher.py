@@ -109,29 +109,30 @@ def test_clicking_a_point_of_the_trade_off_takes_its_setting(user, ward, tmp_pat
 def test_an_experiment_from_ticks_to_a_table_for_a_paper(user, ward, tmp_path):
     user.click(user.window.welcome.samples["Waveform, at any size…"], 500)
     tab = user.tab("Experiment")
-    user.click(tab.add_button, ward)
-    user.tick(tab.reducers, "DGSOT")
-    user.tick(tab.classifiers, "Naive Bayes")
-    tab.protocol.folds.setValue(3)
+    user.click(tab.form.data.add_button, [ward])
+    user.tick(tab.form.reducers.list, "DGSOT")
+    user.tick(tab.form.classifiers.list, "Naive Bayes")
+    tab.form.protocol.folds.setValue(3)
     user.click(tab.run_button)
-    rows = tab.table.table.rows
+    rows = tab.results.table.table.rows
     assert len(rows) == 16
     assert all(row[4] for row in rows)
-    user.tab("Plot", tab.pages)
-    user.wait(lambda: bool(tab.plot.figure.axes))
+    user.tab("Changes", tab.pages)
+    user.wait(lambda: bool(tab.results.plot.figure.axes))
     user.replies += [tmp_path / "table.tex", tmp_path / "plot.svg"]
-    tab.table.export()
-    tab.plot.export()
-    tab.table.copy()
+    tab.results.table.export()
+    tab.results.plot.export()
+    tab.results.table.copy()
     user.pick(tab.plan_button, "Save", tmp_path / "plan.toml")
     assert r"keep=4\%" in (tmp_path / "table.tex").read_text()
     assert b"<svg" in (tmp_path / "plot.svg").read_bytes()
     assert len(list(csv.reader(QGuiApplication.clipboard().text().splitlines(), delimiter="\t"))) == 17
-    assert Plan.read(tmp_path / "plan.toml") == tab.plan()
-    before = tab.plan()
-    user.tick(tab.reducers, "OCT")
+    assert Plan.read(tmp_path / "plan.toml") == tab.form.plan()
+    before = tab.form.plan()
+    user.tab("Set-up", tab.pages)
+    user.tick(tab.form.reducers.list, "OCT")
     user.pick(tab.plan_button, "Load", tmp_path / "plan.toml")
-    assert tab.plan() == before
+    assert tab.form.plan() == before
 
 
 def test_a_million_rows_scroll(user):
@@ -158,8 +159,8 @@ def test_an_edit_outdates_the_experiment_and_the_next_run_uses_it(user, ward, tm
     user.click(user.attributes().remove_button)
     user.open(tmp_path / "work.parelab", "Save", tmp_path / "work.parelab")
     tab = user.tab("Experiment")
-    assert tab.notice.text().startswith("Out of date")
-    assert tab.plan().data == (user.session.project.setup,)
+    assert tab.results.notice.text().startswith("Out of date")
+    assert tab.form.plan().data == (user.session.project.setup,)
 
 
 def test_a_preview_is_shown_and_then_replaced_by_the_whole_result(user, ward, monkeypatch):

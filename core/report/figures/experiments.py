@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 
 from ...arrays import Floats
 from ...experiment.plan import ALL_ROWS, Plan
@@ -19,6 +19,7 @@ from ..experiments import MEASURE_TITLES, measure_heading
 from .results import draw_experiment
 from .style import NEUTRAL, Drawing, colour, ink, marker, rendered, short
 
+DIAGRAM_CAPTION = f"Mean ranks. A bar joins methods that Nemenyi's test cannot tell apart at the {LEVEL:.0%} level"
 MOST_LINES = 50
 """Beyond this many cells, a plot with a labelled line for each cannot be read."""
 MOST_PANELS = 48
@@ -56,8 +57,7 @@ def sizes_plate(experiment: Experiment, measure: str) -> Plate:
 
 
 def ranks_plate(ranking: Ranking) -> Plate:
-    caption = f"Mean ranks. A bar joins methods that Nemenyi's test cannot tell apart at the {LEVEL:.0%} level"
-    return Plate(partial(draw_ranks, ranking=ranking), 1.2 + 0.15 * len(ranking.methods), caption)
+    return Plate(partial(draw_ranks, ranking=ranking), 1.2 + 0.15 * len(ranking.methods), DIAGRAM_CAPTION)
 
 
 def draw_ranks(figure: Figure, ranking: Ranking) -> None:
@@ -144,6 +144,7 @@ def _draw_panel(axes: Axes, series: dict[str, list[int]], shares: Floats, values
             markerfacecolor="none", markeredgewidth=0.9,
         )  # fmt: skip
     axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.xaxis.set_minor_formatter(NullFormatter())
     axes.yaxis.set_major_locator(MaxNLocator(4))

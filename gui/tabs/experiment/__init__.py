@@ -1,0 +1,5 @@
+"""The Experiment tab."""
+
+from .tab import ExperimentTab
+
+__all__ = ["ExperimentTab"]
