@@ -108,8 +108,8 @@ def modelling(driver, space):
     yield "Classify (Naive Bayes, 3 folds)", driver.measure(classify.run_button.click)
     yield "Results by class", driver.measure(lambda: classify.view.pages.setCurrentIndex(2))
     driver.measure(lambda: space.setCurrentIndex(3))
-    space.experiment.reducers.tick_only(["rocchio"])
-    space.experiment.protocol.folds.setValue(2)
+    space.experiment.form.reducers.list.tick_only(["rocchio"])
+    space.experiment.form.protocol.folds.setValue(2)
     yield "An experiment of 3 cells", driver.measure(space.experiment.run_button.click)
 
 

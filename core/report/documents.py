@@ -18,6 +18,7 @@ from ..data.identifiers import left_out, private_columns
 from ..data.outcomes import outcome_in_words
 from ..errors import InputError
 from ..evaluate.run import Result
+from ..experiment.ranking import Ranking
 from ..experiment.results import Experiment
 from ..io.files import write_bytes, write_text
 from ..io.formats import REPORT
@@ -29,12 +30,14 @@ from .cohorts import characteristics
 from .commands import STEPS_LEFT_OUT, evaluate_command, redacted
 from .datasets import attribute_table, overview
 from .experiments import experiment_notes, experiment_table
+from .figures.experiments import overview_plate, ranks_plate
 from .figures.flow import draw_flow, flow_height
-from .figures.results import draw_experiment, draw_trade_off
+from .figures.results import draw_trade_off
 from .figures.style import Drawing, rendered
 from .figures.validation import figures_of
 from .flow import flow_notes, flow_table
 from .methods import INTERVALS, methods
+from .ranks import rank_table, ranking_notes
 from .result_tables import decimal_interval
 from .results import Findings
 from .table import MOST_ROWS_UNSPLIT, Table, count, decimal, percent
@@ -135,14 +138,21 @@ def _results_table(sections: list[dict[str, Any]]) -> Table:
 
 
 def _experiment_section(experiment: Experiment, stale: str) -> dict[str, Any]:
-    height = min(9, 1.4 + 0.2 * len(experiment.results))  # A line for each cell, but at most a page.
+    ranking = Ranking.of(experiment)
+    tables = [experiment_table(experiment, compact=True)]
+    notes = experiment_notes(experiment)
+    plates = [overview_plate(experiment)]
+    if ranking.is_possible:
+        tables = [rank_table(ranking), *tables]
+        notes = [*ranking_notes(ranking), *notes]
+        plates = [ranks_plate(ranking), *plates]
     return {
         "stale": stale,
-        "table": experiment_table(experiment, compact=True),
-        "notes": experiment_notes(experiment),
+        "tables": tables,
+        "notes": notes,
         "seed": experiment.plan.seed,
         "intervals": INTERVALS,
-        "image": _image(partial(draw_experiment, experiment=experiment), height),
+        "figures": [(_image(each.drawing, each.height), each.caption) for each in plates],
     }
 
 

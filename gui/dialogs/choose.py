@@ -31,6 +31,15 @@ def file_to_open(parent: QWidget, title: str, kinds: str = DATA_FILES) -> Path |
     return _remembered(QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")[0])
 
 
+def files_to_open(parent: QWidget, title: str) -> list[Path]:
+    names = QFileDialog.getOpenFileNames(parent, title, str(_folder()), f"{DATA_FILES};;All files (*)")[0]
+    return [path for name in names if (path := _remembered(name))]
+
+
+def folder(parent: QWidget, title: str) -> Path | None:
+    return _remembered(QFileDialog.getExistingDirectory(parent, title, str(_folder())))
+
+
 def file_to_save(parent: QWidget, title: str, stem: str, suffixes: Mapping[str, str]) -> Path | None:
     """`suffixes` are by the name of the format. The path always ends in one of them."""
     kinds = {f"{name} (*.{suffix})": suffix for name, suffix in suffixes.items()}

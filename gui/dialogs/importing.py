@@ -37,10 +37,12 @@ def read_data(
     choose_outcome: bool = False,
     expected: Sequence[Attribute] = (),
     may_sample: bool = False,
+    always_ask: bool = False,
 ) -> None:
     """With `choose_outcome` a table is always previewed; otherwise only if it leaves a question open.
 
     So is any text whose encoding had to be assumed. With `may_sample`, a large file is read as a sample.
+    With `always_ask`, any file is previewed.
     """
 
     def ask(loaded: Loaded | None, problem: str = "") -> None:
@@ -49,7 +51,7 @@ def read_data(
     def done(loaded: Loaded | LayoutError) -> None:
         if isinstance(loaded, LayoutError):
             ask(None, str(loaded))
-        elif loaded.assumed_encoding or _open_questions(loaded) or (loaded.is_table and choose_outcome):
+        elif always_ask or loaded.assumed_encoding or _open_questions(loaded) or (loaded.is_table and choose_outcome):
             ask(loaded)
         else:
             accept(source, loaded, None)

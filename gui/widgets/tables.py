@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from heapq import nlargest
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
@@ -125,7 +126,7 @@ class Grid(QTableView):
         for column_index, name in enumerate(cells.header[:_MOST_COLUMNS_FITTED]):
             texts = (cells.cell(line, column_index) for line in range(min(cells.rows, sample_rows)))
             longest_texts = nlargest(10, set(texts), key=len)
-            widest = max(map(measure, [name, *longest_texts]))
+            widest = max(map(measure, [*name.split("\n"), *longest_texts]))
             self.setColumnWidth(column_index, min(widest, 46 * measure("n")) + 18)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -138,7 +139,7 @@ class Grid(QTableView):
         """With its header, and with tabs between the cells, as spreadsheets paste it."""
         columns = range(block.left(), block.right() + 1)
         lines = range(block.top(), block.bottom() + 1)[: _MOST_CELLS_COPIED // len(columns)]
-        header = [self.cells.header[column_index] for column_index in columns]
+        header = [self.cells.header[column_index].replace("\n", " ") for column_index in columns]
         rows = [[self.cells.cell(line, column_index) for column_index in columns] for line in lines]
         QGuiApplication.clipboard().setText(Table("", header, rows).csv("\t"))
 
@@ -180,4 +181,8 @@ class TableView(QWidget):
 
     def export(self) -> None:
         if path := choose.file_to_save(self, "Export table", "table", {"CSV": "csv", "TSV": "tsv", "LaTeX": "tex"}):
-            self._services.write(path, partial(self.table.save, path))
+            self._services.write(path, self.saver(path))
+
+    def saver(self, path: Path) -> Callable[[], None]:
+        """What writes the table as it now stands, from another thread."""
+        return partial(self.table.save, path)

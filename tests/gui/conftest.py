@@ -121,7 +121,7 @@ def new_user(qtbot, tmp_path, monkeypatch):
         ),
     )
     monkeypatch.setattr(documents, "_LONG_JOB", float("inf"))  # Or a slow machine would ask more questions.
-    for name in ("file_to_open", "file_to_save", "answer", "text", "count"):
+    for name in ("file_to_open", "files_to_open", "folder", "file_to_save", "answer", "text", "count"):
         monkeypatch.setattr(choose, name, lambda *arguments: replies.pop(0))
     yield lambda: users.append(User(qtbot, replies)) or users[-1]
     assert not replies, "a dialog that the test expected never opened"
