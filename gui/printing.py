@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from ..core.io.files import write_bytes
 from ..core.io.formats import PAGE
 from ..core.report.documents import write_page
-from ..core.report.table import MOST_ROWS_UNSPLIT
+from ..core.report.table import INDENT, MOST_ROWS_UNSPLIT
 
 PAGE_FORMATS = {"PDF": "pdf", "Word": "docx", "HTML": "html"}
 _FOOTER_HEIGHT = 24
@@ -33,6 +33,8 @@ _LEAST_OPENING_ROWS = 4
 """Of a long table, on the page of its title."""
 _NEAR_TOP = 60
 """In pixels. What starts here has a page to itself already."""
+_TABLE_FOOT = 24
+"""In pixels, below the last text. If this margin spills over, Qt repeats the header on the next page."""
 _PICTURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 
 
@@ -53,7 +55,7 @@ def _as_pdf(html: str, one_page: bool) -> bytes:
         QPageLayout(QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait, QMarginsF(45, 45, 45, 45))
     )
     document = QTextDocument()
-    document.setHtml(html)
+    document.setHtml(html.replace(INDENT, 4 * "&nbsp;"))  # Qt drops any other space at the start of a cell.
     printable_area = QSizeF(writer.pageLayout().paintRectPixels(_SCREEN_DPI).size())
     page = printable_area.shrunkBy(QMarginsF(0, 0, 0, _FOOTER_HEIGHT))
     document.setPageSize(page)
@@ -91,7 +93,7 @@ def _keep_together(document: QTextDocument) -> None:
     height = document.pageSize().height()
     for first, last in list(_units(document)):
         top = layout.blockBoundingRect(first).top()
-        bottom = layout.blockBoundingRect(last).bottom()
+        bottom = layout.blockBoundingRect(last).bottom() + _TABLE_FOOT
         if top // height != bottom // height and top % height > _NEAR_TOP:
             look = first.blockFormat()
             look.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)

@@ -37,7 +37,7 @@ def doubtful_values(data: Dataset) -> Iterator[Finding]:
             ascending = np.sort(values[is_known])
             distinct = ascending[np.append(True, ascending[1:] != ascending[:-1])]
             if looks_like_codes(data, attribute, distinct, rows):
-                yield from _code_column(data, attribute, len(distinct))
+                yield from _code_column(data, attribute, distinct)
                 continue
             codes = _missing_codes(ascending, distinct)
             if codes:
@@ -82,10 +82,13 @@ def _acts_as_code(data: Dataset, values: Floats, distinct: Floats, rows: Ints) -
     return bool(spread > 4 * sampling_noise and jumps > 0.6 * spread and jumps > 4 * sampling_noise)
 
 
-def _code_column(data: Dataset, attribute: Attribute, distinct: int) -> Iterator[Finding]:
+def _code_column(data: Dataset, attribute: Attribute, distinct: Floats) -> Iterator[Finding]:
     name = attribute.name
     if name not in data.roles.confirmed:
-        text = f"{quoted(name)} is read as a quantity, but its {distinct:,} values look like unordered codes."
+        evidence = f"its {len(distinct):,} values look like unordered codes"
+        if not _is_named_as_code(attribute, distinct):
+            evidence = f"the outcome jumps about among its {len(distinct):,} values, as among unordered codes"
+        text = f"{quoted(name)} is read as a quantity, but {evidence}."
         fixes = (Fix("Read as labels", Retype(attributes=(name,))), role_fix("It is a quantity", "predictor", name))
         yield Finding("codes", Level.WARNING, (name,), text, fixes)
 

@@ -12,6 +12,13 @@ NOT_VALID = (
     "NOT VALID: these rows were chosen by a reducer, so they are no sample of the population, and a score on "
     "them says nothing about new cases. Test on a separate, unreduced file."
 )
+OPEN_QUESTION = "The data check's questions were not answered."
+UNLESS_NEW = "The scores are optimistic if the model was trained on any of these patients."
+
+
+def is_optimistic(note: str) -> bool:
+    """Whether the note says that test rows were trained on. Each such note ends alike, in saved projects too."""
+    return note.endswith(" are optimistic.")
 
 
 def unused_rows(data: Dataset, kind: str = "") -> list[str]:
@@ -24,7 +31,9 @@ def cautions(data: Dataset, test: Dataset, protocol: Protocol) -> list[str]:
     if isinstance(protocol, OnTraining):
         notes.append("Scores on the training rows are optimistic.")
     if data.roles.checked:
-        notes += [finding.text for finding in (*guessed_positive(data), *open_questions(data))]
+        notes += [finding.text for finding in guessed_positive(data)]
+    if questions := open_questions(data):
+        notes += [OPEN_QUESTION, *(question.text for question in questions)]
     counts = data.class_counts()
     rarest = int(np.where(counts > 0, counts, len(data)).argmin())
     if isinstance(protocol, CrossValidation) and counts[rarest] < protocol.folds:

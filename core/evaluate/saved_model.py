@@ -14,11 +14,9 @@ from ..scoring import HeldOut
 from ..scoring.calibration import Calibration
 from ..training.carried import CarriedSteps
 from ..training.model import Model, Predictions
-from .cautions import NOT_VALID, unused_rows
+from .cautions import NOT_VALID, UNLESS_NEW, unused_rows
 from .protocols import SeparateFile
 from .result import ALL_ROWS, REDUCED, Arm, Evaluation
-
-_UNLESS_NEW = "The scores are optimistic if the model was trained on any of these patients."
 
 
 def score_predictions(model: Model, data: Dataset, predictions: Predictions) -> Evaluation | None:
@@ -35,7 +33,7 @@ def score_predictions(model: Model, data: Dataset, predictions: Predictions) -> 
     if not _has_outcomes(model, _replayed(model, data, testing=False).data):
         return None
     cohort = _replayed(model, data, testing=True)
-    notes = [_UNLESS_NEW, *cohort.notes]
+    notes = [UNLESS_NEW, *cohort.notes]
     test = _outcomes_and_patients(model, cohort.data, notes)
     rows = test.row_ids - 1
     answered = np.flatnonzero(predictions.classes[rows] >= 0)

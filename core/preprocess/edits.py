@@ -16,6 +16,9 @@ from ..data.matching import positions_in
 from ..data.safe_roles import with_copies_together
 from ..errors import InputError, quoted
 
+MOST_NAMED = 60
+"""A sentence names up to so many attributes, and only counts more."""
+
 
 class Scope(Enum):
     """The files on which an edit is made. Each value says so to users."""
@@ -70,7 +73,8 @@ class Edit(Algorithm, ABC):
         return self.replace(attributes=names) if names else None
 
     def _listed(self) -> str:
-        return ", ".join(self.attributes) if len(self.attributes) < 6 else f"{len(self.attributes)} attributes"
+        count = len(self.attributes)
+        return ", ".join(self.attributes) if count <= MOST_NAMED else f"{count:,} attributes"
 
 
 def check_is_free(name: str, data: Dataset) -> None:

@@ -13,12 +13,13 @@ from ..evaluate.by_column import ByColumn
 from ..evaluate.protocols import Resampling
 from ..evaluate.result import RANDOM
 from ..preprocess import Edit, SetRole
+from ..preprocess.edits import MOST_NAMED
 from ..reduce import REDUCERS
 from ..scoring import Threshold
 from ..training.implied_steps import with_implied_steps
 from .table import count
 from .validation_methods import analysis_sentences, output_sentences
-from .wording import introduced, settings_sentence, step_sentence
+from .wording import in_series, introduced, settings_sentence, step_sentence
 
 INTERVALS = (
     "Intervals are at 95%. Their variance is clustered by patient and allows for row weights (DeLong's for the AUC), "
@@ -34,7 +35,8 @@ def methods(
         _data(evaluation, data, edits),
         _reduction(evaluation),
         [*_classifier(evaluation, data), *output_sentences(evaluation, threshold)],
-        [*_validation(evaluation, data), *_baselines(evaluation), *analysis_sentences(evaluation), INTERVALS],
+        [*_validation(evaluation, data), *_baselines(evaluation), *analysis_sentences(evaluation)],
+        _intervals(evaluation),
     ]
     return "\n\n".join(" ".join(filter(None, sentences)) for sentences in paragraphs if sentences)
 
@@ -46,9 +48,15 @@ def _data(evaluation: Evaluation, data: Dataset, edits: Sequence[Edit]) -> list[
         *(step_sentence(edit) for edit in edits if not _sets_outcome(edit)),
         f"The outcome was {quoted(evaluation.outcome)}, and {quoted(positive)} counted as positive.",
         f"The data held {counted(len(data.labelled()), 'row')} with an outcome, {cases:,} of them positive, "
-        f"and {counted(len(data.predictors), 'predictor')}.",
+        f"and {_predictors(data)}.",
         *map(step_sentence, with_implied_steps(data, evaluation.recipe)[0].steps),
     ]
+
+
+def _predictors(data: Dataset) -> str:
+    names = [attribute.name for attribute in data.predictors]
+    total = counted(len(names), "predictor")
+    return f"{total}: {in_series(names)}" if 0 < len(names) <= MOST_NAMED else total
 
 
 def _sets_outcome(edit: Edit) -> bool:
@@ -86,13 +94,26 @@ def _share_of_splits(splits: int, evaluation: Evaluation) -> str:
 def _classifier(evaluation: Evaluation, data: Dataset) -> list[str]:
     recipe = evaluation.recipe
     classifier = _as_decided(evaluation)
-    sentences = [f"The classifier was {introduced(classifier)}.", settings_sentence(classifier), *evaluation.choices]
+    sentences = [
+        f"The classifier was {introduced(classifier)}.",
+        settings_sentence(classifier),
+        *_choices(evaluation)[0],
+    ]
     has_gaps = any(np.isnan(data.weighted_column(attribute.name)[0]).any() for attribute in data.predictors)
     if not has_gaps:
         sentences.append("No predictor had a missing value.")
     elif not any(step.fills_missing for step in recipe.steps):  # Such a step has its own sentence.
         sentences.append(f"Missing values were {classifier.missing_values}.")
     return sentences
+
+
+def _choices(evaluation: Evaluation) -> tuple[Sequence[str], Sequence[str]]:
+    """Those about the classifier; and the last ones, on how a column divided the rows and whether it was withheld."""
+    choices = evaluation.choices
+    if not isinstance(evaluation.protocol, ByColumn):
+        return choices, ()
+    on_division = 2 if evaluation.withheld else 1
+    return choices[:-on_division], choices[-on_division:]
 
 
 def _as_decided(evaluation: Evaluation) -> Classifier:
@@ -114,6 +135,7 @@ def _validation(evaluation: Evaluation, data: Dataset) -> list[str]:
     how = "by" if isinstance(evaluation.protocol, Resampling) else "on"
     sentences = [
         f"We tested the model {how} {evaluation.protocol} (random seed {evaluation.recipe.seed}).",
+        *_choices(evaluation)[1],
         "Everything that learns from data was fitted on the training rows only.",
     ]
     if isinstance(evaluation.protocol, Resampling | ByColumn):
@@ -122,6 +144,21 @@ def _validation(evaluation: Evaluation, data: Dataset) -> list[str]:
             sentences.append(f"Rows with the same {data.roles.patient}{but_for_suffix} were never split.")
         if data.roles.groups_duplicates:
             sentences.append("Identical rows were never split.")
+    return sentences
+
+
+def _intervals(evaluation: Evaluation) -> list[str]:
+    """Only the allowances that this test called for."""
+    held_out = evaluation.held_out
+    sentences = ["Intervals are at 95%, and the AUC's variance is DeLong's."]
+    if len(np.unique(held_out.patients)) < len(np.unique(held_out.rows)):
+        sentences.append("Variances were clustered over the rows that no split parts.")
+    if np.ptp(held_out.weights) > 0:
+        sentences.append("Row weights counted as sampling weights.")
+    if len(evaluation.training_rows) > 1 and held_out.test_to_training:
+        sentences.append("The variation between training sets was added by Nadeau and Bengio's correction.")
+    else:
+        sentences.append("They hold for the models as trained, and leave out the variation between training sets.")
     return sentences
 
 

@@ -87,6 +87,11 @@ class Reading:
         return "Mean AUC" if self.has_many_classes else "AUC"
 
     @property
+    def auc_label(self) -> str:
+        """Its name within a sentence."""
+        return self.auc_name.replace("Mean", "mean")
+
+    @property
     def has_many_classes(self) -> bool:
         return len(self.evaluation.labels) > 2
 
@@ -129,21 +134,29 @@ class Reading:
 
     def warnings(self) -> list[str]:
         """Reasons not to use the model as it is."""
+        return [*self.model_warnings(), *filter(None, [self.reduction_warning()])]
+
+    def model_warnings(self) -> list[str]:
+        """What is wrong with its decisions, and then any remedy."""
         card = self.card
-        warnings = []
         sensitivity = card.confusion.rates(card.positive).sensitivity
         if not card.beats_guessing:
-            remedy = ""
+            warnings = ["WARNING: this model is not clearly better than guessing."]
             if card.mean_auc.interval[0] > 0.5:
-                remedy = " It ranks the rows better than it calls them: choose a threshold, or balance the classes."
-            warnings.append(f"WARNING: this model is not clearly better than guessing.{remedy}")
-        elif sensitivity.total and not sensitivity.hits:
-            warnings.append(f"WARNING: this model finds no row of {quoted(self.positive_label)}.")
+                warnings.append(
+                    "It ranks the rows better than it calls them: choose a threshold, or balance the classes."
+                )
+            return warnings
+        if sensitivity.total and not sensitivity.hits:
+            return [f"WARNING: this model finds no row of {quoted(self.positive_label)}."]
+        return []
+
+    def reduction_warning(self) -> str:
         if (random := self.evaluation.arm(RANDOM)) and self._is_clearly_behind(random, 0):
-            warnings.append("The random sample did better.")
-        elif (full := self.evaluation.arm(ALL_ROWS)) and self._is_clearly_behind(full, 0.02):
-            warnings.append("Reducing costs more than 2 points.")
-        return warnings
+            return "The random sample did better."
+        if (full := self.evaluation.arm(ALL_ROWS)) and self._is_clearly_behind(full, 0.02):
+            return "Reducing costs more than 2 points."
+        return ""
 
     def _is_clearly_behind(self, baseline: Arm, margin: float) -> bool:
         measures = ("mean_auc", "balanced_accuracy")

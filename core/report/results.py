@@ -18,6 +18,10 @@ from .validation_tables import (
     p_text,
     span,
 )
+from .verdict import Verdict, verdict
+
+_UNEVEN = 1.5
+"""Times its even share, that the commonest class holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +48,16 @@ class Findings(Reading):
     def title(self) -> str:
         return self.evaluation.recipe.title
 
+    def verdict(self) -> Verdict:
+        """Whether to trust it, in one sentence."""
+        return verdict(self)
+
     def headline(self) -> str:
-        """The result in a few sentences: any warning, discrimination, accuracy, and the cost of reducing."""
+        """The verdict and the details, as one paragraph."""
+        return " ".join([self.verdict().sentence, *self.details()])
+
+    def details(self) -> list[str]:
+        """Short paragraphs to follow the verdict: further warnings, discrimination, accuracy, and the comparisons."""
         evaluation = self.evaluation
         card = self.card
         auc = f"{self.auc_name} {decimal(card.mean_auc.value)} ({decimal_interval(card.mean_auc)})"
@@ -55,12 +67,14 @@ class Findings(Reading):
         rates = card.confusion.rates(card.positive)
         threshold = "" if self.threshold is None else f", {self.decision}"
         how = "by" if isinstance(evaluation.protocol, Resampling) else "on"
+        told = self.verdict().sentence.casefold()
+        in_vain = ", but finds no positive row" if card.prevalence.value < 0.5 and not self.has_many_classes else ""
         sentences = [
-            *self.warnings(),
-            f"{self.outcome}{threshold}.",
+            *(warning for warning in self.warnings() if warning.casefold() not in told),
+            f"{self.outcome}{threshold}. "
             f"{auc} and {percent(card.accuracy.value)} right {how} {evaluation.protocol}{source}.",
-            f"It finds {_hits(*rates.sensitivity)} positive rows, and clears {_hits(*rates.specificity)} others.",
-            f"Always guessing the commonest class gets {percent(evaluation.majority_accuracy)} right.",
+            f"It finds {_hits(*rates.sensitivity)} positive rows, and clears {_hits(*rates.specificity)} others. "
+            f"Always guessing the commonest class gets {percent(evaluation.majority_accuracy)} right{in_vain}.",
         ]
         if evaluation.recipe.reducers and (full := evaluation.arm(ALL_ROWS)):
             ratio = full.seconds / self.own.seconds
@@ -75,16 +89,22 @@ class Findings(Reading):
             sentences.append(f"Against logistic regression: {change.in_points()} points of AUC (p {relation}).")
         if evaluation.sites and (pooled := self.breakdowns[0].pooled):
             sentences.append(f"At a new {evaluation.sites.name}, expect an AUC of {span(pooled.new_site, '.3f')}.")
-        return " ".join(sentences)
+        return sentences
 
     def _changes(self, baseline: Arm) -> str:
+        # Among uneven classes, a model gains plain accuracy by missing the rare ones.
+        is_uneven = self.evaluation.majority_accuracy * len(self.evaluation.labels) > _UNEVEN
+        measure = "balanced_accuracy" if is_uneven else "accuracy"
         return (
-            f"{self.change('accuracy', baseline).in_points()} points of accuracy "
+            f"{self.change(measure, baseline).in_points()} points of {measure.replace('_', ' ')} "
             f"and {self.change('mean_auc', baseline).in_points()} of AUC"
         )
 
     def tables(self) -> list[Table]:
         """All that it has."""
+        return [*self.performance_tables(), *self.predictor_tables().values()]
+
+    def performance_tables(self) -> list[Table]:
         return [*self.usual_tables(), *self.breakdown_tables(), *self.further_tables().values()]
 
     def usual_tables(self) -> list[Table]:
@@ -94,13 +114,19 @@ class Findings(Reading):
         return [breakdown_table(self, breakdown) for breakdown in self.breakdowns]
 
     def further_tables(self) -> dict[str, Table]:
-        """Those of "comparator", "net_benefit", "odds_ratios" and "importance" that the result has."""
+        """Those of "comparator" and "net_benefit" that the result has."""
         evaluation = self.evaluation
         tables = {}
         if evaluation.comparator:
             tables["comparator"] = comparator_table(self, evaluation.comparator)
         if self.own.calibrated:
             tables["net_benefit"] = net_benefit_table(self)
+        return tables
+
+    def predictor_tables(self) -> dict[str, Table]:
+        """Those of "odds_ratios" and "importance" that the result has."""
+        evaluation = self.evaluation
+        tables = {}
         if evaluation.odds_ratios:
             tables["odds_ratios"] = odds_ratio_table(self, evaluation.odds_ratios)
         if evaluation.importances:

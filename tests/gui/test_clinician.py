@@ -259,8 +259,8 @@ def test_a_threshold_survives_a_test_file_and_the_selected_result_is_what_is_sav
     user.choose(classify.protocol.kind, "Separate")
     user.click(classify.test_button, tmp_path / "later.arff")
     user.click(classify.run_button)
-    assert "separate test file" in view.headline.text()
-    assert "probability of 0.1." in view.headline.text()
+    assert "separate test file" in view.details.text()
+    assert "probability of 0.1." in view.details.text()
     assert view.clinical.table.rows[0][3].startswith(f"{view.confusion.table.rows[1][2]} of")
 
     user.choose(classify.picker.choice, "Naive Bayes")

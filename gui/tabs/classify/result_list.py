@@ -12,9 +12,10 @@ from ....core.report.table import decimal
 from ....core.report.wording import result_name
 from ...dialogs import choose
 from ...session import Session
+from ...widgets.basic import configured
 from ...widgets.checklist import Checklist
 
-_LINES_SHOWN = 4
+_LINES_SHOWN = 7
 
 
 class ResultList(Checklist[Result]):
@@ -22,6 +23,7 @@ class ResultList(Checklist[Result]):
         super().__init__("Results")
         self._session = session
         self._aucs: dict[Evaluation, str] = {}
+        configured(self, wordWrap=True, uniformItemSizes=False, alternatingRowColors=True)
         self.setToolTip("Ticked results go into the report.")
         self.setFixedHeight(_LINES_SHOWN * (self.fontMetrics().height() + 3) + 10)
         self.itemChanged.connect(self._take_tick)
@@ -58,7 +60,7 @@ class ResultList(Checklist[Result]):
             "(out of date)": self._session.project.staleness(result),
         }
         auc = f"AUC {self._aucs[result.evaluation]}"
-        return "   ".join([result.made[11:], auc, *filter(marks.get, marks), result_name(result)])
+        return "   ".join([result.made[11:], auc, *filter(marks.get, marks)]) + f"\n{result_name(result)}"
 
     def change_selected(self, **changes: Any) -> None:
         if result := self.selected:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
 from ....core.evaluate.cautions import NOT_VALID
@@ -14,9 +14,10 @@ from ....core.report.figures.results import draw_calibration, draw_curves
 from ....core.report.figures.validation import draw_decision_curve
 from ....core.report.results import Findings
 from ....core.report.table import Table
+from ....core.report.verdict import Verdict
 from ...jobs import Job
 from ...services import Services
-from ...widgets.basic import Notice, column, label, row, tabs
+from ...widgets.basic import Notice, column, label, row, scrolling, tabs
 from ...widgets.command import CommandLine
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
@@ -24,14 +25,17 @@ from .confusion_page import ConfusionPage
 from .threshold import ThresholdForm
 from .validation_pages import GroupsPage, NotedTable, PredictorsPage
 
-_OPTIONAL_PAGES = ("Confusion", "Net benefit", "Comparator", "Groups", "Predictors")
+_OPTIONAL_PAGES = ("Confusion", "Net benefit", "Groups", "Predictors")
+_SUMMARY_SHARE = 28
+_ARM_SHARE = 11
+"""Percentages of the width: for the summary table, and more for each of its columns."""
 
 
 class _Wording(NamedTuple):
     """All that takes arithmetic to show. On half a million rows, that is too slow for the window's thread."""
 
-    headline: str
-    is_warning: bool
+    verdict: Verdict
+    details: list[str]
     tables: list[Table]
     breakdowns: list[Table]
     further: dict[str, Table]
@@ -39,11 +43,11 @@ class _Wording(NamedTuple):
     @classmethod
     def of(cls, findings: Findings) -> "_Wording":
         return cls(
-            findings.headline(),
-            bool(findings.warnings()),
+            findings.verdict(),
+            findings.details(),
             findings.usual_tables(),
             findings.breakdown_tables(),
-            findings.further_tables(),
+            findings.further_tables() | findings.predictor_tables(),
         )
 
 
@@ -55,37 +59,41 @@ class ResultView(QWidget):
         self._services = services
         self.findings: Findings | None = None
         self.headline = Notice()
+        self.headline.setProperty("look", "verdict")
         self.warning = Notice()
         self.notes = Notice()
+        self.details = label(wrap=True)
+        self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.choices = label(look="muted", wrap=True)
         self.summary = TableView(services, "Summary")
-        self.confusion = TableView(services, "Confusion matrix")
+        self.confusion = TableView(services, "Confusion matrix").fit_height(most_rows=6)
         self.whole_confusion = ConfusionPage(services)
-        self.classes = TableView(services, "By class")
-        self.clinical = TableView(services, "Clinical measures")
+        self.classes = TableView(services, "By class").fit_height(most_rows=40)
+        self.clinical = TableView(services, "Clinical measures").fit_height()
         self.curves = PlotView(services, "ROC and precision–recall curves")
         self.calibration = PlotView(services, "Calibration")
         self.threshold = ThresholdForm()
         self.comparison = NotedTable(services, "Against logistic regression")
+        self.comparison.view.fit_height()
         self.net_benefit = NotedTable(services, "Net benefit")
+        self.net_benefit.view.fit_height()
         self.decision_curve = PlotView(services, "Decision curve")
         self.groups = GroupsPage(services)
         self.predictors = PredictorsPage(services)
         self.command = CommandLine()
-        clinical = column((self.clinical, 1), self.threshold)
+        in_words = column(self.confusion, (scrolling(column(self.details, self.choices, None)), 1))
+        self._summary_row = row((self.summary, 1), (in_words, 1))
         self.pages = tabs({
-            "Summary": row((self.summary, 4), (self.confusion, 3)),
-            "Clinical": row((clinical, 1), (self.calibration, 1)),
-            "By class": column(self.classes),
-            "Curves": column(self.curves),
+            "Summary": column((self._summary_row, 1), self.command),
+            "Clinical": row((column(self.clinical, self.threshold, None), 6), (self.calibration, 5)),
+            "By class": column(self.classes, None),
+            "Curves": column((self.curves, 1), self.comparison),
             "Confusion": self.whole_confusion,
-            "Net benefit": row((self.net_benefit, 2), (self.decision_curve, 3)),
-            "Comparator": column(self.comparison),
+            "Net benefit": column((self.decision_curve, 1), self.net_benefit),
             "Groups": column(self.groups),
             "Predictors": column(self.predictors),
         })  # fmt: skip
-        self.setLayout(column(self.warning, self.headline, self.notes, self.choices, (self.pages, 1), self.command))
-        self.headline.say("Choose a classifier and press Classify.")
+        self.setLayout(column(self.warning, self.headline, self.notes, (self.pages, 1)))
         self.pages.setEnabled(False)
         self._show_pages(())
         self.threshold.changed.connect(self.threshold_changed)
@@ -109,7 +117,11 @@ class ResultView(QWidget):
         self._services.scoring.submit(Job("Scoring", partial(_Wording.of, findings), partial(self._show, findings)))
 
     def _show(self, findings: Findings, wording: _Wording) -> None:
-        self.headline.say(wording.headline, "caution" if wording.is_warning else "info")
+        self.headline.say(*wording.verdict)
+        self.details.setText("\n\n".join(wording.details))
+        share = _SUMMARY_SHARE + _ARM_SHARE * len(findings.arms)
+        self._summary_row.setStretch(0, share)
+        self._summary_row.setStretch(1, 100 - share)
         self.notes.say(" ".join(note for note in findings.cautions() if note != NOT_VALID), "caution")
         self.choices.setText(" ".join(findings.evaluation.choices))
         self.choices.setVisible(bool(findings.evaluation.choices))
@@ -126,7 +138,6 @@ class ResultView(QWidget):
         has_content = {
             "Confusion": findings.has_many_classes,
             "Net benefit": "net_benefit" in further,
-            "Comparator": "comparator" in further,
             "Groups": bool(wording.breakdowns),
             "Predictors": "odds_ratios" in further or "importance" in further,
         }

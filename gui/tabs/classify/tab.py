@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ....core.classify import CLASSIFIERS
@@ -15,7 +16,7 @@ from ....core.evaluate import Evaluation, Model, SeparateFile
 from ....core.evaluate.run import Result, run_evaluation
 from ....core.report.predictions import model_summary
 from ....core.report.results import Findings
-from ....core.report.wording import result_name
+from ....core.report.wording import reduction_in_words, result_name
 from ....core.scoring import Threshold
 from ....core.store import save_model
 from ... import tasks
@@ -35,9 +36,17 @@ from .extras import ExtrasForm
 from .result_list import ResultList
 from .result_view import ResultView
 
+_INVITATION = (
+    "Press Classify to train a model and test it on patients that it has not seen.\n"
+    "It chooses its own settings, and the result will say whether to trust it."
+)
+
 
 class ClassifyTab(Page):
+    report_wanted = Signal()
+
     def build(self) -> None:
+        self.all_settings = QCheckBox("All settings")
         self.picker = AlgorithmPicker(CLASSIFIERS)
         self.protocol = ProtocolForm()
         self.reduced = QCheckBox("Reduce the training rows first")
@@ -63,22 +72,35 @@ class ClassifyTab(Page):
             },
         )
         self.view = ResultView(self.services)
-        self._no_result = label("No result is left. Choose a classifier and press Classify.", "muted")
-
-        settings = column(
-            label("Classifier", "heading"), self.picker, self.reduced, self._reduction, self.compare, self.protocol,
-            self.test_button, self.extras, None,
-        )  # fmt: skip
-        buttons = row((self.run_button, 1), self.save_button)
-        left = column((scrolling(settings), 1), self.other_settings, self.obstacle, buttons)
-        tools = column(label("Results", "heading"), self.result_button)
-        right = column((self.view, 1), (self._no_result, 1), row(tools, (self.history, 1)))
-        self.setLayout(row(panel(left, 44), (right, 1), margin=8))
+        self.report_button = button("Write report…", self.report_wanted.emit)
+        self._no_result = label(_INVITATION, "muted", wrap=True)
+        self._no_result.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._lay_out()
+        self._unfold(False)
+        self.all_settings.toggled.connect(self._unfold)
         self.picker.picked.connect(self.session.set_classifier)
         self.protocol.edited.connect(self._take_protocol)
         self.reduced.clicked.connect(lambda on: self.session.update(use_reducer=on))
         self.history.currentRowChanged.connect(self._show_result)
         self.view.threshold_changed.connect(lambda threshold: self.history.change_selected(threshold=threshold))
+
+    def _lay_out(self) -> None:
+        settings = column(
+            row(label("Classifier", "heading"), None, self.all_settings), self.picker, self.protocol, self.test_button,
+            self.reduced, self._reduction, self.compare, self.extras, None,
+        )  # fmt: skip
+        tools = row(label("Results", "heading"), None, self.result_button, self.report_button)
+        self._results = panel(column(tools, self.history))
+        policy = self._results.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # Or the Classify button would move from under the pointer.
+        self._results.setSizePolicy(policy)
+        buttons = row((self.run_button, 1), self.save_button)
+        left = column((scrolling(settings), 1), self.other_settings, self.obstacle, buttons, self._results)
+        self.setLayout(row(panel(left, 47), (self.view, 1), (self._no_result, 1), margin=8))
+
+    def _unfold(self, on: bool) -> None:
+        self.picker.settings.setVisible(on)
+        self.protocol.set_brief(not on)
 
     def show_data(self) -> None:
         self.protocol.show_data(self.session.data)
@@ -97,8 +119,10 @@ class ClassifyTab(Page):
         project = self.session.project
         self.picker.set_value(project.classifier)
         self.protocol.set_protocol(project.protocol, project.seed)
+        self._unfold_if_unusual()
         self.reduced.setChecked(project.use_reducer)
-        self._reduction.setText(f"As set in the Reduce tab: {project.recipe(reduced=True).reduction_name}")
+        self._reduction.setVisible(project.use_reducer)
+        self._reduction.setText(f"As set in the Reduce tab: {reduction_in_words(project.recipe(reduced=True))}")
         self.compare.setVisible(project.use_reducer)
         self.test_button.setVisible(isinstance(project.protocol, SeparateFile))
         if project.test_source:
@@ -106,12 +130,19 @@ class ClassifyTab(Page):
         self.history.refresh()
         self._show_result()
 
+    def _unfold_if_unusual(self) -> None:
+        """A setting that differs from its default is never out of sight."""
+        classifier = self.session.project.classifier
+        is_usual = classifier == type(classifier)() and self.protocol.repeats.value() == self.protocol.seed.value() == 1
+        if not is_usual:
+            self.all_settings.setChecked(True)
+
     def _show_result(self) -> None:
         project = self.session.project
         result = self.history.selected
-        self.result_button.setEnabled(result is not None)
-        self.view.setVisible(result is not None or not self.view.findings)
-        self._no_result.setVisible(self.view.isHidden())
+        self._results.setVisible(result is not None)
+        self.view.setVisible(result is not None)
+        self._no_result.setVisible(result is None)
         staleness = project.staleness(result) if result else ""
         differs = result and not staleness and not project.would_repeat(result)
         self.other_settings.say("The result on show was made with other settings than these." if differs else "")

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from ....core.report.figures.validation import draw_forest, draw_importance
 from ....core.report.reading import Breakdown
@@ -12,6 +12,8 @@ from ...services import Services
 from ...widgets.basic import column, combo, fill, label, row, tabs
 from ...widgets.plot import PlotView
 from ...widgets.tables import TableView
+
+_FEW_GROUPS = 6
 
 
 class NotedTable(QWidget):
@@ -40,7 +42,8 @@ class GroupsPage(QWidget):
         self.table = NotedTable(services, "Sites or subgroups")
         self.forest = PlotView(services, "Forest plot")
         self._breakdowns: list[tuple[Breakdown, Table]] = []
-        self.setLayout(row((column(self.choice, (self.table, 1)), 3), (self.forest, 2)))
+        self._parts = row(column(self.choice, (self.table, 1)), self.forest)
+        self.setLayout(self._parts)
         self.choice.currentIndexChanged.connect(self._show_chosen)
 
     def show_breakdowns(self, breakdowns: list[Breakdown], tables: list[Table]) -> None:
@@ -56,6 +59,14 @@ class GroupsPage(QWidget):
             breakdown, table = self._breakdowns[self.choice.currentIndex()]
             self.table.show_table(table)
             self.forest.show_drawing(partial(draw_forest, breakdown=breakdown))
+            self._arrange(len(table.rows))
+
+    def _arrange(self, groups: int) -> None:
+        """A few groups go above their plot, and many beside it."""
+        are_few = groups <= _FEW_GROUPS
+        self._parts.setDirection(QBoxLayout.Direction.TopToBottom if are_few else QBoxLayout.Direction.LeftToRight)
+        self._parts.setStretch(0, groups + 4 if are_few else 13)
+        self._parts.setStretch(1, 16 - groups if are_few else 7)
 
 
 class PredictorsPage(QWidget):

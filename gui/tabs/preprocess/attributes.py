@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel
-from PySide6.QtWidgets import QAbstractItemView, QDialog, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QDialog, QListWidget, QListWidgetItem, QWidget
 
 from ....core.algorithm import Names
 from ....core.data import Attribute, Kind
@@ -65,8 +65,7 @@ class AttributesPage(Page):
         self.steps = configured(
             QListWidget(), accessibleName="Steps", selectionMode=QListWidget.SelectionMode.NoSelection, wordWrap=True
         )
-        notes = "\n".join(session.project.import_notes) or "The file was read as it stands."
-        account = configured(QPlainTextEdit(notes, readOnly=True, tabChangesFocus=True), accessibleName="Import notes")
+        configured(self.steps, alternatingRowColors=True, spacing=1)
         self.remove_button = button("Remove", partial(self._edit, Remove))
         self.rename_button = button("Rename…", self._rename)
         self.missing_button = button("Missing codes…", self._set_missing)
@@ -103,10 +102,9 @@ class AttributesPage(Page):
             None,
         )
         history = row(label("Steps", "heading"), None, self.add_button, self.undo_button, self.redo_button)
-        left = column((self.list, 5), edits, history, (self.steps, 1))
-        below = row((self.statistics, 1), (column(label("How the file was read", "heading"), account), 1))
-        self.steps.setMinimumHeight(80)
-        self.setLayout(row((left, 5), (column((self.plot, 3), self.hint, (below, 2)), 6), margin=4))
+        below = row((self.statistics, 2), (column(history, (self.steps, 1)), 3))
+        right = column((self.plot, 3), self.hint, (below, 2))
+        self.setLayout(row((column((self.list, 1), edits), 5), (right, 6), margin=4))
         self._current = next((session.data.index(each.name) for each in session.data.predictors), 0)
 
     def show_data(self) -> None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLayout, QPushButton
 
 from ....core.check import Finding, Fix, Level, check
@@ -40,7 +40,9 @@ class CheckPage(Page):
         self.summary = label(wrap=True)
         self.undo_button = button("Undo", self.session.undo)
         self._list = column()
-        self.area = scrolling(column(self._list, None))
+        notes = label("\n".join(self.session.project.import_notes) or "The file was read as it stands.", "muted", True)
+        notes.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.area = scrolling(column(self._list, label("How the file was read", "heading"), notes, None))
         self.setLayout(column(row((self.summary, 1), self.undo_button), (self.area, 1), margin=8))
 
     def refresh(self) -> None:

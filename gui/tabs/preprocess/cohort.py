@@ -25,11 +25,12 @@ class CohortPage(Page):
         self.duplicates_button = button("Drop duplicates…", lambda: DuplicatesDialog(self, session).open())
         self.visit_button = button("One row per patient…", lambda: VisitDialog(self, session).open())
         self.undo_button = button("Undo", session.undo)
-        self.table = TableView(self.services, TITLE)
+        self.table = TableView(self.services, TITLE).fit_height(most_rows=16)
         self.notes = label(look="muted", wrap=True)
         self.diagram = PlotView(self.services, "Flow diagram", "Counting…")
         tools = row(self.filter_button, self.duplicates_button, self.visit_button, None, self.undo_button)
-        self.setLayout(row((column(tools, (self.table, 1), self.notes), 1), (self.diagram, 1), margin=4))
+        left = column(label("Who belongs in the study?", "heading"), tools, self.table, self.notes, None)
+        self.setLayout(row((left, 1), (self.diagram, 1), margin=4))
 
     def show_data(self) -> None:
         project = self.session.project

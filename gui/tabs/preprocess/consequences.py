@@ -27,10 +27,10 @@ class Consequences(QWidget):
         self.counted: Counted | None = None
         self.cost: Cost | None = None
         self._request: tuple[Dataset, Recipe, Profile] | None = None
-        self.kept = TableView(services, "Fewest rows allowed")
+        self.kept = TableView(services, "Fewest rows allowed").fit_height(most_rows=4)
         self.verdict = Notice()
         self.hint = label(look="muted", wrap=True)
-        self.setLayout(column((self.kept, 1), self.verdict, self.hint))
+        self.setLayout(column(self.kept, self.verdict, self.hint))
         self._typing_pause = QTimer(self, singleShot=True, interval=350)
         self._typing_pause.timeout.connect(self._measure)
 

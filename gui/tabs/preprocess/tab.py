@@ -1,11 +1,13 @@
 """The summary and outcome, above a page for each part of the job."""
 
+from PySide6.QtCore import Signal
+
 from ....core.data.outcomes import positive_class, positive_is_guessed
 from ....core.errors import InputError
 from ....core.preprocess import SetRole
 from ....core.project import Project
 from ....core.report.datasets import overview
-from ...widgets.basic import Notice, column, combo, fill, label, row, select, tabs
+from ...widgets.basic import Notice, button, column, combo, fill, label, row, select, tabs
 from ...widgets.page import Page
 from .attributes import AttributesPage
 from .check import CheckPage
@@ -17,6 +19,8 @@ from .tolerances import TolerancesPage
 
 
 class PreprocessTab(Page):
+    finished = Signal()
+
     def build(self) -> None:
         self.summary = label(look="heading", wrap=True)
         self.warning = Notice()
@@ -35,13 +39,15 @@ class PreprocessTab(Page):
             {
                 "Attributes": self.attributes,
                 "Rows": self.rows,
+                "Check": self.check,
                 "Cohort": self.cohort,
                 "Table 1": TableOnePage(self.session, self.services),
                 "PCA": self.components,
                 "Tolerances": self.tolerances,
-                "Check": self.check,
             }
         )
+        self.next_button = button("Next: Reduce ▸", self.finished.emit, "quiet")
+        self.pages.setCornerWidget(self.next_button)
         header = row((self.summary, 1), label("Outcome"), self.outcome, self.positive_label, self.positive)
         self.setLayout(column(header, self.warning, (self.pages, 1), margin=8))
         self.outcome.activated.connect(lambda: self._set_outcome(""))

@@ -1,5 +1,6 @@
 """The tolerance editor."""
 
+from dataclasses import replace
 from functools import partial
 
 from matplotlib.figure import Figure
@@ -9,7 +10,7 @@ from ....core.advice.suggestion import Suggestion, suggest
 from ....core.data import Dataset
 from ....core.data.statistics import histogram
 from ....core.evaluate import Recipe
-from ....core.reduce import ToleranceReducer
+from ....core.reduce import Reducer, ToleranceReducer
 from ....core.report.documents import RULES
 from ....core.report.figures.data import draw_histogram
 from ....core.tolerance import Profile, Tolerance
@@ -19,14 +20,12 @@ from ...jobs import Job
 from ...widgets.basic import (
     button,
     column,
-    combo,
     configured,
     label,
     menu_button,
     panel,
     row,
     scrolling,
-    select,
     set_tab_order,
 )
 from ...widgets.page import Page
@@ -52,7 +51,7 @@ class TolerancesPage(Page):
 
         choices = self._build_choices()
         editor = self._build_editor()
-        effects = column((self.plot, 2), (self.consequences, 3))
+        effects = column((self.plot, 1), self.consequences)
         self.setLayout(row(panel(choices, width=27), (editor, 3), (effects, 2), margin=4))
         application = QApplication.instance()
         assert isinstance(application, QApplication)
@@ -68,16 +67,12 @@ class TolerancesPage(Page):
         )
         self.loss.valueChanged.connect(self.consequences.set_acceptable_loss)
         self.suggest_button = button("Suggest", self._suggest)
-        self.rule = combo("Rule", {"guaranteed": "Guaranteed", "paper": "As in the paper"})
-        self.rule.activated.connect(self._set_rule)
         return column(
             label("Compare rows on", "heading"),
             (self.attributes, 1),
             label("Acceptable loss", wrap=True),
             self.loss,
             self.suggest_button,
-            label("Rule"),
-            self.rule,
         )
 
     def _build_editor(self) -> QLayout:
@@ -87,6 +82,9 @@ class TolerancesPage(Page):
         self.file_button = menu_button(
             "Profile", {"Load…": files.load, "Save…": files.save, "Sheet for sign-off…": files.save_sheet}
         )
+        self.paper_rule = self.file_button.menu().addAction("Merge as in Li and Yang's paper, with no guarantee")
+        self.paper_rule.setCheckable(True)
+        self.paper_rule.triggered.connect(self._set_rule)
         self.groups_button = button("Who stands for…", self._show_groups)
         self.use_button = button("Use these tolerances", self._use, "primary")
         return column(
@@ -108,12 +106,12 @@ class TolerancesPage(Page):
     def refresh(self) -> None:
         names = [tolerance.attribute for tolerance in self.profile.tolerances]
         self.attributes.tick_only(names)
-        select(self.rule, self.profile.rule)
+        self.paper_rule.setChecked(self.profile.rule == "paper")
         self._rule_text.setText(RULES[self.profile.rule])
         self._remove_rows_except(names)
         for position, tolerance in enumerate(self.profile.tolerances):
             self._show_row(position, tolerance)
-        set_tab_order(self.rule, *(control for name in names for control in self.rows[name].controls))
+        set_tab_order(self.suggest_button, *(control for name in names for control in self.rows[name].controls))
         self._assess()
 
     def _show_row(self, position: int, tolerance: Tolerance) -> None:
@@ -159,9 +157,13 @@ class TolerancesPage(Page):
         self._draw()
 
     def _recipe(self) -> Recipe:
+        """As it will be once these tolerances are used, so that using them does not measure the cost again."""
+        return replace(self.session.project, reducer=self._reducer()).recipe(reduced=True)
+
+    def _reducer(self) -> Reducer:
         """With the Reduce tab's settings for tolerances, if it is set to use them."""
-        project = self.session.project
-        return project.recipe(reduced=project.reducer.tolerances is not None)
+        reducer = self.session.project.reducer
+        return ToleranceReducer() if reducer.tolerances is None else reducer
 
     def _show_details(self) -> None:
         counted = self.consequences.counted
@@ -171,7 +173,9 @@ class TolerancesPage(Page):
             return
         for name, tolerance_row in self.rows.items():
             largest = counted.deviations.get(name)
-            reminder = "Suggested: please review." if name in self.session.project.suggested else ""
+            reminder = ""
+            if name in self.session.project.suggested:
+                reminder = "Suggested: please review." if largest else "To confirm that, say why."
             tolerance_row.show_detail(f"Largest actual difference: {largest}. {reminder}" if largest else reminder)
 
     def _follow_focus(self, old: QWidget | None, new: QWidget | None) -> None:
@@ -203,7 +207,7 @@ class TolerancesPage(Page):
         self.session.choose_attributes(kept + added)
 
     def _set_rule(self) -> None:
-        profile = Profile(self.profile.tolerances, self.rule.currentData())
+        profile = Profile(self.profile.tolerances, "paper" if self.paper_rule.isChecked() else "guaranteed")
         self.session.set_profile(profile, self.session.project.suggested)
 
     def _expert_profile(self) -> Profile:
@@ -237,6 +241,5 @@ class TolerancesPage(Page):
             GroupsDialog(self, self.services, counted.data, self.profile, counted.groups).open()
 
     def _use(self) -> None:
-        reducer = self.session.project.reducer
-        self.session.update(reducer=ToleranceReducer() if reducer.tolerances is None else reducer, use_reducer=True)
+        self.session.update(reducer=self._reducer(), use_reducer=True)
         self.services.said.emit("Reduce and Classify now use these tolerances.", "good")

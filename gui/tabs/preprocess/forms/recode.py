@@ -40,7 +40,7 @@ class RecodingDialog(EditDialog[Made]):
         left = column(label(listed(self.names), "heading", wrap=True), (fields, 1))
         if len(self.names) == 1:
             left.addLayout(form(("New attribute", self.new_name)))
-        self.grid.setMinimumWidth(64 * self.fontMetrics().averageCharWidth())
+        self.grid.setMinimumWidth(72 * self.fontMetrics().averageCharWidth())
         self.lay_out(row((left, stretch), (self.grid, 1)), width=130, lines=28)
 
     def shared(self) -> dict[str, Any]:
