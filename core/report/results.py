@@ -94,7 +94,7 @@ class Findings(Reading):
     def _changes(self, baseline: Arm) -> str:
         # Among uneven classes, a model gains plain accuracy by missing the rare ones.
         is_uneven = self.evaluation.majority_accuracy * len(self.evaluation.labels) > _UNEVEN
-        measure = "balanced_accuracy" if is_uneven else "accuracy"
+        measure = "balanced_accuracy" if is_uneven or self.threshold is not None else "accuracy"
         return (
             f"{self.change(measure, baseline).in_points()} points of {measure.replace('_', ' ')} "
             f"and {self.change('mean_auc', baseline).in_points()} of AUC"

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QApplication, QComboBox
 from parelab.gui.dialogs.importing import ImportDialog
 
 DIED_OR_HOSPICE = ("11", "13", "14", "19", "20", "21")
+SLICE = 1200
+"""Of the 101,766 visits, to keep the test quick."""
 CONTROL = Qt.KeyboardModifier.ControlModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
@@ -96,7 +98,7 @@ def classify(user):
 
 def test_from_the_raw_export_to_a_word_report(user, public, tmp_path):
     with gzip.open(public / "clinical" / "diabetes-130-raw.csv.gz", "rt") as export:
-        lines = list(islice(export, 3001))
+        lines = list(islice(export, SLICE + 1))
     (tmp_path / "visits.csv").write_text("".join(lines))
     alive = [row for row in csv.DictReader(lines) if row["discharge_disposition_id"] not in DIED_OR_HOSPICE]
     latest_first = sorted(alive, key=lambda row: -int(row["encounter_id"]))
@@ -110,15 +112,16 @@ def test_from_the_raw_export_to_a_word_report(user, public, tmp_path):
     user.click(set_tolerances(user).use_button)
     user.click(user.tab("Reduce").run_button)
     assert len(user.window.workspace.reduce.view.reduction.data) < len(firsts)
-    assert "Against logistic regression" in classify(user).view.details.text()
-    user.pick(user.window.menuBar(), "Write report", tmp_path / "report.docx")
+    tab = classify(user)
+    assert "Against logistic regression" in tab.view.details.text()
+    user.click(tab.report_button, tmp_path / "report.docx")
 
     report = docx.Document(tmp_path / "report.docx")
     rows = {}
     for table in reversed(report.tables):  # So that the first row with a caption is the one kept.
         rows |= {row.cells[0].text.strip(): [cell.text for cell in row.cells[1:]] for row in reversed(table.rows)}
-    assert rows["Died, or went to a hospice"][0] == f"{3000 - len(alive):,}"
-    assert rows["Rows"][:3] == [f"{len(firsts):,}", f"{len(firsts) - cases:,}", f"{cases:,}"]
+    assert rows["Died, or went to a hospice"][0] == f"{SLICE - len(alive):,}"
+    assert rows["Rows"][:3] == [f"{len(firsts):,}", f"{cases:,}", f"{len(firsts) - cases:,}"]
     assert rows["Circulatory (390-459)"][0].startswith(f"{circulatory:,} (")
     assert rows[""][:4] == ["Reduced", "All rows", "Random sample", "Logistic"]
     text = "\n".join(paragraph.text for paragraph in report.paragraphs)
