@@ -32,7 +32,7 @@ def test_a_strong_attribute_does_not_crowd_out_a_weaker_one_with_news_of_its_own
     random = np.random.default_rng(3)
     classes = np.arange(2000) % 2
     strong = np.where(random.random(2000) < 0.08, 1 - classes, classes)
-    weak = (strong != classes) & (classes == 1) & (random.random(2000) < 0.9)
+    weak = np.where(random.random(2000) < 0.3, 1 - classes, classes)  # Its errors are its own.
     assert Select().fit(table({"weak": weak, "strong": strong}, classes)).kept == ("strong", "weak")
 
 
