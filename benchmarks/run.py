@@ -15,6 +15,7 @@ SUITES = (
     "clinical",
     "checks",
     "simulation",
+    "preparing",
     "validation",
     "solver",
     "hard",

@@ -74,10 +74,10 @@ def preprocessing(driver, space):
         driver.measure(lambda: space.session.add_step(MissingCodes(attributes=(name,), codes=("1",)))),
     )
     yield "The rows", driver.measure(lambda: preprocess.pages.setCurrentIndex(1))
-    yield "PCA", driver.measure(lambda: preprocess.pages.setCurrentIndex(2))
+    yield "PCA", driver.measure(lambda: preprocess.pages.setCurrentWidget(preprocess.components))
     yield "Biplot", driver.measure(lambda: preprocess.components.plots.setCurrentIndex(1))
     space.session.choose_attributes([name, *(a.name for a in space.session.data.predictors[-3:] if a.name != name)])
-    yield "Tolerance editor", driver.measure(lambda: preprocess.pages.setCurrentIndex(3))
+    yield "Tolerance editor", driver.measure(lambda: preprocess.pages.setCurrentWidget(preprocess.tolerances))
     amount = preprocess.tolerances.rows[name].absolute
     yield "A keystroke, to row counts", driver.measure(lambda: amount.insert("2"))
     yield "Who stands for whom", driver.measure(preprocess.tolerances.groups_button.click)

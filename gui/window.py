@@ -118,6 +118,8 @@ class MainWindow(QMainWindow):
         self.workspace = workspace
         self.pages.setCurrentIndex(self.pages.addWidget(workspace))
         workspace.session.changed.connect(self._show_state)
+        assert self.documents is not None
+        workspace.classify.report_wanted.connect(self.documents.write_report)
         if workspace.session.is_new_import and workspace.session.project.setup.source.path == _TOUR_SAMPLE:
             from .tour import Tour
 

@@ -32,3 +32,4 @@ class Workspace(QTabWidget):
             mark.setWordWrap(False)
             mark.say(f"A sample of {len(session.project.original):,} rows. Only Reduce reads them all.", "caution")
             self.setCornerWidget(mark)
+        self.preprocess.finished.connect(lambda: self.setCurrentWidget(self.reduce))

@@ -14,6 +14,7 @@ from ..data.conversion import converted
 from ..data.dataset import number_text
 from ..data.groups import patient_codes
 from ..data.matching import match
+from ..data.outcomes import positive_class
 from ..data.units import split_unit
 from ..errors import InputError, quoted
 from .table import INDENT, UNDEFINED, Table, count, decimal, percent
@@ -105,7 +106,9 @@ def _lines(attribute: Attribute, tables: Sequence[Dataset]) -> list[list[str]]:
     name = _with_unit(attribute)
     samples = [_known(attribute, data) for data in tables]
     if attribute.is_coded or _is_flag(samples):
-        details = _label_lines(attribute.labels if attribute.is_coded else ("0", "1"), samples)
+        is_outcome = tables[0].has_classes and attribute.name == tables[0].roles.outcome
+        positive = positive_class(tables[0]) if is_outcome else None
+        details = _label_lines(attribute.labels if attribute.is_coded else ("0", "1"), samples, positive)
         first = [name, *[""] * len(tables)]
         if len(details) == 1:
             label, *cells = details.pop()
@@ -113,7 +116,7 @@ def _lines(attribute: Attribute, tables: Sequence[Dataset]) -> list[list[str]]:
     else:
         details = []
         first = [f"{name}, median (IQR)", *(_quartiles(attribute, *sample) for sample in samples)]
-    gaps = [data.weights[np.isnan(data.column(attribute.name))].sum() for data in tables]
+    gaps = [float(data.weights[np.isnan(data.column(attribute.name))].sum()) for data in tables]
     if any(gaps):
         details.append(
             [_MISSING, *(_share(gap, float(data.weights.sum())) for gap, data in zip(gaps, tables, strict=True))]
@@ -131,11 +134,13 @@ def _label_totals(sample: Sample, labels: int) -> Floats:
     return np.bincount(values.astype(np.intp), weights, labels).astype(np.float64)
 
 
-def _label_lines(labels: Sequence[str], samples: Sequence[Sample]) -> list[list[str]]:
+def _label_lines(labels: Sequence[str], samples: Sequence[Sample], positive: int | None) -> list[list[str]]:
     totals = np.array([_label_totals(sample, len(labels)) for sample in samples])
     pooled = totals.sum(axis=0)
     commonest_first = np.argsort(-pooled, kind="stable")[: np.count_nonzero(pooled)]
-    if len(commonest_first) <= 2:  # The rarer of two labels implies the other.
+    if len(labels) == 2 and positive is not None:
+        lines = {labels[positive]: totals[:, positive]}
+    elif len(commonest_first) <= 2:  # The rarer of two labels implies the other.
         lines = {labels[code]: totals[:, code] for code in commonest_first[-1:]}
     elif len(commonest_first) <= _MOST_LABELS:
         lines = {labels[code]: totals[:, code] for code in np.sort(commonest_first)}

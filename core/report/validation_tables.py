@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
+from itertools import groupby
 
-from ..classify.odds_ratios import OddsRatios
+from ..classify.odds_ratios import OddsRatios, Term
 from ..evaluate.importance import Importance
 from ..evaluate.result import Arm
 from ..scoring import Estimate
 from ..scoring.curves import net_benefit, net_benefit_of_treating_all, round_thresholds
 from ..scoring.pooling import LEAST_PATIENTS, Pooled
 from .reading import Breakdown, Reading
-from .table import UNDEFINED, Table, count, decimal, percent
+from .table import INDENT, UNDEFINED, Table, count, decimal, percent
 
 
 def span(interval: tuple[float, float], form: str = ".2f") -> str:
@@ -86,16 +88,33 @@ def net_benefit_table(reading: Reading) -> Table:
 
 
 def odds_ratio_table(reading: Reading, odds_ratios: OddsRatios) -> Table:
+    """As journals set it: an attribute's labels are indented under a line that names their reference."""
     rows = []
-    for term in odds_ratios.terms:
-        ratio = term.odds_ratio
-        form = _enough_digits(ratio)
-        numbers = [decimal(ratio.value, form), span(ratio.interval, form), p_text(term.p_value)]
-        rows.append([term.attribute, term.contrast, *numbers, term.remark])
-    header = ["Predictor", "", "Odds ratio", "95% interval", "p", "Remark"]
+    for attribute, own in groupby(odds_ratios.terms, lambda term: term.attribute):
+        terms = list(own)
+        if len(terms) == 1:
+            rows.append([", ".join(filter(None, [attribute, terms[0].contrast])), *_term_cells(terms[0])])
+            continue
+        reference = _shared_reference(terms)
+        rows.append([f"{attribute},{reference}", "", "", "", ""])
+        rows += [[INDENT + term.contrast.removesuffix(reference), *_term_cells(term)] for term in terms]
+    header = ["Predictor", "Odds ratio", "95% interval", "p", "Remark"]
     shown = len(header) if any(term.remark for term in odds_ratios.terms) else -1
     title = f"Odds ratios for {reading.evaluation.outcome} = {reading.positive_label}, by logistic regression"
-    return Table(title, header[:shown], [row[:shown] for row in rows], (0, 1, 5), odds_ratios.notes)
+    return Table(title, header[:shown], [row[:shown] for row in rows], (0, 4), odds_ratios.notes)
+
+
+def _shared_reference(terms: Sequence[Term]) -> str:
+    """The ending of their contrasts, such as " vs mild". A label may itself hold "vs"."""
+    first = terms[0].contrast
+    endings = (first[found.start() :] for found in re.finditer("(?= vs )", first))
+    return next((each for each in endings if all(term.contrast.endswith(each) for term in terms)), "")
+
+
+def _term_cells(term: Term) -> list[str]:
+    ratio = term.odds_ratio
+    form = _enough_digits(ratio)
+    return [decimal(ratio.value, form), span(ratio.interval, form), p_text(term.p_value), term.remark]
 
 
 def _enough_digits(ratio: Estimate) -> str:

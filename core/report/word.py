@@ -22,8 +22,11 @@ _TEXT_WIDTH = Mm(174)
 _HEADINGS = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3"}
 _LOOKS = {"caution": "Caution", "small": "Note"}
 _FIGURE_PIXELS_PER_MM = 3.75
-_CHARACTER_WIDTH = Mm(1.65)
+_CHARACTER_WIDTH = Mm(1.6)
 _CELL_PADDING = Mm(5)
+_BOLD_WIDENING = 1.2
+_LONGEST_UNBROKEN = 30
+"""In characters. A longer word may be broken across lines."""
 
 
 def word_document(html: str) -> bytes:
@@ -116,18 +119,29 @@ def _add_figure(document: Document, image: Tag) -> None:
 
 
 def _column_widths(texts: list[list[str]]) -> list[Length]:
-    """Room for the longest cell, or the heading's longest word. If that is too much, the widest columns wrap."""
-    needs = []
+    """Each column has room for its longest word. What is left goes to those whose cells would wrap."""
+    least = []
+    wanted = []
     for heading, *cells in zip(*texts, strict=True):
-        longest = max(*(len(word) + 1 for word in heading.split(" ")), *map(len, cells), len(heading) // 2)
-        needs.append(_CELL_PADDING + _CHARACTER_WIDTH * longest)
-    widths = list(needs)
-    room: int = _TEXT_WIDTH
-    for done, at in enumerate(sorted(range(len(needs)), key=needs.__getitem__)):
-        widths[at] = min(needs[at], room // (len(needs) - done))
-        room -= widths[at]
+        heading_word = _BOLD_WIDENING * _longest_word([heading])
+        least.append(_width(min(max(heading_word, _longest_word(cells)), _LONGEST_UNBROKEN)))
+        wanted.append(_width(max(heading_word, len(heading) / 2, *map(len, cells))))
+    widths = list(least)
+    room = max(0.0, _TEXT_WIDTH - sum(least))
+    for done, at in enumerate(sorted(range(len(widths)), key=lambda at: wanted[at] - least[at])):
+        extra = min(wanted[at] - least[at], room / (len(widths) - done))
+        widths[at] += extra
+        room -= extra
     stretch = min(_TEXT_WIDTH / sum(widths), 1.5)
     return [Length(int(width * stretch)) for width in widths]
+
+
+def _longest_word(texts: list[str]) -> int:
+    return max((len(word) for text in texts for word in text.split(" ")), default=0)
+
+
+def _width(characters: float) -> float:
+    return _CELL_PADDING + _CHARACTER_WIDTH * characters
 
 
 def _add_table(document: Document, element: Tag) -> None:

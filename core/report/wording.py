@@ -24,6 +24,8 @@ _PHRASES = {
     "scale=none": "no scaling of its own",
     "class_weight=balanced": "the classes weighted to count equally",
     "class_weight=none": "no class weights",
+    "balance=true": "the classes weighted to count equally",
+    "balance=false": "no class weights",
     "weights=true": "each kept row weighted by the rows that it stands for",
     "weights=false": "no weights on the kept rows",
     "representative=nearest": "a real row for each cluster",
@@ -101,13 +103,18 @@ def settings_sentence(algorithm: Algorithm) -> str:
     return f"It was run with {settings}." if settings else ""
 
 
-def model_name(recipe: Recipe) -> str:
-    """Such as "SVM after Boundary (4%)"."""
+def reduction_in_words(recipe: Recipe) -> str:
+    """Such as "Boundary (4%)"."""
     reducers = []
     for reducer in recipe.reducers:
         size = getattr(reducer, "keep", "")
         reducers.append(f"{reducer.title} ({size})" if size else reducer.title)
-    return " after ".join(filter(None, [recipe.classifier.title, in_series(reducers)]))
+    return in_series(reducers)
+
+
+def model_name(recipe: Recipe) -> str:
+    """Such as "SVM after Boundary (4%)"."""
+    return " after ".join(filter(None, [recipe.classifier.title, reduction_in_words(recipe)]))
 
 
 def result_name(result: Result) -> str:

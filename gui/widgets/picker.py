@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from ...core.algorithm import Algorithm, Parameter, Registry, spelled
 from ...core.errors import InputError
-from .basic import Notice, column, combo, configured, fill, form, label, select, set_tab_order
+from .basic import Notice, column, combo, configured, fill, form, label, panel, select, set_tab_order
 from .numbers import localised, read_number
 
 Field = QCheckBox | QComboBox | QLineEdit
@@ -35,9 +35,8 @@ class AlgorithmPicker(QWidget):
         self._summary = label(look="muted", wrap=True)
         self._form = form()
         self._more = QCheckBox("More settings")
-        self.setLayout(
-            column(self.choice, self._title, self._summary, self._form, self.presets, self._more, self.error)
-        )
+        self.settings = panel(column(self._form, self.presets, self._more))
+        self.setLayout(column(self.choice, self._title, self._summary, self.settings, self.error))
         self._title.hide()
         self.choice.currentIndexChanged.connect(self._switch_algorithm)
         self.presets.activated.connect(self._take_preset)

@@ -55,6 +55,7 @@ class ProtocolForm(QWidget):
         self.site = combo("Value to test on", _UNCHOSEN)
         self.condition = configured(QLineEdit(), accessibleName="Condition", placeholderText="site == 'B'")
         self._data: Dataset | None = None
+        self._is_brief = False
         self.rows = form(
             ("Test by", self.kind),
             ("Column", self.column),
@@ -82,6 +83,11 @@ class ProtocolForm(QWidget):
         fill(self.column, _UNCHOSEN | {name: name for name in dividing_columns(data)})
         self._list_sites()
         self._show_column(chosen)
+
+    def set_brief(self, brief: bool) -> None:
+        """Fold the repeats and the seed away."""
+        self._is_brief = brief
+        self._show_what_applies()
 
     def _show_column(self, name: str) -> None:
         if name != self.column.currentData():
@@ -152,7 +158,9 @@ class ProtocolForm(QWidget):
         self.rows.setRowVisible(self.column, isinstance(protocol, ByColumn))
         self.rows.setRowVisible(self.site, isinstance(protocol, RowsWhere))
         self.rows.setRowVisible(self.condition, isinstance(protocol, RowsWhere))
-        self.rows.setRowVisible(self.repeats, isinstance(protocol, CrossValidation | PercentageSplit))
+        can_repeat = isinstance(protocol, CrossValidation | PercentageSplit)
+        self.rows.setRowVisible(self.repeats, can_repeat and not self._is_brief)
+        self.rows.setRowVisible(self.seed, not self._is_brief)
 
 
 def _show_value(field: QSpinBox, value: int) -> None:

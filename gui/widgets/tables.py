@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from heapq import nlargest
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelectionRange, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QWidget
 
 from ...core.arrays import Ints
 from ...core.data import Dataset, Kind
@@ -175,6 +175,14 @@ class TableView(QWidget):
         self._make_table = make_table
         self.title.setText(title)
         self.grid.show_cells(cells, sample_rows)
+
+    def fit_height(self, most_rows: int = 12) -> Self:
+        """Be no taller than the rows need, so that a short table leaves the room to its neighbours."""
+        grid = self.grid
+        grid.setSizeAdjustPolicy(QTableView.SizeAdjustPolicy.AdjustToContents)
+        grid.setMaximumHeight((most_rows + 2) * grid.verticalHeader().defaultSectionSize())
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
+        return self
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setText(self.table.csv("\t"))

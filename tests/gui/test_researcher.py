@@ -65,6 +65,7 @@ def test_results_that_a_change_has_outdated_say_so(user, ward):
     user.click(user.tab("Reduce").run_button)
     classify = user.tab("Classify")
     user.click(classify.run_button)
+    user.click(classify.all_settings)
     user.type(classify.picker.fields["C"], "10")
     assert "settings have been changed" in classify.view.warning.text()
     assert not user.tab("Reduce").exports.export_button.isEnabled()
@@ -75,6 +76,7 @@ def test_results_that_a_change_has_outdated_say_so(user, ward):
 def test_a_bad_setting_is_explained_and_not_run(user, ward):
     user.open(ward)
     classify = user.tab("Classify")
+    user.click(classify.all_settings)
     user.type(classify.picker.fields["C"], "-1")
     user.click(classify.run_button)
     assert "C must be a number above 0" in user.message

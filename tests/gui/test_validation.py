@@ -29,7 +29,7 @@ def test_the_stroke_trial_by_country_and_by_year(user, public, tmp_path):
     assert user.message == "Choose the column by which to test."
     user.choose(classify.protocol.column, "country")
     user.click(classify.run_button)
-    assert "At a new country, expect an AUC of 0.7" in view.headline.text()
+    assert "At a new country, expect an AUC of 0.7" in view.details.text()
     sites = user.tab("Groups", view.pages) and view.groups.table
     british = [patient["outcome"] for patient in patients if patient["country"] == "UK"]
     assert len(sites.view.table.rows) == 36
@@ -44,10 +44,10 @@ def test_the_stroke_trial_by_country_and_by_year(user, public, tmp_path):
     user.click(classify.extras.importance)
     user.tick(classify.extras.subgroups, "SEX")
     user.click(classify.run_button)
-    assert "Against logistic regression" in view.headline.text()
+    assert "Against logistic regression" in view.details.text()
     assert sites.view.table.title == "By SEX"
     user.tab("Predictors", view.pages)
-    assert ["AGE", "per 1", "1.053"] in [row[:3] for row in view.predictors.odds_ratios.view.table.rows]
+    assert ["AGE, per 1", "1.053"] in [row[:2] for row in view.predictors.odds_ratios.view.table.rows]
     assert view.findings.evaluation.importances[0].attribute == "AGE"
 
     user.tab("Clinical", view.pages)
@@ -69,8 +69,8 @@ def test_the_stroke_trial_by_country_and_by_year(user, public, tmp_path):
     user.choose(classify.protocol.column, "country")
     user.choose(classify.protocol.site, "UK")
     user.click(classify.run_button)
-    assert f"of {british.count('1'):,} positive rows" in view.headline.text()
-    assert "for a sensitivity of 90%" in view.headline.text()
+    assert f"of {british.count('1'):,} positive rows" in view.details.text()
+    assert "for a sensitivity of 90%" in view.details.text()
     user.pick(user.window.menuBar(), "Write report", tmp_path / "report.html")
     report = (tmp_path / "report.html").read_text("utf-8")
     assert "Each country in turn: AUC with its 95% interval" in report

@@ -3,6 +3,7 @@ import re
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextTable
 
+from parelab.core.report.table import INDENT
 from parelab.core.store import load_project
 from parelab.gui import printing
 from parelab.gui.dialogs.patient import PatientDialog
@@ -63,6 +64,23 @@ def test_no_small_table_of_a_pdf_is_split_or_parted_from_its_title(qapp, tmp_pat
     assert len(pages) == 26
     assert all(title == last_row for title, last_row in pages)
     assert 5 < pages[-1][1] < 15
+
+
+def test_a_pdf_keeps_the_indent_of_labels(qapp, tmp_path, monkeypatch):
+    texts = []
+    monkeypatch.setattr(printing, "_print_numbered", lambda document, writer: texts.append(document.toPlainText()))
+    printing.save_page(f"<table><tr><td>{INDENT}mild</td></tr></table>", tmp_path / "table.pdf")
+    assert "    mild" in texts[0]
+
+
+def test_settings_stay_folded_away_only_while_they_are_the_defaults(user, ward):
+    user.open(ward)
+    user.click(user.tab("Preprocess").next_button)
+    assert user.window.workspace.reduce.isVisible()
+    classify = user.tab("Classify")
+    assert not (classify.picker.fields["C"].isVisible() or classify.protocol.seed.isVisible())
+    user.session.update(seed=7)
+    assert classify.picker.fields["C"].isVisible() and classify.protocol.seed.isVisible()
 
 
 def test_one_patients_risk_follows_the_form_and_is_withheld_for_a_wild_value(user, ward, tmp_path):
