@@ -45,7 +45,8 @@ hold_out = click.option(
 )
 
 
-def _test_share() -> float:
+def test_share() -> float:
+    """What --hold-out asks for, from 0 to 1."""
     return float(click.get_current_context().meta.get(_HOLD_OUT) or 0) / 100
 
 
@@ -118,14 +119,14 @@ def opened_raw(source: Source, expected: Sequence[Attribute], convert: Convert =
 def reduce(file: LargeFile, recipe: Recipe) -> Reduced:
     from ..stream.reducing import reduce_in_pieces
 
-    reduced = reduce_in_pieces(file, recipe, _test_share())
+    reduced = reduce_in_pieces(file, recipe, test_share())
     note([*file.skipped, *reduced.notes])
     return reduced
 
 
 def check_held_out(path: Path | None, output: Path) -> None:
     """Refuse, before any work, a file of test rows that could not be written."""
-    if path and not _test_share():
+    if path and not test_share():
         raise InputError("--held-out-rows goes with --hold-out.")
     if path and path.resolve() == output.resolve():
         raise InputError("The held-out rows and the export need different names.")
@@ -152,7 +153,7 @@ def train(file: LargeFile, recipe: Recipe, threshold: Threshold | None) -> Model
     from ..stream.cost import cost_table
     from ..stream.reducing import train_in_pieces
 
-    model, summary = train_in_pieces(file, recipe, threshold, _test_share())
+    model, summary = train_in_pieces(file, recipe, threshold, test_share())
     note(file.skipped)
     if summary.test is not None:
         say(f"{cost_table(summary, recipe, model.pipeline.scores, model.kept_rows).text()}\n")

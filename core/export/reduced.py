@@ -54,6 +54,8 @@ class ReducedExport:
     keep_identifiers: bool = False
     total: int = 0
     """The number of rows that `data` stands for, if it is the summary of a large file."""
+    held_out: float = 0.0
+    """The share of that summary that was kept out for testing."""
 
     def check(self, path: Path) -> None:
         """Refuse, before any work, what could not be written."""
@@ -73,6 +75,8 @@ class ReducedExport:
         """`kept` is from `prepare`."""
         self.check(path)
         comments = recipe_comments(self.setup, self.recipe, self.data, len(kept), self.keep_identifiers, self.total)
+        if self.held_out:
+            comments.append(f"hold-out: {100 * self.held_out:g}")
         kept = self.with_edits(kept)
         notes = []
         if not self.weights:

@@ -1,164 +1,160 @@
 """Adding new rows to an earlier reduction or model, without the earlier file.
 
-The new rows are reduced by themselves, to the same share and in the same frame, and join the earlier ones. Reducing
-the two together would do worse: kept rows are no sample, and a reducer that takes them for one drifts further at
-every addition. Apart, each batch's errors are its own, and average out.
+There are two ways. *Apart*, the new rows are reduced by themselves, and join the earlier ones. Each batch's errors
+are then its own, and average out, which suits classes that overlap. *Together*, the earlier kept rows and the new
+ones are reduced again. That keeps no row twice over, which suits classes with much detail. But kept rows are no
+sample, and on noisy data a reducer that takes them for one drifts further at every addition. So together is chosen
+only if it clearly wins on new rows that are held out.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
-from ..classify import Classifier, default_classifier
-from ..data import Attribute, Dataset
-from ..data.conversion import as_labels
-from ..data.identifiers import private_columns
-from ..data.matching import match, positions_in
+from ..classify.validation import can_hold_out, validation_splits
+from ..data import Dataset
 from ..data.pieces.labels import joined
-from ..errors import InputError, quoted
-from ..preprocess.history import before_edits
-from ..preprocess.replay import Replay
-from ..reduce import REDUCERS, Reducer, SizedReducer
-from ..reduce.budget import Keep
+from ..errors import InputError
+from ..progress import stage
+from ..reduce import Reducer, SizedReducer
+from ..reduce.budget import AUTO, Keep
+from ..reduce.random_sample import RandomSample
 from ..reduce.representatives import class_totalled
-from ..training.carried import CarriedSteps, in_terms_of
+from ..scoring import HeldOut, Scorecard, Statistic
 from ..training.input_checks import training_ranges
 from ..training.model import Model
 from ..training.pipeline import prepare
-from ..training.probabilities import Scorer, calibrated
+from ..training.probabilities import Scorer, calibrated, weighted_sample
 from ..training.recipe import Recipe
 
+_FOLDS = 3
+_TOGETHER = "The earlier kept rows were reduced again together with the new ones, so some of them may have gone."
 
-@dataclass(frozen=True, eq=False)
-class Earlier:
-    """Reduced rows, by themselves or inside a model."""
 
+class Addition(NamedTuple):
     kept: Dataset
-    model: Model | None = None
+    """For the earlier and the new rows alike."""
+    notes: tuple[str, ...]
+    earlier: Dataset
+    new: Dataset
+    recipe: Recipe
+    way: Way
+    """With the three before it, what it takes to do the same to only some of the new rows."""
 
-    @classmethod
-    def of_rows(cls, kept: Dataset) -> Earlier:
-        if not kept.frame:
-            raise InputError("Rows can be added only to a model, or to an ARFF file that reduce or add wrote.")
-        if tool := CarriedSteps.parse(kept.steps).target:
-            raise InputError(f"These rows were coded for {tool}. Rows can be added only to an export without --for.")
-        return cls(kept)
+    def scorer_from(self, rows: Dataset) -> Scorer:
+        """What would have been learned had `rows` been all the new ones."""
+        return self.way(self.earlier, rows, self.recipe).scorer()
 
-    @classmethod
-    def of_model(cls, model: Model) -> Earlier:
-        if model.kept is None:
-            raise InputError("This model holds no reduced rows to add to. An SVM that was trained with --reduce does.")
-        return cls(model.kept, model)
+    def scorer(self) -> Scorer:
+        return self.recipe.classifier.fit(self.kept, seed=self.recipe.seed).predictor.scores
 
-    @property
-    def classifier(self) -> Classifier:
-        return self.model.recipe.classifier if self.model else default_classifier(self.kept)
 
-    @property
-    def expected(self) -> list[Attribute]:
-        """The names and types with which to read the new file."""
-        if self.model:
-            return [*self.model.expected, *before_edits([self.model.outcome], self.model.edits)]
-        return CarriedSteps.parse(self.kept.steps).expected(self.kept.attributes)
+type Way = Callable[[Dataset, Dataset, Recipe], Addition]
 
-    def recipe(self, reducers: tuple[Reducer, ...], seed: int) -> Recipe:
-        """For the new rows. With no reducers given, the earlier one keeps the same share of them."""
-        return Recipe(self.classifier, reducers or (self._reducer(),), seed=seed)
 
-    def _reducer(self) -> Reducer:
-        kept = self.kept
-        unknown = InputError(f"Give --method: how {quoted(kept.reduced_by, 200)} applies to new rows cannot be told.")
-        if " then " in kept.reduced_by or kept.reduced_by.startswith("tolerance"):
-            raise unknown
-        reducer = REDUCERS.parse(kept.reduced_by)
-        if not isinstance(reducer, SizedReducer) or reducer.keep.endswith("%"):
-            return reducer
-        if not (self.model or kept.is_weighted):
-            raise unknown
-        rows = self.model.training_rows if self.model else kept.weights.sum()
-        return reducer.replace(keep=Keep(f"{min(100, 100 * len(kept) / rows):.8f}%"))
+def added(earlier: Dataset, new: Dataset, recipe: Recipe) -> Addition:
+    """The `earlier` kept rows, extended for the `new` rows, which are in their terms and are reduced by the recipe."""
+    reducer, *others = recipe.reducers
+    if others or not isinstance(reducer, SizedReducer) or reducer.keep == AUTO:
+        return _apart(earlier, new, recipe)  # Tolerances, for one, would lose their guarantee together.
+    if not _can_stand_alone(new, reducer):
+        return _together(earlier, new, recipe)
+    with stage("Comparing two ways to add the rows", 0, 0.6):
+        way = _together if not isinstance(reducer, RandomSample) and _together_wins(earlier, new, recipe) else _apart
+    with stage("Reducing", 0.6, 1):
+        return way(earlier, new, recipe)
 
-    def in_its_terms(self, raw: Dataset) -> Dataset:
-        """New rows after the earlier edits and steps, under the earlier header and with the earlier frame."""
-        return self.with_notes(raw)[0]
 
-    def with_notes(self, raw: Dataset) -> tuple[Dataset, list[str]]:
-        kept = self.kept
-        data, notes = self._through_model(raw, self.model) if self.model else in_terms_of(kept, raw)
-        wanted = [_with_new_classes(each, data) if each is kept.outcome else each for each in kept.attributes]
-        patient = data.roles.patient
-        if patient and patient not in kept.positions:  # Validation must not part a patient's rows.
-            wanted.append(data.attribute(patient))
-        matched = match(data, wanted, optional=private_columns(kept))
-        roles = replace(kept.roles, patient=patient or kept.roles.patient, by_prefix=data.roles.by_prefix)
-        rows = replace(kept, attributes=matched.data.attributes, storage=matched.data.storage, roles=roles)
-        rows = replace(rows, weights=data.weights, row_ids=data.row_ids, reduced_by="", marked_synthetic=False)
-        return rows, [*notes, *matched.notes()]
+def _can_stand_alone(new: Dataset, reducer: SizedReducer) -> bool:
+    return 2 <= new.classes_present() <= reducer.keep.rows(len(new))
 
-    def _through_model(self, raw: Dataset, model: Model) -> tuple[Dataset, list[str]]:
-        replay = Replay(raw, testing=True)
-        CarriedSteps.parse(model.carried).continue_on(replay, model.predictors)
-        data = replay.make(model.edits).data
-        others = [_with_new_classes(model.outcome, data)]
-        others += [data.attribute(name)] if (name := data.roles.patient) and name != model.outcome.name else []
-        names = {each.name for each in model.predictors}
-        matched = match(data, [*model.predictors, *(each for each in others if each.name not in names)])
-        data = matched.data.with_roles(outcome=model.outcome.name, ignored=(), patient=None if name in names else name)
-        for transform in model.pipeline.transforms:
-            data = transform.apply(data)
-        return data, [*replay.notes, *matched.notes()]
 
-    def with_rows(self, new: Dataset, new_kept: Dataset) -> Dataset:
-        """The earlier rows, and after them those kept of the `new` ones, weighted on the same footing."""
-        kept = self.kept
-        # A reducer may give way to a sample without weights, for one batch and not for another.
-        weights: Floats = new_kept.weights / new_kept.weights.mean()
-        if kept.is_weighted:
-            weights = class_totalled(weights, new_kept.classes, new.class_weights())
-        new_kept = replace(new_kept, weights=weights)
-        new_kept = new_kept.with_columns([(new_kept.attribute(name), new_kept.index(name)) for name in kept.positions])
-        return joined([kept, new_kept])
+def _apart(earlier: Dataset, new: Dataset, recipe: Recipe) -> Addition:
+    prepared = prepare(new, recipe)
+    rows = _weighted_like(earlier, prepared.reduction.data, new)
+    used = replace(recipe, reducers=prepared.reducers)
+    return Addition(_after(earlier, rows), prepared.reduction.notes, earlier, new, used, _apart)
 
-    def retrained(self, new: Dataset, new_kept: Dataset, new_rows: int, recipe: Recipe) -> Model:
-        """The model on all the kept rows. Its probabilities are calibrated on the `new` rows, which are unreduced."""
-        model = self.model
-        assert model is not None
-        kept = self.with_rows(new, new_kept)
-        classifier = self.classifier
-        predictor, notes = classifier.fit(kept, seed=recipe.seed)
 
-        def copy_without(rows: Dataset) -> Scorer:
-            both = self.with_rows(rows, prepare(rows, recipe).reduction.data)
-            return classifier.fit(both, seed=recipe.seed).predictor.scores
+def _together(earlier: Dataset, new: Dataset, recipe: Recipe) -> Addition:
+    reducer = _sized(recipe.reducers[0])
+    share = max(1, reducer.keep.rows(len(new)))
+    # Where kept rows weigh 1 each, the new rows weigh as much as those that they will add.
+    scale = 1 if earlier.is_weighted else share / new.weights.sum()
+    pool = replace(_after(earlier, replace(new, weights=scale * new.weights)), reduced_by="")
+    enlarged = reducer.replace(keep=Keep(len(earlier) + share))
+    reduction = prepare(pool, replace(recipe, reducers=(enlarged,))).reduction
+    rows = _weighted_like(earlier, reduction.data, pool)
+    rows = replace(rows, reduced_by=earlier.reduced_by, reduced_for=earlier.reduced_for)
+    return Addition(rows, (_TOGETHER, *reduction.notes), earlier, new, recipe, _together)
 
-        probabilities = calibrated(predictor.scores, new, copy_without, recipe.seed)
-        if probabilities is None and model.pipeline.calibration is not None:
-            raise InputError("The new rows are too few to calibrate the model's probabilities again. Wait for more.")
-        calibration = probabilities.calibration if probabilities else None
-        # After a step the values are no longer those that the ranges describe.
-        seen = {} if model.pipeline.transforms else training_ranges(new)
-        ranges = {name: _spanning(ends, seen.get(name, ends)) for name, ends in model.ranges.items()}
-        return replace(
-            model,
-            outcome=kept.outcome,
-            pipeline=replace(model.pipeline, predictor=predictor, calibration=calibration),
-            training_rows=model.training_rows + new_rows,
-            kept_rows=len(kept),
-            notes=tuple(dict.fromkeys((*model.notes, *notes))),
-            ranges=ranges,
-            kept=replace(kept, row_ids=np.zeros(len(kept), np.int64)),
+
+def _together_wins(earlier: Dataset, new: Dataset, recipe: Recipe) -> bool:
+    if not can_hold_out(new, _FOLDS):
+        return False
+    random = np.random.default_rng(recipe.seed)
+    training, held_out = validation_splits(new, _FOLDS, 1, random)[0]
+    seen = new.take(training)
+    test = new.take(*weighted_sample(new, held_out, random))
+    if not _can_stand_alone(seen, _sized(recipe.reducers[0])):
+        return True
+
+    def merit(way: Way) -> Statistic:
+        scores = way(earlier, seen, recipe).scorer()(test)
+        card = Scorecard.of_scores(HeldOut.of(test, [np.arange(len(test))]), scores)
+        return card.merit(recipe.classifier.balances_classes)
+
+    return merit(_together).change_from(merit(_apart)).interval[0] > 0
+
+
+def _sized(reducer: Reducer) -> SizedReducer:
+    assert isinstance(reducer, SizedReducer)
+    return reducer
+
+
+def _weighted_like(earlier: Dataset, kept: Dataset, rows: Dataset) -> Dataset:
+    """Those `kept` of the `rows`. A reducer may give way to a sample without weights for one batch, and not another."""
+    if earlier.is_weighted:
+        return replace(kept, weights=class_totalled(kept.weights, kept.classes, rows.class_weights()))
+    return replace(kept, weights=np.ones(len(kept)))
+
+
+def _after(earlier: Dataset, rows: Dataset) -> Dataset:
+    """The earlier rows, then these, less the patient id that they may have had for validation."""
+    return joined(
+        [earlier, rows.with_columns([(rows.attribute(name), rows.index(name)) for name in earlier.positions])]
+    )
+
+
+def retrained(model: Model, addition: Addition, new_rows: int) -> Model:
+    """The model on all the kept rows. Its probabilities are calibrated on the new rows, which are unreduced."""
+    kept = addition.kept
+    seed = addition.recipe.seed
+    predictor, notes = addition.recipe.classifier.fit(kept, seed=seed)
+    probabilities = None
+    if addition.new.class_counts().all():  # A class that they lack would be given no chance.
+        probabilities = calibrated(predictor.scores, addition.new, addition.scorer_from, seed)
+    if probabilities is None and model.pipeline.calibration is not None:
+        raise InputError(
+            "The new rows are too few, or lack a class, so the model's probabilities cannot be calibrated again. "
+            "Wait for more."
         )
-
-
-def _with_new_classes(outcome: Attribute, data: Dataset) -> Attribute:
-    """The earlier outcome, with any class that only these rows have."""
-    at = positions_in(list(data.positions), [outcome.name])[0]
-    if at is None:
-        raise InputError(f"The new file lacks the outcome {quoted(outcome.name)}.")
-    labels = as_labels(data.attributes[at], data.storage.column(at))[0]
-    new = (label for label, place in zip(labels, positions_in(outcome.labels, labels), strict=True) if place is None)
-    return replace(outcome, labels=(*outcome.labels, *new))
+    calibration = probabilities.calibration if probabilities else None
+    # After a step the values are no longer those that the ranges describe.
+    seen = {} if model.pipeline.transforms else training_ranges(addition.new)
+    ranges = {name: _spanning(ends, seen.get(name, ends)) for name, ends in model.ranges.items()}
+    return replace(
+        model,
+        outcome=kept.outcome,
+        pipeline=replace(model.pipeline, predictor=predictor, calibration=calibration),
+        training_rows=model.training_rows + new_rows,
+        kept_rows=len(kept),
+        notes=tuple(dict.fromkeys((*model.notes, *notes))),
+        ranges=ranges,
+        kept=replace(kept, row_ids=np.zeros(len(kept), np.int64), steps="", as_read=()),
+    )
 
 
 def _spanning(ends: tuple[float, float], others: tuple[float, float]) -> tuple[float, float]:

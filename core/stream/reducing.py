@@ -45,7 +45,7 @@ def why_not_in_pieces(recipe: Recipe) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _StandIn:
+class StandIn:
     """Rows and a recipe on which the ordinary pipeline does what was asked for the whole file."""
 
     data: Dataset
@@ -54,7 +54,7 @@ class _StandIn:
     notes: tuple[str, ...]
 
 
-def _stand_in(file: LargeFile, recipe: Recipe, test_share: float) -> _StandIn:
+def stand_in(file: LargeFile, recipe: Recipe, test_share: float = 0.0) -> StandIn:
     """Make the passes that the recipe needs before it can start."""
     if reason := why_not_in_pieces(recipe):
         raise InputError(reason)
@@ -70,7 +70,7 @@ def _stand_in(file: LargeFile, recipe: Recipe, test_share: float) -> _StandIn:
     data = summary.weighted
     if not summary.is_whole:
         data, first, summary = _for_method(summary, first, notes)
-    return _StandIn(data, replace(recipe, reducers=(first, *others)), summary, tuple(notes))
+    return StandIn(data, replace(recipe, reducers=(first, *others)), summary, tuple(notes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ def reduce_in_pieces(file: LargeFile, recipe: Recipe, test_share: float = 0.0) -
     """
     lap = stopwatch()
     with stage("Reading", 0, 0.7):
-        rows = _stand_in(file, recipe, test_share)
+        rows = stand_in(file, recipe, test_share)
     with stage("Reducing", 0.7, 1):
         prepared = prepare(rows.data, rows.recipe)
     return Reduced(prepared._replace(seconds=lap()), rows.data, rows.recipe, rows.summary, rows.notes)
@@ -114,7 +114,7 @@ def train_in_pieces(
 ) -> tuple[Model, Summary]:
     """`Model.train`, for a file of any size. Probabilities are calibrated on its summary."""
     with stage("Reading", 0, 0.6):
-        rows = _stand_in(file, recipe, test_share)
+        rows = stand_in(file, recipe, test_share)
     with stage("Training", 0.6, 1):
         model = Model.train(rows.data, rows.recipe, file.setup, threshold)
     return replace(model, training_rows=rows.summary.training_rows, notes=(*rows.notes, *model.notes)), rows.summary
@@ -133,7 +133,9 @@ def _for_method(summary: Summary, first: Reducer, notes: list[str]) -> tuple[Dat
     data = summary.weighted
     notes.append(f"The rows were chosen from a weighted sample of {len(data):,} of the {total:,} training rows.")
     most = summary.room // _ROWS_PER_SHARE
-    if first.keep.endswith("%") and budget > most and first.name != "distil":
+    if first.name == "distil":  # It has a lower limit of its own, and says so.
+        budget = min(budget, most)
+    elif first.keep.endswith("%") and budget > most:
         notes.append(f"In pieces, keep={first.keep} stops at {most:,} rows. For all {budget:,}, give keep={budget}.")
         budget = most
     if not first.weights:  # The classifier is tuned to the rows' weights, and the kept rows will weigh 1 each.

@@ -48,10 +48,13 @@ def read_data(
     def ask(loaded: Loaded | None, problem: str = "") -> None:
         ImportDialog(parent, services, source, accept, choose_outcome, expected).begin(loaded, problem)
 
+    def is_previewed(loaded: Loaded) -> bool:
+        return choose_outcome and (loaded.is_table or source.is_sampled)
+
     def done(loaded: Loaded | LayoutError) -> None:
         if isinstance(loaded, LayoutError):
             ask(None, str(loaded))
-        elif always_ask or loaded.assumed_encoding or _open_questions(loaded) or (loaded.is_table and choose_outcome):
+        elif always_ask or loaded.assumed_encoding or _open_questions(loaded) or is_previewed(loaded):
             ask(loaded)
         else:
             accept(source, loaded, None)
@@ -90,7 +93,9 @@ class ImportDialog(QDialog):
         self.outcome = combo("Outcome")
         self.missing_labels = combo("NA among labels", {"": "Automatic", **TOPICS["na-labels"][1]})
         self.case = combo("Letter case", {"": "Is ignored in labels", "keep": "Tells labels apart"})
+        self.rows = combo("Rows", {how: TOPICS["read"][1][how] for how in ("sample", "whole")})
         self._settings = form(
+            ("Rows", self.rows),
             ("Outcome", self.outcome),
             ("Encoding", self.encoding),
             ("Separator", self.delimiter),
@@ -99,6 +104,7 @@ class ImportDialog(QDialog):
             ("Letter case", self.case),
         )
         self._settings.setRowVisible(self.outcome, choose_outcome)
+        self._settings.setRowVisible(self.rows, source.is_sampled)
         select(self.encoding, source.answers.get("encoding", ""))
         select(self.missing_labels, source.answers.get("na-labels", ""))
         select(self.case, "keep" if source.answers.get("case") == "keep" else "")
@@ -116,6 +122,7 @@ class ImportDialog(QDialog):
             )
         )
         self.resize(1060, 600)
+        self.rows.activated.connect(lambda: self._answer("read", self.rows.currentData()))
         self.encoding.activated.connect(lambda: self._answer("encoding", self.encoding.currentData()))
         self.delimiter.activated.connect(lambda: self._answer("delimiter", self.delimiter.currentData()))
         self.missing_labels.activated.connect(lambda: self._answer("na-labels", self.missing_labels.currentData()))

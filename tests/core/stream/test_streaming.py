@@ -1,6 +1,5 @@
-"""Reducing, training and predicting in pieces, on one machine and on a cluster, and adding to the results."""
+"""Reducing, training and predicting in pieces, on one machine and on a cluster."""
 
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from parelab.core.reduce import REDUCERS, ToleranceReducer
 from parelab.core.store import load_model
 from parelab.core.stream import cover
 from parelab.core.stream.large_file import LargeFile
-from parelab.core.stream.reducing import reduce_in_pieces
+from parelab.core.stream.reducing import reduce_in_pieces, stand_in
 from parelab.core.stream.summary import Summary
 from parelab.core.stream.workers import workers_at
 from parelab.core.tolerance import Profile, Tolerance
@@ -68,6 +67,11 @@ def test_each_method_stands_for_the_whole_file_and_trains_well(method, visits, w
     assert (load_model(Path("m.model")).predict(test).classes == test.classes).mean() > 0.8
 
 
+def test_distil_shrinks_the_summary_though_its_share_of_the_file_is_larger(visits, written):
+    recipe = Recipe(Svm(C=1.0), (REDUCERS.parse("distil keep=50%"),))
+    assert stand_in(opened(written(visits())), recipe).recipe.reducers[0].keep == "90"
+
+
 def test_a_random_sample_larger_than_the_summary_is_in_proportion(visits, written, run):
     run("reduce", written(visits()), *PIECES, *SVM, "--method", "random keep=50%", "-o", "out.arff")
     kept = read("out.arff")
@@ -116,6 +120,7 @@ def test_edits_are_made_to_every_piece_and_the_held_out_rows_match_the_export(vi
     whole = read("visits.csv")
     assert f"{np.count_nonzero((whole.classes > 0) & (whole.column('glucose') > 90)):,}" in output
     assert "dying" not in output and "positive class 'well'" in output and "the kept rows' lead" in output
+    assert "% hold-out: 20\n" in Path("out.arff").read_text("utf-8")
     assert read("test.arff").attributes == read("out.arff").attributes
     assert abs(np.nanmean(read("test.arff").column("ratio"))) < 0.5
 
@@ -162,6 +167,25 @@ def test_predictions_in_pieces_are_those_of_the_whole_file(visits, written, run,
     assert not list(Path().glob("*bad*"))
 
 
+def test_a_filter_and_the_scale_of_percentages_hold_alike_in_every_piece(written, run):
+    shares = np.linspace(0, 1, 6000) ** 4  # The first piece has hardly a value above 1%.
+    old = ["share,age,outcome", *(f"{x:.4f},{20 + n % 50},{'ab'[int(x > 0.1)]}" for n, x in enumerate(shares[::10]))]
+    run("train", written(old), *SVM, "--no-check", "--step", "filter where='age < 80'", "-o", "m.model")
+    new = ["share,age", *(f"{100 * x:.2f}%,{90 if n in (4000, 5900, 5901) else 40}" for n, x in enumerate(shares))]
+    run("predict", "m.model", written(new, "new.csv"), "-o", "whole.csv")
+    assert "3 rows lie outside the cohort" in run("predict", "m.model", "new.csv", *PIECES, "-o", "pieces.csv")
+    for name in ("predicted", "outside_cohort"):
+        assert texts(read("pieces.csv"), name) == texts(read("whole.csv"), name)
+
+
+def test_text_is_learned_from_in_pieces(written, run):
+    words = {"yes": "fever and rigors", "no": "routine visit today"}
+    lines = [f"note {n} says {words[label]} for case {n % 7},{label}" for label in words for n in range(1500)]
+    path = written(["note,outcome", *lines])
+    run("train", path, *PIECES, *SVM, "--step", "text attributes=note", "--reduce", "boundary keep=20", "-o", "m.model")
+    assert "1,500 as 'no', 1,500 as 'yes'" in run("predict", "m.model", path, *PIECES, "-o", "out.csv")
+
+
 def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(visits, written):
     distributed = pytest.importorskip("distributed")
     psutil = pytest.importorskip("psutil")
@@ -181,26 +205,3 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(visits, written
             kept = reduce_in_pieces(file, recipe).prepared.reduction.data
     assert not living
     assert kept.fingerprint == alone.fingerprint
-
-
-@pytest.mark.parametrize("how", [(), PIECES])
-def test_rows_are_added_to_a_reduction_and_to_a_model_without_the_old_file(how, visits, written, run):
-    steps = ("--step", "rename attributes=bmi to=mass", "--step", "scale", *SVM)
-    old = written(visits()[:-12])
-    run("reduce", old, *steps, "--method", "boundary keep=60", "-o", "a.arff")
-    run("train", old, *steps, "--reduce", "boundary keep=1%", "-o", "a.model")
-    Path(old).unlink()
-    new = written(visits(seed=1), "new.csv")
-    assert "The class 'dying' is new" in run("add", "a.arff", new, *how, "-o", "b.arff")
-    earlier, later = read("a.arff"), read("b.arff")
-    assert len(later) == 120 and later.frame == earlier.frame and "patient_id" not in later.positions
-    assert by_class(later, later.class_weights()) == pytest.approx(Counter(COUNTS) + Counter(ill=2388, well=3600))
-
-    run("add", "a.model", new, *how, "-o", "b.model")
-    model = load_model(Path("b.model"))
-    test = read(written(visits(seed=2), "test.csv"))
-    predictions = model.predict(test)
-    assert (model.training_rows, model.kept_rows) == (11_988, 119)
-    assert np.mean(np.array(model.outcome.labels)[predictions.classes] == texts(test, "outcome")) > 0.8
-    assert predictions.probabilities[:, model.outcome.code("ill")].mean() == pytest.approx(0.4, abs=0.05)
-    assert "only to a model, or" in run("add", new, "test.csv", "-o", "c.arff", status=2)
