@@ -1,6 +1,5 @@
 """Files that are read in pieces: time, memory and accuracy beside reading them whole. It needs 7 GB of free disk."""
 
-import gzip
 import shutil
 import sys
 import tempfile
@@ -10,19 +9,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from common import PARELAB, dataset, path_of, process, split, table
+from common import PARELAB, process, table
 
 from parelab.core.classify import default_classifier
 from parelab.core.data.loading import Source, load
 from parelab.core.data.samples import waveform
-from parelab.core.data.splits import holdout
 from parelab.core.evaluate import Recipe, prepare, train
 from parelab.core.reduce import Boundary
 from parelab.core.scoring import HeldOut, Scorecard
-from parelab.core.stream.additions import added
-from parelab.core.stream.earlier import Earlier
 from parelab.core.stream.large_file import LargeFile
-from parelab.core.stream.reducing import reduce_in_pieces
 from parelab.core.stream.summary import Summary
 from parelab.core.stream.workers import workers_at
 from parelab.core.training.data_setup import DataSetup
@@ -93,41 +88,9 @@ def parts_of_a_pass(path):
     with LocalCluster(**settings) as cluster:
         shared, same_rows = first_pass(cluster.scheduler_address)
     yield "The client and scheduler, with two workers", shared, "yes" if rows == same_rows else "NO"
-
-
-def sepsis(folder, seeds=(1, 2, 3)):
-    """A quarter of the patients are tested on. The others' lines are copied to a file, to be read in pieces."""
-    data = dataset("sepsis-hourly")
-    training, tested = holdout(data, 0.75, np.random.default_rng(0))
-    lines = gzip.decompress(path_of("sepsis-hourly").read_bytes()).splitlines(keepends=True)
-    path = folder / "sepsis.csv"
-    path.write_bytes(b"".join(lines[row] for row in (0, *data.row_ids[training])))
-    del lines
-    test = data.take(tested[::4])  # A patient's hours are much alike.
-    for seed in seeds:
-        recipe = Recipe(reducers=RECIPE.reducers, seed=seed)
-        whole = prepare(data.take(training), recipe)
-        pieces = reduce_in_pieces(LargeFile(DataSetup(Source(str(path)))), recipe).prepared
-        yield seed, *(f"{card_of(rows.reduction.data, test).auc.value:.4f}" for rows in (whole, pieces))
-
-
-def added_and_at_once(name, seed):
-    """Accuracy and AUC in percent. The training rows come in eleven equal batches, in the file's order."""
-    training, test = split(name, seed)
-    recipe = Recipe(reducers=(Boundary(),), seed=seed)
-    first, *later = map(training.take, np.array_split(np.arange(len(training)), 11))
-    kept = prepare(first, recipe).reduction.data
-    for batch in later:
-        earlier = Earlier.of_rows(kept)
-        kept = added(kept, earlier.in_its_terms(batch), earlier.recipe((), seed)).kept
-    cards = [card_of(rows, test) for rows in (prepare(training, recipe).reduction.data, kept)]
-    return [[100 * card.accuracy.value, 100 * card.mean_auc.value] for card in cards]
-
-
-def additions(names=("waveform", "adult", "cardio", "ijcnn1", "letter"), seeds=(0, 1, 2)):
-    for name in names:
-        at_once, after = np.mean([added_and_at_once(name, seed) for seed in seeds], axis=0)
-        yield name, at_once[0], f"{after[0] - at_once[0]:+.2f}", at_once[1], f"{after[1] - at_once[1]:+.2f}"
+    times = 1000 / max(MILLIONS)
+    yield "Estimate for a billion rows: each of 50 workers", alone * times / 50, ""
+    yield "Estimate for a billion rows: the client and scheduler", shared * times, ""
 
 
 def run():

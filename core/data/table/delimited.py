@@ -157,7 +157,9 @@ def _plain_columns(text: str, delimiter: str, skipped: int, width: int) -> list[
         return None
     chunked = deque(table.columns)
     del table  # So that each column's chunks are freed as soon as they are combined.
-    return [_combined(chunked.popleft()) for _ in names]
+    cells = [_combined(chunked.popleft()) for _ in names]
+    pa.default_memory_pool().release_unused()  # Arrow would keep the chunks' memory, which numpy cannot use.
+    return cells
 
 
 def _combined(cells: pa.ChunkedArray) -> pa.Array:
