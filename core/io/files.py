@@ -95,11 +95,15 @@ def made_from(*inputs: Path | None) -> Iterator[None]:
 
 def _existing_inputs() -> list[Path]:
     # Unlike Path.exists, this does not raise for a folder that has become unreadable.
-    return list(filter(os.path.exists, _inputs.get()))
+    existing = list(filter(os.path.exists, _inputs.get()))
+    return [*existing, *(inner for path in existing if path.is_dir() for inner in path.rglob("*") if inner.is_file())]
 
 
 def check_writable(path: Path) -> None:
     """Refuse to replace an input, a write-protected file, or anything that is not a file."""
+    for folder in filter(os.path.isdir, _inputs.get()):
+        if path.resolve().is_relative_to(folder.resolve()):  # It would also be read as data the next time.
+            raise InputError(f"{path} is in the input folder, which is never altered. Choose another place.")
     if not path.exists():
         return
     if any(map(path.samefile, _existing_inputs())):

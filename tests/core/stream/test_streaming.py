@@ -138,6 +138,13 @@ def test_what_cannot_be_done_in_pieces_says_so(words, message, visits, written, 
     assert message in run("reduce", written(visits()), *PIECES, *words, "-o", "out.arff", status=2)
 
 
+@pytest.mark.parametrize("output", ["years/2020.csv", "years/kept.csv"])
+def test_an_input_folder_is_never_written_to(output, visits, written, run):
+    before = Path(written(visits(), "years/2020.csv")).read_bytes()
+    assert "in the input folder" in run("reduce", "years", "--method", "random", "-o", output, status=2)
+    assert [path.read_bytes() for path in Path("years").iterdir()] == [before]
+
+
 def test_a_large_file_goes_in_pieces_by_itself_unless_the_method_cannot(visits, written, run, monkeypatch):
     monkeypatch.setattr("parelab.core.data.pieces.sizes.LARGE_BYTES", 1000)
     path = written(visits())
