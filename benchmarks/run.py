@@ -26,6 +26,8 @@ SUITES = (
     "tolerances",
     "papers",
     "files",
+    "large",
+    "large_accuracy",
     "exports",
     "features",
     "text",

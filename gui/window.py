@@ -168,6 +168,7 @@ class MainWindow(QMainWindow):
         add_for_open_file("Export edited &data…", lambda documents: documents.export_data())
         add_for_open_file("Write re&port…", lambda documents: documents.write_report(), "Ctrl+P")
         _add_action(menu, "Appl&y a saved model…", self._apply_model)
+        _add_action(menu, "Add &new rows to a reduced file or model…", self._add_rows)
         _add_action(menu, "Ris&k for one patient…", self._assess_patient)
         _add_action(menu, "S&how a saved model…", self._show_model)
         menu.addSeparator()
@@ -210,6 +211,12 @@ class MainWindow(QMainWindow):
         from .predicting import apply_model
 
         apply_model(self, self.services)
+
+    def _add_rows(self) -> None:
+        if self.documents:
+            from .adding import add_rows
+
+            add_rows(self, self.services)
 
     def _assess_patient(self) -> None:
         if self.documents:

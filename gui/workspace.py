@@ -30,6 +30,8 @@ class Workspace(QTabWidget):
         if session.project.setup.source.is_sampled:
             mark = Notice()
             mark.setWordWrap(False)
-            mark.say(f"A sample of {len(session.project.original):,} rows. Only Reduce reads them all.", "caution")
+            mark.say(
+                f"A sample of {len(session.project.original):,} rows. Only Reduce reads the whole file.", "caution"
+            )
             self.setCornerWidget(mark)
         self.preprocess.finished.connect(lambda: self.setCurrentWidget(self.reduce))

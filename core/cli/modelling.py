@@ -76,7 +76,7 @@ def reduce(
     streamed = large_files.reduce(work.file, recipe) if work.file else None
     if streamed:
         data = streamed.data
-        job = replace(job, data=data, total=streamed.summary.training_rows)
+        job = replace(job, data=data, total=streamed.summary.training_rows, held_out=large_files.test_share())
     prepared = streamed.prepared if streamed else prepare(data, recipe)
     kept = prepared.reduction.data
     written = job.write(kept, output)

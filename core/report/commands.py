@@ -19,6 +19,8 @@ from ..training.redaction import Redaction
 
 STEPS_LEFT_OUT = "Values that steps quote from identifiers, or from ignored or removed columns, are left out."
 
+FOR_TRAINING_ONLY = "These rows are for training only. Test on unreduced rows."
+
 
 def _runnable_spec(reducer: Reducer) -> str:
     """With the whole path of any profile, of which `spec` gives only the name."""
@@ -116,7 +118,7 @@ def recipe_comments(
         history = redaction.setup(setup).history
     return [
         f"Reduced by PareLab {__version__}: {kept:,} of {total or len(data.labelled()):,} rows.",
-        "These rows are for training only. Test on unreduced rows.",
+        FOR_TRAINING_ONLY,
         f"source: {setup.source.name}",
         f"{outcome_in_words(data)}.",
         *(f"import: {key}={answer}" for key, answer in setup.source.answers.items()),

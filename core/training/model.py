@@ -179,4 +179,4 @@ def _rows_to_add_to(trained: TrainingRun) -> Dataset | None:
         return None
     kept = kept.with_columns(kept.columns_except(set(private_columns(kept))))
     frame = trained.population.frame.text(kept)
-    return replace(kept, name="", row_ids=np.zeros(len(kept), np.int64), frame=frame, steps="")
+    return replace(kept, name="", row_ids=np.zeros(len(kept), np.int64), frame=frame, steps="", as_read=())
