@@ -9,6 +9,8 @@ from parelab.core.data import Attribute, Dataset, Kind
 from parelab.core.data.loading import Source, load
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Many tests start a process, and without bytecode each would spend seconds on compiling the source.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
