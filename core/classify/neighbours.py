@@ -15,6 +15,7 @@ from ..algorithm import Names, option, redefault
 from ..arrays import Floats, Ints
 from ..arrays.matrices import Matrix, SparseMatrix, dense
 from ..data import Dataset, Encoder, Scale
+from ..data.groups import groups_of
 from ..errors import InputError, counted
 from ..progress import report
 from ..runtime.parallel import cores, parallel_map, serial_blas, serial_openmp
@@ -35,6 +36,12 @@ _DISTANCES_PER_SPARSE_PIECE = 5_000_000
 _WORTH_A_FORECAST = 1e11
 """Rows squared, times their width. Less takes under a minute."""
 _TRIAL_ROWS = 256
+
+
+def _most_neighbours(data: Dataset) -> int:
+    """The rows of √n of the n patients. One patient's visits lie together, and tell little more than one of them."""
+    patients = int(groups_of(data).max()) + 1
+    return math.isqrt(patients) * len(data) // patients
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,7 +155,7 @@ class Knn(ClassWeighting):
     k : int or "auto", default="auto"
         How many rows vote. "auto" is tuned inside the training rows, and then sets `capped`.
     capped : bool, default=False
-        Whether k is at most the square root of the number of rows, which suits it to a reduced set.
+        Whether k is at most the rows of √n of the n patients, which suits it to a reduced set.
     vote : {"equal", "distance"}, default="equal"
         "distance" divides each vote by the row's distance.
     scale, class_weight, label_weights
@@ -173,7 +180,7 @@ class Knn(ClassWeighting):
         "equal", "Votes", "distance gives a nearer row a larger vote.", advanced=True
     )
     capped: bool = option(
-        False, "Fewer for few rows", "Use at most the square root of the number of rows. A tuned k always does.",
+        False, "Fewer for few rows", "Use at most the square root of the number of patients. A tuned k always does.",
         advanced=True,
     )  # fmt: skip
     scale: Literal["auto"] | Scale = redefault(Svm, "scale", "auto")
@@ -202,7 +209,7 @@ class Knn(ClassWeighting):
             return knn
         if not can_tune(data):
             return knn.replace(k=_UNTUNED_K, capped=True)
-        candidates = [knn.replace(k=k, capped=True) for k in _LADDER if k * k <= len(data)]
+        candidates = [knn.replace(k=k, capped=True) for k in _LADDER if k <= _most_neighbours(data)]
         return best_candidate(candidates, [], population, knn._aim, seed)
 
     def choices_made(self, settled: Sequence[Classifier], data: Dataset) -> list[str]:
@@ -218,7 +225,7 @@ class Knn(ClassWeighting):
         distinct = distinct_rows(
             matrix, data.classes.astype(np.int64), knn.class_weighted(data.classes, data.weights).copy()
         )
-        k = min(int(knn.k), math.isqrt(len(data)) if knn.capped else len(data))
+        k = min(int(knn.k), _most_neighbours(data) if knn.capped else len(data))
         predictor = NeighbourPredictor(
             encoder=population.encoder,
             rows=matrix[distinct.rows],

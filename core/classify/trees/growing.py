@@ -20,6 +20,9 @@ from ...progress import report
 from ...runtime.parallel import parallel_map
 from .nodes import LEAF, Nodes
 
+_ROUNDING = 1e-13
+"""With fractional weights, a node of one class can seem this impure, and would be split for nothing."""
+
 
 class Ranks(NamedTuple):
     """A matrix with each value replaced by its rank among the distinct values of its column."""
@@ -85,7 +88,7 @@ def grow(
     def grow_one(number: int) -> tuple[Nodes, Floats]:
         report("Growing trees", number / tree_count)
         random = np.random.default_rng([seed, number])
-        model = DecisionTreeClassifier(random_state=random.integers(2**31), **settings)
+        model = DecisionTreeClassifier(random_state=random.integers(2**31), min_impurity_decrease=_ROUNDING, **settings)
         row_weights = weights(random) * emphasis[classes]
         model.fit(ranks.matrix, classes, row_weights / row_weights.mean(), check_input=False)
         return _copied(model, ranks, emphasis), model.feature_importances_
