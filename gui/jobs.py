@@ -39,6 +39,8 @@ class Runner(QObject):
 
     failed = Signal(str)
     busy_changed = Signal()
+    _has_stopped = False
+    """Later jobs are then ignored: a timer may still fire while the window closes."""
 
     def _fail(self, job: Job, message: str) -> None:
         if job.failed:
@@ -76,6 +78,8 @@ class ProcessRunner(Runner):
             worker_end.close()
 
     def submit(self, job: Job) -> None:
+        if self._has_stopped:
+            return
         self._waiting.append(job)
         self._start_next()
 
@@ -103,6 +107,7 @@ class ProcessRunner(Runner):
 
     def stop(self) -> None:
         """Drop all jobs, and end the worker for good."""
+        self._has_stopped = True
         self._waiting.clear()
         if process := self.process:
             self._kill()
@@ -176,6 +181,8 @@ class ThreadRunner(Runner):
         self._finished.connect(self._handle, Qt.ConnectionType.QueuedConnection)
 
     def submit(self, job: Job) -> None:
+        if self._has_stopped:
+            return
         future = self._pool.submit(job.call)
         self.jobs[job] = future
         future.add_done_callback(lambda future: self._finished.emit(job, future))
@@ -190,6 +197,7 @@ class ThreadRunner(Runner):
 
     def stop(self) -> None:
         """Wait for the jobs to finish, and ignore their results."""
+        self._has_stopped = True
         self._pool.shutdown()
         self.jobs.clear()
 

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QAbstractButton
 from parelab.core.data.saving import export
 from parelab.gui import documents, recovery
 from parelab.gui.dialogs import choose
+from parelab.gui.jobs import ProcessRunner
 from parelab.gui.window import MainWindow
 
 PATIENCE = 120_000
@@ -106,8 +107,38 @@ class User:
         return tabs.currentWidget()
 
 
+@pytest.fixture(scope="session")
+def idle_workers():
+    workers = []
+    yield workers
+    for process, _ in workers:
+        process.kill()
+
+
 @pytest.fixture
-def new_user(qtbot, tmp_path, monkeypatch):
+def reused_workers(request, idle_workers, monkeypatch):
+    """A worker takes seconds to start, so an idle one goes on to the next test, unless that is marked `own_workers`."""
+    if request.node.get_closest_marker("own_workers"):
+        return
+    start, stop = ProcessRunner.start, ProcessRunner.stop
+
+    def start_or_reuse(runner):
+        if runner.process is None and idle_workers:
+            runner.process, runner._connection = idle_workers.pop()
+        start(runner)
+
+    def stop_or_keep(runner):
+        if runner.process and not runner.current:
+            idle_workers.append((runner.process, runner._connection))
+            runner.process = None
+        stop(runner)
+
+    monkeypatch.setattr(ProcessRunner, "start", start_or_reuse)
+    monkeypatch.setattr(ProcessRunner, "stop", stop_or_keep)
+
+
+@pytest.fixture
+def new_user(qtbot, tmp_path, monkeypatch, reused_workers):
     replies, users = [], []
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))

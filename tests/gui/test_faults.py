@@ -11,6 +11,8 @@ from parelab.gui.dialogs.importing import ImportDialog
 from parelab.gui.dialogs.log import LogDialog
 from parelab.gui.jobs import Job
 
+pytestmark = pytest.mark.own_workers
+
 
 @pytest.fixture(autouse=True)
 def own_log(private_log, tmp_path, monkeypatch):

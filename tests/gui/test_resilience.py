@@ -10,6 +10,8 @@ from PySide6.QtGui import QDropEvent
 from parelab.gui import documents
 from parelab.gui.welcome import recent_files
 
+pytestmark = pytest.mark.own_workers
+
 
 @pytest.fixture
 def busy(user):
