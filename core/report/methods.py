@@ -12,7 +12,7 @@ from ..evaluate import Evaluation
 from ..evaluate.by_column import ByColumn
 from ..evaluate.protocols import Resampling
 from ..evaluate.result import RANDOM
-from ..preprocess import Edit, SetRole
+from ..preprocess import Edit, Impute, SetRole
 from ..preprocess.edits import MOST_NAMED
 from ..reduce import REDUCERS
 from ..scoring import Threshold
@@ -100,10 +100,13 @@ def _classifier(evaluation: Evaluation, data: Dataset) -> list[str]:
         *_choices(evaluation)[0],
     ]
     has_gaps = any(np.isnan(data.weighted_column(attribute.name)[0]).any() for attribute in data.predictors)
+    fillers = [step for step in recipe.steps if step.fills_missing]
     if not has_gaps:
         sentences.append("No predictor had a missing value.")
-    elif not any(step.fills_missing for step in recipe.steps):  # Such a step has its own sentence.
+    elif not fillers:
         sentences.append(f"Missing values were {classifier.missing_values}.")
+    elif not isinstance(fillers[0], Impute):  # That step has its own sentence.
+        sentences.append(f"Missing values were {Classifier.missing_values}.")
     return sentences
 
 

@@ -16,6 +16,7 @@ from parelab.core.cli import cli
 from parelab.core.data.loading import Source, load
 from parelab.core.data.saving import export
 from parelab.core.errors import InputError
+from parelab.core.evaluate.cautions import UNLESS_NEW
 from parelab.core.store import load_model
 
 
@@ -191,7 +192,7 @@ def test_predicting_in_another_unit_is_queried(run, tmp_path):
     )
     (tmp_path / "years.csv").write_text("age\n48\n61\n?\n")
     run("train days.csv -o model")
-    assert run("predict model days.csv -o out.csv").stderr == ""
+    assert run("predict model days.csv -o out.csv").stderr == f"Note: {UNLESS_NEW}\n"  # About its scores.
     notes = run("predict model years.csv -o out.csv").stderr
     assert "'age' lie far outside" in notes and "no value of 'age'" in notes
 
@@ -338,5 +339,7 @@ def test_later_rows_are_checked_alike_for_predicting_and_testing(run, tmp_path):
 
     testing = run("evaluate old.csv --test new.csv --json")
     assert json.loads(testing.stdout)["tested"] == 3
-    assert predicting.stderr.count("Note") == 3
-    assert predicting.stderr in testing.stderr.replace("test ", "")
+    *about_inputs, about_guessing, about_overlap = predicting.stderr.splitlines(keepends=True)
+    assert "guessing" in about_guessing and UNLESS_NEW in about_overlap
+    assert len(about_inputs) == 3
+    assert "".join(about_inputs) in testing.stderr.replace("test ", "")

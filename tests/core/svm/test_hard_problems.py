@@ -18,7 +18,7 @@ from parelab.core.svm.frame import frame_for
 def gap(model, X, y):
     """The largest violation of the optimality conditions, from scratch in float64."""
     signs, beta = np.where(y == 1, 1.0, -1.0), np.zeros(len(y))
-    beta[model.support_] = model.dual_coef_[0]
+    beta[model.support_] = csr_matrix(model.dual_coef_).toarray()[0]
     assert abs(beta.sum()) <= 1e-9 * np.abs(beta).sum()
     gamma = model.machine_.kernel.gamma
     kernel = pairwise_kernels(X, X[model.support_], metric=model.kernel, filter_params=True, gamma=gamma)
@@ -151,8 +151,9 @@ def test_a_huge_column_does_not_drown_the_others_under_a_linear_kernel(is_sparse
     y = np.where(times[:, 0] > np.quantile(times, 0.9), 1, y)
     tame = csr_matrix(hstack([words, 20 * (times - times.mean()) / times.std()]))
     expected = sklearn.svm.SVC(kernel="linear").fit(tame, y).decision_function(tame)
-    model = SVC(kernel="linear").fit(X if is_sparse else X.toarray(), y)
-    np.testing.assert_allclose(model.decision_function(X), expected, atol=0.02)
+    rows = X if is_sparse else X.toarray()
+    model = SVC(kernel="linear").fit(rows, y)
+    np.testing.assert_allclose(model.decision_function(rows), expected, atol=0.02)
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear", "poly"])
