@@ -70,11 +70,11 @@ class Source:
         """Whether loading it gives only a sample of its rows."""
         return self.file is not None and self.answers.get("read") == "sample"
 
-    def reading(self, how: str) -> "Source":
+    def reading(self, how: str) -> Source:
         """The same file, to be read "whole", in "pieces" or as a "sample"."""
         return Source(self.path, {**self.answers, "read": how})
 
-    def presuming(self, earlier: Answers) -> "Source":
+    def presuming(self, earlier: Answers) -> Source:
         """With the lasting answers for an earlier file, unless it has its own."""
         kept = {key: answer for key, answer in lasting(earlier).items() if key.partition(":")[0] not in self.answers}
         return Source(self.path, kept | dict(self.answers))
@@ -90,9 +90,9 @@ class Loaded:
     """Whether the columns' types were inferred, as they are for all formats but ARFF and LIBSVM."""
     assumed_encoding: str = ""
     """The encoding that was taken for a text file that is not Unicode."""
-    files: "tuple[File, ...]" = ()
+    files: tuple[File, ...] = ()
     """For a sample of a large source, its files."""
-    schema: "Schema | None" = None
+    schema: Schema | None = None
     """For a sample, how to read all the rows in its terms."""
 
 
@@ -139,7 +139,8 @@ def preview(source: Source, expected: Sequence[Attribute] = ()) -> Loaded:
         if source.file and source.is_sampled:
             return _sampled(source.file, expected, interview)
         if source.file and (source.file.is_dir() or interview.given("read") == "pieces"):
-            raise InputError("Only reduce, train and predict read in pieces. Here, use --read sample.")
+            cause = "This is a directory. " if source.file.is_dir() else ""
+            raise InputError(f"{cause}Only reduce, train and predict read in pieces. Here, use --read sample.")
         data, is_table = _read(source.file, expected, interview) if source.file else (_sample(source.path), False)
     except InputError as error:
         raise type(error)(f"{source.name}: {error}") from None

@@ -25,7 +25,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 def file_name(path: str) -> str:
     """Without its folders, whichever system the path was recorded on."""
-    return PureWindowsPath(path).name
+    return PureWindowsPath(path).name or path  # Such as ".", which has no name.
 
 
 def read_bytes(path: Path) -> bytes:
