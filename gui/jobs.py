@@ -136,7 +136,7 @@ class ProcessRunner(Runner):
             while kind in ("progress", "partial"):
                 self._received.emit(job, kind, value)
                 kind, value = worker.receive(connection)
-        except (EOFError, OSError):
+        except EOFError, OSError:
             kind = "lost"
             value = _DIED
         except Exception as error:

@@ -23,7 +23,7 @@ class RecoveryFile:
         self.is_ours = self._lock.tryLock(0)
 
     @classmethod
-    def left_by_a_crash(cls) -> "RecoveryFile | None":
+    def left_by_a_crash(cls) -> RecoveryFile | None:
         """The newest copy that no open window holds, now locked for this one."""
         newest_first = sorted(private_folder("recovery").glob("*.parelab"), key=lambda path: -path.stat().st_mtime)
         for path in newest_first:

@@ -1,7 +1,5 @@
 """The main window's frame. It imports little, so that it shows at once; the rest loads behind it."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Callable
 from functools import partial

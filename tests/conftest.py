@@ -53,7 +53,7 @@ def cells():
             return np.datetime64(int(value), "ms").item().isoformat()
         return attribute.text(value) if attribute.is_coded else value
 
-    return lambda data: [list(map(cell, data.attributes, row.tolist())) for row in data.values]
+    return lambda data: [list(map(cell, data.attributes, row.tolist(), strict=True)) for row in data.values]
 
 
 @pytest.fixture(scope="session")

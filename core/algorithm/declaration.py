@@ -1,7 +1,5 @@
 """Declaring an algorithm as a dataclass of options."""
 
-from __future__ import annotations
-
 import dataclasses
 import inspect
 import re

@@ -1,7 +1,5 @@
 """One setting of an algorithm: what it may hold, and how it is read and written as text."""
 
-from __future__ import annotations
-
 import csv
 import io
 import math
@@ -57,7 +55,7 @@ class Parameter:
             accepted = self._read(value) if isinstance(value, str) else value
         except InputError:  # It is a ValueError too, but already says what is wrong.
             raise
-        except (ValueError, KeyError, csv.Error):
+        except ValueError, KeyError, csv.Error:
             accepted = None
         if not self._allows(accepted):
             raise InputError(f"{self.key or self.name} must be {self.expectation()}, not {quoted(value)}.")

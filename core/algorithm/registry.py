@@ -1,22 +1,17 @@
 """The algorithms of one kind: PareLab's own, and those that other installed packages declare as entry points."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from ..errors import InputError, quoted, suggestion
 from ..runtime.log import log_fault
 from .declaration import Algorithm
 
-Family = TypeVar("Family", bound=Algorithm)
 
-
-class Registry(Generic[Family]):
+class Registry[Family: Algorithm]:
     """Offers PareLab's own in the order given, and then other packages' by name.
 
     Parameters

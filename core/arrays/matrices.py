@@ -1,7 +1,5 @@
 """The matrix that algorithms work on: a plain array or, for thousands of columns that seldom vary, a sparse one."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -35,7 +35,7 @@ class Contingency:
     """The rows of each class that have no value."""
 
     @classmethod
-    def of(cls, values: Floats, classes: Ints, class_count: int) -> "Contingency":
+    def of(cls, values: Floats, classes: Ints, class_count: int) -> Contingency:
         known = ~np.isnan(values)
         levels, level_of = np.unique(values[known], return_inverse=True)
         counts = np.bincount(level_of * class_count + classes[known], minlength=len(levels) * class_count)

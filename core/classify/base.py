@@ -1,7 +1,5 @@
 """What every classifier provides."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass

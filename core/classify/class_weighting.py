@@ -1,7 +1,5 @@
 """What the classifiers that can weight their classes share."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Literal, Self
 

@@ -18,7 +18,7 @@ class LabelCounts:
     """A row per label and a column per group."""
 
     @classmethod
-    def fit(cls, attribute: Attribute, values: Floats, groups: Ints, weights: Floats, count: int) -> "LabelCounts":
+    def fit(cls, attribute: Attribute, values: Floats, groups: Ints, weights: Floats, count: int) -> LabelCounts:
         """`groups` gives each row's group, of which there are `count`. Missing values are skipped."""
         known = ~np.isnan(values)
         label_count = len(attribute.labels)

@@ -1,7 +1,5 @@
 """Maximum likelihood for two classes on untidy data, where labels are rare and columns repeat each other."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

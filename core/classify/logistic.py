@@ -1,7 +1,5 @@
 """Logistic regression: the comparator of clinical prediction studies."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

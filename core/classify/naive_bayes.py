@@ -27,7 +27,7 @@ class RoundedNormal:
     deviations: Floats
 
     @classmethod
-    def fit(cls, attribute: Attribute, data: Dataset) -> "RoundedNormal":
+    def fit(cls, attribute: Attribute, data: Dataset) -> RoundedNormal:
         values = data.column(attribute.name)
         distinct = np.unique(values[~np.isnan(values)])
         precision = _DEFAULT_PRECISION

@@ -1,7 +1,5 @@
 """k nearest neighbours. scikit-learn searches; the model is the training rows themselves."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a logistic regression says about each predictor."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How a predictor says what it has learned. `report/printout.py` gathers this into a model's printout."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 

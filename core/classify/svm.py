@@ -1,7 +1,5 @@
 """The support vector machine, on a Dataset."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """A trained SVM's scores for each class."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 

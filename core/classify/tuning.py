@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from ..scoring import Change, HeldOut, Scorecard, Statistic
 from ..scoring.held_out import patients_of
 from .base import Classifier, Population
 from .validation import can_hold_out, thinned, validation_splits
-
-Candidate = TypeVar("Candidate", bound=Classifier)
 
 _FOLDS = 3
 _LEAST_ROWS = 30
@@ -56,7 +54,7 @@ def can_tune(data: Dataset) -> bool:
     return len(data) >= _LEAST_ROWS and can_hold_out(data, _FOLDS)
 
 
-def best_candidate(
+def best_candidate[Candidate: Classifier](
     candidates: Sequence[Candidate], extremes: Sequence[Candidate], population: Population, aim: Aim, seed: int
 ) -> Candidate:
     """The candidates run from the smoothest to the most flexible. The extremes go further still.
@@ -94,7 +92,7 @@ def _span(values: Sequence[float | str]) -> str:
     return f"{numbers[0]:g}" if len(numbers) == 1 else f"{numbers[0]:g} to {numbers[-1]:g}"
 
 
-class Race(Generic[Candidate]):
+class Race[Candidate: Classifier]:
     """Trains and tests candidates on the same splits, one split after another, and drops one that falls behind."""
 
     def __init__(

@@ -1,7 +1,5 @@
 """Commands that help to choose attributes and tolerances."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """The command that checks data."""
 
-from __future__ import annotations
-
 import json
 
 import click

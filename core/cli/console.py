@@ -67,7 +67,7 @@ class Commands(click.Group):
         try:
             with listening(_progress):
                 return super().invoke(ctx)
-        except (BrokenPipeError, click.ClickException, click.exceptions.Exit, click.Abort):
+        except BrokenPipeError, click.ClickException, click.exceptions.Exit, click.Abort:
             raise  # click deals with these itself.
         except Exception as error:
             message = explain(error)

@@ -1,7 +1,5 @@
 """Commands that look at and convert files."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING

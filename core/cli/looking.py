@@ -1,7 +1,5 @@
 """Commands for looking at data and at models."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING

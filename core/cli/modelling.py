@@ -1,7 +1,5 @@
 """Commands that reduce, train, test and predict."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The table that everything works on."""
 
-from __future__ import annotations
-
 import hashlib
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence

@@ -1,7 +1,5 @@
 """A Dataset's predictors as a matrix of numbers."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any, Literal
 

@@ -7,8 +7,6 @@
 Labels go by their text, so that the frame outlasts a change of their order.
 """
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Iterable, Mapping

@@ -1,7 +1,5 @@
 """Stratified folds and hold-outs that never part one patient's rows, or a row from its copies."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Ints

@@ -1,7 +1,5 @@
 """Where a table's values are held: as blocks of columns or, if it is wide and mostly zeros, as a sparse array."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property

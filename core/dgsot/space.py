@@ -27,7 +27,7 @@ class Space:
     """The directions, as orthonormal columns; None if rows are not projected."""
 
     @classmethod
-    def of(cls, matrix: Matrix) -> "Space":
+    def of(cls, matrix: Matrix) -> Space:
         if isinstance(matrix, SparseMatrix):
             origin = matrix.base
         else:

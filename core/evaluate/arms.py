@@ -1,7 +1,5 @@
 """Training and testing each arm on one split, and gathering an arm's splits."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import NamedTuple
 

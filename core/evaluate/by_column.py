@@ -1,7 +1,5 @@
 """Choosing the test rows by a column: a site, later dates, or each site in turn. No patient is on both sides."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Testing a recipe, beside all rows and a random sample on the same splits."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace

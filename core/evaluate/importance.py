@@ -1,7 +1,5 @@
 """Permutation importance: how much worse a model ranks held-out rows once one predictor is shuffled."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """One run of the Classify tab or of `parelab evaluate`. Both come here, so they give the same numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime

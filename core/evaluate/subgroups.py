@@ -1,7 +1,5 @@
 """Dividing rows by a column, into subgroups or sites."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise

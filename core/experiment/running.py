@@ -135,5 +135,5 @@ def _stored(file: Path) -> CellResult | None:
             return None
         measures = {name: Statistic(**parts) for name, parts in fields.pop("measures").items()}
         return CellResult(measures, **fields) if set(measures) == set(MEASURES) else None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+    except OSError, ValueError, KeyError, TypeError, AttributeError:
         return None

@@ -57,7 +57,7 @@ class Files:
     """The rows with their header comments. It is `training` unless that is in LIBSVM's format."""
 
     @classmethod
-    def of(cls, path: Path, target: Target) -> "Files":
+    def of(cls, path: Path, target: Target) -> Files:
         if not str(path).isprintable():
             raise InputError("The file's name has a line break or a control character. Choose another name.")
         if target.formats.check(path) in LIBSVM:
@@ -84,7 +84,7 @@ class Files:
         name = self.training.name.removesuffix(".gz")
         return self.training.with_name((Path(name).stem if suffix_of(self.training) else name) + ending)
 
-    def without_folder(self) -> "Files":
+    def without_folder(self) -> Files:
         return Files(Path(self.training.name), Path(self.arff.name))
 
 

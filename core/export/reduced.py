@@ -1,7 +1,5 @@
 """Writing reduced rows. The window and the command line both come here."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple

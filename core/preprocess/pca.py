@@ -1,7 +1,5 @@
 """Principal component analysis of the standardised predictors."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -48,7 +48,7 @@ class Replay:
         self._converted: set[str] = set()
         """What the present edit reads, but cannot, because the file has it in the unit that a later edit gives it."""
 
-    def make(self, edits: Sequence[Edit]) -> "Replay":
+    def make(self, edits: Sequence[Edit]) -> Replay:
         for at, edit in enumerate(edits):
             if edit.scope is Scope.THIS_FILE:
                 continue

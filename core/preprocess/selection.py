@@ -1,7 +1,5 @@
 """Keeping the predictors that tell most about the class."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

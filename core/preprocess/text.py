@@ -1,7 +1,5 @@
 """Turning free text into a column for each word."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import Counter

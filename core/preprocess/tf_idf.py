@@ -5,8 +5,6 @@ Each row is then brought to length 1. So repeats count less and less, rare words
 long text is no louder than a short one. It is scikit-learn's `TfidfTransformer(sublinear_tf=True)`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any

@@ -28,7 +28,7 @@ class Conversion(NamedTuple):
     substance: str = ""
     """What is measured, where the factor depends on that."""
 
-    def reversed(self) -> "Conversion":
+    def reversed(self) -> Conversion:
         return Conversion(self.new, self.old, 1 / self.factor, -self.offset / self.factor, self.substance)
 
 

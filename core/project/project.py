@@ -1,7 +1,5 @@
 """Everything that a user has set and found, as one immutable value."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """What every reducer is given, and what it returns."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

@@ -16,7 +16,7 @@ class Keep(str):
     expectation = "a percentage such as 4%, a number of rows, or auto"
 
     @classmethod
-    def parse(cls, text: str) -> "Keep":
+    def parse(cls, text: str) -> Keep:
         text = text.strip().lower().replace(" ", "")
         percentage = re.fullmatch(r"([0-9]*[.,]?[0-9]+)%", text)
         if percentage and 0 < float(percentage[1].replace(",", ".")) <= 100:

@@ -1,7 +1,5 @@
 """A sampler's `classifier` as one of PareLab's, so that rows can be chosen to suit any scikit-learn estimator."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -4,8 +4,6 @@ A reducer is immutable, whereas scikit-learn's tools change an estimator in plac
 and makes a reducer from them. A `Recipe` takes that reducer, and so this module imports scikit-learn only on use.
 """
 
-from __future__ import annotations
-
 from decimal import Decimal
 from typing import Any, ClassVar, Self
 

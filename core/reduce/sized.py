@@ -1,7 +1,5 @@
 """Reducers that work to a budget of rows, which they can also choose for themselves."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 

@@ -42,7 +42,7 @@ class _Lag(NamedTuple):
     predictor: Predictor
 
     @classmethod
-    def of(cls, use: Contest, rows: Reduction) -> "_Lag":
+    def of(cls, use: Contest, rows: Reduction) -> _Lag:
         def measures(card: Scorecard) -> list[float]:
             # With one class to score on there is no AUC, and none to be behind in.
             return [card.decision_measure(use.balanced).value, float(np.nan_to_num(card.mean_auc.value))]

@@ -46,7 +46,7 @@ def _command(verb: str, setup: DataSetup, recipe: Recipe, reducer_flag: str, *re
 def _is_saved(profile: Profile) -> bool:
     try:
         return Profile.parse(profile.source) == profile
-    except (InputError, OSError):
+    except InputError, OSError:
         return False
 
 

@@ -1,7 +1,5 @@
 """An evaluation as JSON. docs/command-line.md lists the keys."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Rows that a scatter plot singles out, and a classifier's boundary. Finding either takes training."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -103,7 +101,7 @@ def find_boundaries(table: Dataset, recipe: Recipe, x: str, y: str) -> list[Boun
     """From all rows and, if there is a reducer, from the kept ones. See `on_two_attributes` for the arguments."""
     axes = [np.linspace(*Span.of(table, name).ends, _GRID_SIDE) for name in (x, y)]
     attributes = [table.attribute(x), table.attribute(y)]
-    cells = map(_as_values, attributes, np.meshgrid(*axes))
+    cells = map(_as_values, attributes, np.meshgrid(*axes), strict=True)
     grid = Dataset.of("grid", attributes, np.column_stack(list(cells))).with_roles(outcome=None)
 
     def boundary(title: str, pipeline: Pipeline) -> Boundary:

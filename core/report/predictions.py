@@ -45,7 +45,7 @@ class Applied(NamedTuple):
     """Its scores, if the file holds outcomes."""
 
     @classmethod
-    def of(cls, model: Model, data: Dataset) -> "Applied":
+    def of(cls, model: Model, data: Dataset) -> Applied:
         predictions = model.predict(data)
         evaluation, notes = scored(model, data, predictions)
         columns = prediction_columns(data, model, predictions)

@@ -1,7 +1,5 @@
 """An evaluation as tables."""
 
-from __future__ import annotations
-
 import math
 
 from ..evaluate.result import ALL_ROWS, COMPARATOR, Arm

@@ -1,7 +1,5 @@
 """Choosing the rows that a scatter plot of two attributes draws, so that it is quick at any size."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

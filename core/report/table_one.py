@@ -148,7 +148,7 @@ def _label_lines(labels: Sequence[str], samples: Sequence[Sample], positive: int
         shown, rest = np.split(commonest_first, [_MOST_LABELS - 1])
         lines = {labels[code]: totals[:, code] for code in shown}
         lines[f"({len(rest):,} others)"] = totals[:, rest].sum(axis=1)
-    return [[label, *map(_share, parts, totals.sum(axis=1))] for label, parts in lines.items()]
+    return [[label, *map(_share, parts, totals.sum(axis=1), strict=True)] for label, parts in lines.items()]
 
 
 def _share(part: float, whole: float) -> str:

@@ -25,7 +25,7 @@ class Counted(NamedTuple):
     """The largest actual deviation of each attribute that has an amount."""
 
     @classmethod
-    def of(cls, data: Dataset, profile: Profile) -> "Counted":
+    def of(cls, data: Dataset, profile: Profile) -> Counted:
         data = data.labelled()
         groups = group_rows(data, profile)
         deviations = {}

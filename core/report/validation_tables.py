@@ -1,7 +1,5 @@
 """The tables that a prediction study adds: the comparator, sites, subgroups, net benefit and predictors."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Sequence

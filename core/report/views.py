@@ -28,7 +28,7 @@ class Cloud:
     classes: Ints
 
     @classmethod
-    def of(cls, data: Dataset, plane: Components) -> "Cloud":
+    def of(cls, data: Dataset, plane: Components) -> Cloud:
         data = _sample(data)
         classes = data.classes if data.has_classes else np.zeros(len(data), np.intp)
         return cls(_in_plane(plane, plane.encoder.transform(data)), classes)

@@ -9,14 +9,11 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from copy import copy
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from ... import __version__
 from ..errors import InputError
 from .parallel import on_one_core
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CONNECT_SECONDS = 10.0
 WORKERLESS_SECONDS = 30.0
@@ -47,7 +44,7 @@ class Cluster:
         # Scattered data is lost with the worker that holds it. A task's arguments are kept by the scheduler.
         return self._client.submit(copy, _Parcel(value), pure=False)
 
-    def as_finished(
+    def as_finished[Result](
         self, function: Callable[..., Result], tasks: Sequence[Sequence[Any]]
     ) -> Iterator[tuple[int, Result]]:
         """Call `function` with each task's arguments, and give each task's index and result as it finishes."""
@@ -57,7 +54,7 @@ class Cluster:
             future = self._next(finished)
             yield index_of.pop(future), future.result()
 
-    def in_order(self, function: Callable[..., Result], tasks: Iterable[Sequence[Any]]) -> Iterator[Result]:
+    def in_order[Result](self, function: Callable[..., Result], tasks: Iterable[Sequence[Any]]) -> Iterator[Result]:
         """`function(*task)` for each task in turn. Tasks are taken only as the workers near them, however many."""
         ahead = 2 * max(1, sum(self._client.nthreads().values()))
         pending: deque[SimpleQueue[Any]] = deque()
@@ -69,7 +66,9 @@ class Cluster:
         while pending:
             yield self._next(pending.popleft()).result()
 
-    def map(self, function: Callable[..., Result], items: Sequence[Item], *common: object) -> list[Result]:
+    def map[Item, Result](
+        self, function: Callable[..., Result], items: Sequence[Item], *common: object
+    ) -> list[Result]:
         """`[function(item, *common) for item in items]`, with the common arguments sent once."""
         handles = [self.share(value) for value in common]
         results = dict(self.as_finished(function, [(item, *handles) for item in items]))
@@ -145,7 +144,7 @@ def _require_version(wanted: str, found: object, who: str) -> None:
         raise InputError(f"{who} {has}. Install PareLab {wanted} on every machine of the cluster.")
 
 
-def _run(version: str, function: Callable[..., Result], *parcels: _Parcel) -> Result:
+def _run[Result](version: str, function: Callable[..., Result], *parcels: _Parcel) -> Result:
     """On a worker, which may have joined since the cluster was checked."""
     _require_version(version, pkgutil.resolve_name(_VERSION), "A worker")
     return on_one_core(function, *(parcel.value for parcel in parcels))

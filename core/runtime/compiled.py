@@ -6,7 +6,7 @@ plain Python, and those that cannot, because they use SIMD types, give way to th
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -15,10 +15,6 @@ from numba.core import config, event
 from ..progress import report
 from .compile_cache import SourceKeyedCache
 from .timing import one_off
-
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {
     "nogil": True,
@@ -36,7 +32,7 @@ _INLINED_OPTIONS = {
 }
 
 
-def compiled(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def compiled[**Parameters, Result](function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """Compile with numba: cached on disk, free of the GIL, and allowed to reorder sums."""
     if config.DISABLE_JIT:
         # Machine code wraps integers round and reaches infinity without a warning, and the loops rely on both.
@@ -47,7 +43,7 @@ def compiled(function: Callable[Parameters, Result]) -> Callable[Parameters, Res
     return cast("Callable[Parameters, Result]", dispatcher)
 
 
-def compiled_twin_of(plain: Function) -> Callable[[Function], Function]:
+def compiled_twin_of[Function: Callable[..., Any]](plain: Function) -> Callable[[Function], Function]:
     """Like `compiled`, for a quick version of the numpy function `plain`, which runs instead if numba is off."""
 
     def decorate(function: Function) -> Function:
@@ -56,7 +52,7 @@ def compiled_twin_of(plain: Function) -> Callable[[Function], Function]:
     return decorate
 
 
-def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+def inlined[**Parameters, Result](function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
     """For a small helper that becomes part of each compiled caller. Python code cannot call it."""
     return cast("Callable[Parameters, Result]", numba.jit(**_INLINED_OPTIONS)(function))
 

@@ -12,14 +12,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from threadpoolctl import ThreadpoolController
 
 from ..errors import InputError, quoted
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 WORTH_A_THREAD = 4_000_000
 """Multiply-adds below which waking another thread costs more than it saves."""
@@ -52,7 +49,7 @@ def _available_cores() -> int:
     return os.cpu_count() or 1
 
 
-def on_one_core(function: Callable[..., Result], *arguments: Any) -> Result:
+def on_one_core[Result](function: Callable[..., Result], *arguments: Any) -> Result:
     """`function(*arguments)`, with all the parallel work inside it done by the calling thread."""
     token = _nested.set(True)
     try:
@@ -67,7 +64,7 @@ def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="parelab")
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], most_threads: int = sys.maxsize
 ) -> list[Result]:
     """`[function(item) for item in items]` on all cores, the calling thread among them."""

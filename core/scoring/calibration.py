@@ -1,7 +1,5 @@
 """Turning scores into probabilities."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """The confusion matrix, and the rates that are read from it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The points of the ROC, precision-recall, calibration and decision curves."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

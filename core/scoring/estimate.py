@@ -1,7 +1,5 @@
 """A number with its interval, for what is not a share: ratios, slopes and pooled values."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

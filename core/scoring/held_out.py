@@ -1,7 +1,5 @@
 """The rows on which predictions are tested, and the kinds of measure that can be taken on them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -63,7 +61,7 @@ class HeldOut:
     @cached_property
     def _splits(self) -> list[slice]:
         stops = np.cumsum(np.bincount(self.split_of)).tolist()
-        return list(map(slice, [0, *stops], stops))
+        return list(map(slice, [0, *stops[:-1]], stops, strict=True))
 
     @cached_property
     def _groups(self) -> Ints:

@@ -1,7 +1,5 @@
 """Pooling the AUCs of several sites by a random-effects meta-analysis."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import NamedTuple

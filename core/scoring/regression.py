@@ -4,8 +4,6 @@ Odds ratios and the calibration slope and intercept all come from here. Neither 
 standard errors, takes an offset, or tells which coefficients have no finite estimate.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The measures of one way of training. What is undefined is NaN, never 0."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 

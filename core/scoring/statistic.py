@@ -11,8 +11,6 @@ The variance of a measure has two parts:
    95% in benchmarks/simulation.py.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Rules that choose a threshold from the training rows, so that the test rows judge it fairly."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

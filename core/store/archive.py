@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from ... import __version__
 from ..errors import InputError
@@ -17,8 +17,6 @@ from . import container
 from .codec import decode, encode
 from .completion import completed
 from .migrations import FORMAT, migrate
-
-Content = TypeVar("Content", Model, Project)
 
 # What the manifest calls each. PareLab 0.1 reads this before the format number, so it must never change.
 _KINDS: dict[type, str] = {Model: "Model", Project: "Project"}
@@ -122,7 +120,7 @@ def _save(kind: str, content: Model | Project, path: Path) -> None:
     container.write(path, manifest_bytes, arrays)
 
 
-def _load(expected: type[Content], path: Path) -> Content:
+def _load[Content: (Model, Project)](expected: type[Content], path: Path) -> Content:
     kind = _KINDS[expected]
     with path.open("rb") as stream, _explaining_failure(path, kind.lower()), zipfile.ZipFile(stream) as archive:
         reader = container.Reader(archive)

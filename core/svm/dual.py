@@ -31,7 +31,7 @@ class Dual(NamedTuple):
     lower: Floats
     upper: Floats
 
-    def take(self, rows: Ints) -> "Dual":
+    def take(self, rows: Ints) -> Dual:
         """A copy of these rows' state."""
         return Dual(*(array[rows] for array in self))
 

@@ -10,8 +10,6 @@ The formula is a dot product plus a term for each of the two rows, t = u·v + a(
 The first line is exp(−gamma·|x − z|²) with the square multiplied out, and in base 2, which is quicker.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

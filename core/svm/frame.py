@@ -3,8 +3,6 @@
 A *frame* is such a choice of coordinates. The kernel between two rows needs both prepared in the same frame.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any

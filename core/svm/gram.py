@@ -32,7 +32,7 @@ class Coefficients(NamedTuple):
     """Shaped (classes, classes), with bias[r, c] = −bias[c, r]."""
 
     @classmethod
-    def zeros(cls, edges: Ints) -> "Coefficients":
+    def zeros(cls, edges: Ints) -> Coefficients:
         class_count = len(edges) - 1
         return cls(np.zeros((class_count, edges[-1])), np.zeros((class_count, class_count)))
 

@@ -41,7 +41,7 @@ class Guide:
         self.bias = 0.0
 
     @classmethod
-    def on_axes(cls, points: Points) -> "Guide":
+    def on_axes(cls, points: Points) -> Guide:
         width = points.rows.shape[1]
         axes = np.eye(width - 1, width, dtype=points.rows.dtype)  # The last column is the additive term.
         return cls(Points(axes, points.form))

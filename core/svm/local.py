@@ -7,8 +7,6 @@ sum is off by at most the floor times its weights' absolute total, which the sol
 The order pays twice, since a working set, read on from a random start, is now a neighbourhood too.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple

@@ -4,8 +4,6 @@ It differs for tiny classes, where LIBSVM's probabilities can contradict its dec
 and a sigmoid always rises.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

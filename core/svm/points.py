@@ -1,7 +1,5 @@
 """Prepared rows, and the kernel values between them. This shares the routines of `blocks.py` among cores."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -5,8 +5,6 @@ the rest, two rows seldom share a column, so only the pairs that do are visited.
 of the formula in `blocks.py`, and 2**t or t**degree is then taken.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,6 @@ from .kernel import Kernel
 from .machine import Machine, all_pairs
 from .points import Points
 from .solver import Solution, SolverOptions, most_kernel_bytes, solve
-
-Result = TypeVar("Result")
 
 _TINY_PAIR_CELLS = 5000
 """Smaller pairs spend their time in Python, where threads would only wait for each other."""
@@ -39,7 +37,7 @@ class Pair(NamedTuple):
         """For each row, the line of `Machine.coefficients` that is for its rival in this pair."""
         return np.where(self.signs > 0, self.second - 1, self.first)
 
-    def take(self, chosen: Ints) -> "Pair":
+    def take(self, chosen: Ints) -> Pair:
         return Pair(self.first, self.second, self.rows[chosen], self.signs[chosen], self.costs[chosen])
 
 
@@ -94,7 +92,7 @@ class Problem:
         """The pair's rows in the quickest precision that suits the kernel."""
         return self._points if len(pair.rows) == len(self._points) else self._points.take(pair.rows)
 
-    def each_pair(
+    def each_pair[Result](
         self, task: Callable[[Pair], Result], options: SolverOptions, chosen: Ints | slice = slice(None)
     ) -> list[Result]:
         """The task's result for each chosen pair of classes, numbered as in `Machine`.

@@ -1,7 +1,5 @@
 """Tolerances, and the TOML file that holds them."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping
 from contextlib import suppress

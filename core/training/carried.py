@@ -13,8 +13,6 @@ They travel as a JSON list, in the order in which they were made:
     {"encode": COLUMNS, "outcome": {...}, "target": "weka", "rescaled": false}
 """
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

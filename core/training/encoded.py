@@ -4,8 +4,6 @@ Other tools fill and scale by the rows in the file, and reduced rows have other 
 were chosen from. Encoded rows leave them nothing to decide.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 

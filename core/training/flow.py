@@ -1,7 +1,5 @@
 """How a file's rows became the study's cohort: what each step removed."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple

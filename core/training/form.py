@@ -1,7 +1,5 @@
 """The form on which one patient's values are typed for a model, and its checks."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The steps that text needs, whether or not the recipe names them, and the columns that those read."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

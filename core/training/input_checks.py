@@ -1,7 +1,5 @@
 """Checking the rows of a later file, for testing or predicting, against the rows that were trained on."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A trained model that can be saved and applied to next quarter's file."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The one place where preprocessing, reduction and training are joined. It sees training rows only."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What to train, and on which rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """Keeping identifiers and folder paths out of the settings that reduced files, models and reports record."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 

@@ -6,7 +6,7 @@ and None is a gap that stretches.
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
@@ -30,13 +30,11 @@ Part = QWidget | QLayout
 Item = Part | tuple[Part, int] | None
 """A part, a part with its stretch, or None for a stretchy gap."""
 
-Configured = TypeVar("Configured", bound=QObject)
-Field = TypeVar("Field", bound=QWidget)
 
 _LONGEST_NOTICE = 900
 
 
-def configured(target: Configured, **properties: object) -> Configured:
+def configured[Configured: QObject](target: Configured, **properties: object) -> Configured:
     """Set Qt properties. Constructors take inherited ones too, but their type stubs do not."""
     for name, value in properties.items():
         if not target.setProperty(name, value):
@@ -101,7 +99,7 @@ class _WheelGuard(QObject):
         return True
 
 
-def deaf_to_wheel(field: Field) -> Field:
+def deaf_to_wheel[Field: QWidget](field: Field) -> Field:
     """Scrolling a page must not change a setting that passes under the pointer."""
     field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     field.installEventFilter(_WheelGuard(field))

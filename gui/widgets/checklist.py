@@ -1,17 +1,14 @@
 """A list of things to tick."""
 
 from collections.abc import Iterable
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from .basic import configured
 
-Value = TypeVar("Value")
 
-
-class Checklist(QListWidget, Generic[Value]):
+class Checklist[Value](QListWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         configured(self, accessibleName=name, uniformItemSizes=True)

@@ -50,11 +50,11 @@ class Cells(QAbstractTableModel):
         self.text_columns = set(text_columns)
 
     @classmethod
-    def of_table(cls, table: Table) -> "Cells":
+    def of_table(cls, table: Table) -> Cells:
         return cls(table.header, len(table.rows), lambda line, at: table.rows[line][at], table.text_columns)
 
     @classmethod
-    def of_data(cls, data: Dataset, rows: Ints | None = None) -> "Cells":
+    def of_data(cls, data: Dataset, rows: Ints | None = None) -> Cells:
         """Every attribute, and then the weights if there are any. With `rows`, only those and in that order."""
         attributes = data.attributes
         shown = range(len(data)) if rows is None else rows

@@ -1,7 +1,5 @@
 """The settings of a tree and of a forest."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal

@@ -4,8 +4,6 @@ It rounds values to float32, and takes any within 1e-7 for equal. That would mer
 or the values of a column that was scaled by one wild outlier. A tree needs only their order, so it is given ranks.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """A trained tree or forest."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

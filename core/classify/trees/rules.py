@@ -1,7 +1,5 @@
 """A tree in words: one rule for each leaf."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -90,7 +90,7 @@ class DatePattern:
                 raise ValueError(text)
             value = to_milliseconds(self._moment(found.groups()))
             to_moment(value)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(f"{quoted(text)} is not a date of the form {self.pattern}.") from None
         return value
 

@@ -46,7 +46,7 @@ def dense_block(block: str, first_row: str, fields: Sequence[Field]) -> list[Flo
     try:
         columns = _parsed(block, next((mark for mark in ",\t " if mark in first_row), ","), types)
         return [_decoded(cells, field) for cells, field in zip(columns, owners, strict=True)]
-    except (pa.ArrowInvalid, InputError):
+    except pa.ArrowInvalid, InputError:
         return None
 
 
@@ -87,6 +87,6 @@ def sparse_block(block: str, fields: Sequence[Field], readers: Ints) -> Entries 
         keys = readers[indices[given]] * len(words) + np.asarray(coded.indices)[given]
         distinct, key_of = np.unique(keys, return_inverse=True)
         values = [fields[key // len(words)].value(words[key % len(words)]) for key in distinct.tolist()]
-    except (pa.ArrowInvalid, InputError):
+    except pa.ArrowInvalid, InputError:
         return None
     return Entries(np.cumsum(~given)[given] - 1, indices[given], np.array(values, np.float64)[key_of])

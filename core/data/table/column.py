@@ -98,12 +98,12 @@ class Column:
         self._member = 0
 
     @classmethod
-    def of(cls, name: str, cells: pa.Array, lines: Ints) -> "Column":
+    def of(cls, name: str, cells: pa.Array, lines: Ints) -> Column:
         coded = pc.utf8_trim_whitespace(cells).dictionary_encode()
         return cls(name, coded.dictionary, coded.indices.to_numpy(), lines)
 
     @classmethod
-    def all_of(cls, names: Sequence[str], cells: Sequence[pa.Array], lines: Ints) -> "list[Column]":
+    def all_of(cls, names: Sequence[str], cells: Sequence[pa.Array], lines: Ints) -> list[Column]:
         """Like `of` for each column, but quicker for many. The cells may be dictionary-encoded already."""
         columns = []
         for name, part in zip(names, cells, strict=True):
@@ -120,7 +120,7 @@ class Column:
         batch_together(spaced)
         return columns
 
-    def only(self, rows: Mask | Ints) -> "Column":
+    def only(self, rows: Mask | Ints) -> Column:
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.texts)) > 0
         renumbered = np.cumsum(used) - 1

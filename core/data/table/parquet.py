@@ -53,7 +53,7 @@ def parquet_columns(table: pa.Table, interview: Interview) -> list[Column]:
     for name, cells in zip(table.column_names, table.columns, strict=True):
         try:
             columns.append(_column(name, cells.combine_chunks(), lines))
-        except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        except pa.ArrowNotImplementedError, pa.ArrowInvalid:
             unreadable.append(name)
     if not columns:
         raise InputError("The file has no column of numbers, dates or text.")

@@ -103,7 +103,7 @@ def parse(text: str) -> Syntax:
     except SyntaxError as error:
         token = tokens[bisect_right(offsets, (error.offset or 1) - 1) - 1]
         raise FormulaError("This cannot stand here.", text, token.start, token.end) from None
-    except (RecursionError, MemoryError):
+    except RecursionError, MemoryError:
         raise too_deep() from None
     return Syntax(text, tokens, offsets, tree)
 

@@ -1,7 +1,5 @@
 """What the parts of a formula come to: numbers, dates, text or truths, for every row at once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal

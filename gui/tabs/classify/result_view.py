@@ -41,7 +41,7 @@ class _Wording(NamedTuple):
     further: dict[str, Table]
 
     @classmethod
-    def of(cls, findings: Findings) -> "_Wording":
+    def of(cls, findings: Findings) -> _Wording:
         return cls(
             findings.verdict(),
             findings.details(),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
@@ -14,8 +13,6 @@ from ....core.tolerance import Tolerance
 from ...dialogs.labels import SameLabelsDialog
 from ...widgets.basic import button, column, combo, configured, label, restyle, row, select
 from ...widgets.numbers import localised, read_number, read_numbers
-
-Parsed = TypeVar("Parsed")
 
 _DATE_MODES = {"exact": "Exactly equal", "absolute": "± an amount"}
 _MODES = {**_DATE_MODES, "percent": "± a percentage", "both": "The greater of both"}
@@ -104,7 +101,7 @@ class ToleranceRow(QFrame):
         self.sentence.setText(self.error or sentence)
         restyle(self.sentence, "look", "heading" if self.error else "muted")
 
-    def _parsed(self, field: QLineEdit, read: Callable[[str], Parsed]) -> Parsed:
+    def _parsed[Parsed](self, field: QLineEdit, read: Callable[[str], Parsed]) -> Parsed:
         """The field stays marked if reading it fails."""
         restyle(field, "invalid", True)
         value = read(field.text())

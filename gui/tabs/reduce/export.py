@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -29,8 +29,6 @@ from ...services import Services
 from ...session import Session
 from ...widgets.basic import button, column, row
 from ...widgets.command import CommandLine
-
-Outcome = TypeVar("Outcome")
 
 _PLACES = {"PareLab": None, **{target.title: target for target in TARGETS.values()}}
 _QUESTION = (
@@ -152,7 +150,7 @@ class ExportControls(QWidget):
         source = Source(str(raw)).presuming(self.session.project.setup.source.answers)
         read_data(self, self.services, source, write, expected=expected_by(saved.rows))
 
-    def _write(self, path: Path, write: Callable[[], Outcome], done: Callable[[Outcome], None]) -> None:
+    def _write[Outcome](self, path: Path, write: Callable[[], Outcome], done: Callable[[Outcome], None]) -> None:
         outcomes: list[Outcome] = []
         self.services.write(path, lambda: outcomes.append(write()), then=lambda: done(outcomes[0]))
 

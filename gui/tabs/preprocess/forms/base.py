@@ -1,7 +1,6 @@
 """What the dialogs for edits share: the preview that follows the form, and the button that adds the step."""
 
 from dataclasses import replace
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLayout, QLineEdit, QWidget
@@ -13,13 +12,11 @@ from .....core.preprocess.kinship import set_aside_by_edits
 from ....session import Session
 from ....widgets.basic import Notice, button, column, combo, configured, label, row
 
-Made = TypeVar("Made", bound=Edit)
-
 _PAUSE = 200
 """In milliseconds. The preview waits until typing has stopped for so long."""
 
 
-class EditDialog(QDialog, Generic[Made]):
+class EditDialog[Made: Edit](QDialog):
     """A subclass makes its fields, calls `lay_out`, and says what `edit` they hold and how to `preview` it."""
 
     def __init__(self, parent: QWidget, session: Session, title: str) -> None:

@@ -1,7 +1,6 @@
 """The dialogs for the steps that remove rows."""
 
 from contextlib import suppress
-from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
@@ -16,10 +15,8 @@ from .base import EditDialog
 from .condition import ConditionRow
 from .formula_field import FormulaField
 
-Made = TypeVar("Made", bound=CohortStep)
 
-
-class CohortDialog(EditDialog[Made]):
+class CohortDialog[Made: CohortStep](EditDialog[Made]):
     def __init__(self, parent: QWidget, session: Session, title: str) -> None:
         super().__init__(parent, session, title)
         self.test_files = self.tick_box("Remove such rows from a test file too", ticked=True)

@@ -1,6 +1,6 @@
 """The dialogs that recode the selected attributes."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QHeaderView, QLayout, QSpinBox, QTableWidget, QTableWidgetItem, QWidget
@@ -22,14 +22,12 @@ from ....widgets.numbers import read_number, read_numbers
 from ....widgets.tables import Cells, Grid
 from .base import EditDialog
 
-Made = TypeVar("Made", bound=Recoding)
-
 _MOST_LABELS = 2_000
 _NEW_LABEL = 2
 """The column in which new labels are typed."""
 
 
-class RecodingDialog(EditDialog[Made]):
+class RecodingDialog[Made: Recoding](EditDialog[Made]):
     def __init__(self, parent: QWidget, session: Session, title: str, names: Names) -> None:
         super().__init__(parent, session, title)
         self.names = names
