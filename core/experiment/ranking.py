@@ -18,7 +18,7 @@ from .results import COSTS, Experiment
 
 LEVEL = 0.05
 """Of significance."""
-_DIGITS = 12
+DIGITS = 12
 """Scores that agree this far differ only by rounding, and tie."""
 
 
@@ -82,7 +82,7 @@ class Ranking:
         merits = -self.scores if self.measure in COSTS else self.scores
         known = merits[~np.isnan(merits)]
         failure = known.min() - np.ptp(known) - 1 if len(known) else 0.0
-        return np.where(np.isnan(merits), failure, merits).round(_DIGITS)
+        return np.where(np.isnan(merits), failure, merits).round(DIGITS)
 
     @cached_property
     def ranks(self) -> Floats:
@@ -134,7 +134,7 @@ class Ranking:
         from scipy.stats import rankdata, wilcoxon
 
         others = [method for method in range(len(self.methods)) if method != baseline]
-        differences = (self._merits[:, others].T - self._merits[:, baseline]).round(_DIGITS)
+        differences = (self._merits[:, others].T - self._merits[:, baseline]).round(DIGITS)
         p_values = np.array([wilcoxon(each).pvalue if each.any() else 1.0 for each in differences])
         duels = {}
         for method, each, p_value, corrected in zip(others, differences, p_values, holm(p_values), strict=True):

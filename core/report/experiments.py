@@ -155,7 +155,7 @@ def experiment_cautions(experiment: Experiment) -> list[str]:
         cautions.append(f"{len(failed)} failed, and Notes says why. The first: {failed[0]}")
     if guessing := sum(not result.beats_guessing for result in finished):
         models = counted(guessing, "model is", "models are")
-        cautions.append(f"WARNING: {models} not clearly better than guessing. Every result gives the verdicts.")
+        cautions.append(f"WARNING: {models} not clearly better than guessing. See the verdicts under Every result.")
     return cautions
 
 

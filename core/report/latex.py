@@ -5,9 +5,9 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator, Sequence
 
-_PAGE_CHARACTERS = 100
+_PAGE_CHARACTERS = 110
 """What fits across the page of `document`."""
-_COLUMN_GAP = 3
+_COLUMN_GAP = 2
 _LONGEST_LINE = 32
 """A column with longer text is wrapped."""
 _SHORTEST_HEADING_LINE = 8
@@ -122,6 +122,7 @@ def document(tables: Sequence[tuple[str, str]], figures: Sequence[tuple[str, str
         r"\usepackage[a4paper,margin=2cm]{geometry}",
         r"\usepackage{graphicx,longtable}",
         r"\setlength{\parindent}{0pt}",
+        r"\setlength{\tabcolsep}{4pt}",
         r"\begin{document}",
     ]
     for file, caption in tables:

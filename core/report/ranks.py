@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import counted, listed
-from ..experiment.ranking import LEVEL, Duel, Ranking
+from ..experiment.ranking import DIGITS, LEVEL, Duel, Ranking
 from ..experiment.results import COSTS, Experiment
 from ..scoring import Change
 from .experiments import MEASURE_TITLES, exact, measure_heading, p_text, tested_by
@@ -59,7 +59,9 @@ def score_table(experiment: Experiment, ranking: Ranking, baseline: str | None =
 
 
 def numeric_score_table(ranking: Ranking) -> Table:
-    rows = [[name, *map(exact, scores)] for name, scores in zip(ranking.data_names, ranking.scores, strict=True)]
+    """Rounded as for ranking, so that another program finds the same ties."""
+    lines = zip(ranking.data_names, ranking.scores.round(DIGITS), strict=True)
+    rows = [[name, *map(exact, scores)] for name, scores in lines]
     return Table("Scores", ["data", *ranking.methods], rows)
 
 

@@ -19,9 +19,9 @@ LONG_WAIT = "Comparing rows (about "
 _WARM_UP_ROWS = 200
 _FIRST_TRIAL_ROWS = 1000
 _LEAST_TRIAL_SECONDS = 0.5
-"""Shorter trials are too noisy to extrapolate from."""
+"""A trial this long is steady enough to extrapolate from, so no larger one is made."""
 _MOST_TRIAL_SHARE = 1 / 8
-"""If this share of the rows takes less than the least trial, all of them take about half a minute at most."""
+"""Of the rows. It keeps the trials cheap beside the work itself."""
 
 
 def max_minutes_option() -> Any:
@@ -32,7 +32,7 @@ def max_minutes_option() -> Any:
 
 
 def expected_seconds(trial: Callable[[Ints], object], row_count: int) -> float:
-    """The time of `trial` on all the rows, from its growth over samples that double in size. 0 if it is short."""
+    """The time of `trial` on all the rows, from its growth over samples that double in size. 0 for few rows."""
     if row_count * _MOST_TRIAL_SHARE < 2 * _FIRST_TRIAL_ROWS:
         return 0.0
     order = np.random.default_rng(0).permutation(row_count)
@@ -44,11 +44,12 @@ def expected_seconds(trial: Callable[[Ints], object], row_count: int) -> float:
         trial(order[:size])
         seconds.append(thread_time() - started)
         if len(seconds) > 1 and seconds[-1] > _LEAST_TRIAL_SECONDS:
-            # The time of every method here grows between linearly and quadratically.
-            exponent = np.clip(math.log2(seconds[-1] / max(seconds[-2], 1e-9)), 1, 2)
-            return float(seconds[-1] * (row_count / size) ** exponent)
+            break
         size *= 2
-    return 0.0
+    largest = _FIRST_TRIAL_ROWS * 2 ** (len(seconds) - 1)
+    # The time of every method here grows between linearly and quadratically.
+    exponent = math.log2(np.clip(seconds[-1] / max(seconds[-2], 1e-9), 2, 4))
+    return float(seconds[-1] * (row_count / largest) ** exponent)
 
 
 def announce_or_refuse(name: str, trial: Callable[[Ints], object], row_count: int, max_minutes: float) -> None:

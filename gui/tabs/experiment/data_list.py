@@ -25,8 +25,6 @@ from ...session import Session
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, row
 
 _HEADER = ("Data set", "Rows", "Outcome", "Notes")
-_WIDTHS = (30, 9, 15)
-"""In characters. The notes take the rest."""
 
 
 @dataclass(eq=False)
@@ -54,9 +52,7 @@ class DataList(QWidget):
         self.list = configured(QTreeWidget(), accessibleName="Data sets", rootIsDecorated=False, uniformRowHeights=True)
         self.list.setHeaderLabels(_HEADER)
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
-        self.list.header().setSectionResizeMode(len(_WIDTHS), QHeaderView.ResizeMode.Stretch)
-        for at, width in enumerate(_WIDTHS):
-            self.list.setColumnWidth(at, width * self.fontMetrics().averageCharWidth())
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.problem = Notice()
         self.add_button = button("Add files…", self._add_files, "quiet")
         self.folder_button = button("Add a folder…", self._add_folder, "quiet")

@@ -29,7 +29,7 @@ from parelab.core.reduce.random_sample import RandomSample
 from parelab.core.reduce.rivals import Tomek, forecast
 from parelab.core.report import latex
 from parelab.core.report.figures.experiments import draw_ranks
-from parelab.core.report.ranks import rank_table, ranking_notes, score_table
+from parelab.core.report.ranks import numeric_score_table, rank_table, ranking_notes, score_table
 from parelab.core.report.sorting import sorted_by
 from parelab.core.report.table import Table
 from parelab.core.tolerance import Profile, Tolerance
@@ -54,6 +54,10 @@ def test_the_tests_agree_with_scipy(sets):
         differences = hundredths[:, method] - hundredths[:, 2]
         assert duel.p_value == pytest.approx(stats.wilcoxon(differences).pvalue)
         assert duel[:3] == ((differences > 0).sum(), (differences == 0).sum(), (differences < 0).sum())
+
+
+def test_scores_that_differ_only_by_rounding_are_exported_as_the_tie_they_are():
+    assert numeric_score_table(ranking_of([[0.1 + 0.2, 0.3]])).rows == [["d0", "0.3", "0.3"]]
 
 
 def test_holms_correction():
@@ -160,7 +164,7 @@ def test_the_ranks_can_be_recomputed_from_the_exported_numbers(study):
     scores = rows_of(study, "scores.csv")
     columns = {name: np.array([float(row[name]) for row in scores]) for name in list(scores[0])[1:]}
     assert np.array(list(columns.values())).T.ravel().tolist() == [
-        float(r["mcc"]) for r in rows_of(study, "results.csv")
+        np.round(float(r["mcc"]), 12) for r in rows_of(study, "results.csv")
     ]
     ranks = rows_of(study, "ranks.csv")
     assert float(ranks[0]["friedman_p"]) == pytest.approx(stats.friedmanchisquare(*columns.values()).pvalue)
