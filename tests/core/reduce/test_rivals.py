@@ -107,6 +107,13 @@ def test_the_forecast_follows_the_growth(exponent, monkeypatch):
     assert sum(spent) < 2
 
 
+def test_quick_trials_still_give_a_forecast_since_a_hundred_splits_may_follow(monkeypatch):
+    spent = []
+    monkeypatch.setattr(forecast, "thread_time", lambda: sum(spent))
+    seconds = forecast.expected_seconds(lambda rows: spent.append(40 * (len(rows) / 100_000) ** 2), 100_000)
+    assert seconds == pytest.approx(40)
+
+
 @pytest.mark.parametrize("name", [*BY_NEIGHBOURS, "kmeans"])
 def test_a_wait_of_hours_is_refused_before_it_starts_unless_allowed(name, monkeypatch):
     monkeypatch.setattr(forecast, "expected_seconds", lambda trial, rows: trial(np.arange(50)).size and 3 * 3600)
