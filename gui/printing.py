@@ -98,6 +98,8 @@ def _keep_together(document: QTextDocument) -> None:
             look = first.blockFormat()
             look.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             QTextCursor(first).setBlockFormat(look)
+            # Qt's partial update can leave later text with no lines, which would then not be printed.
+            document.markContentsDirty(0, document.characterCount())
 
 
 def _print_numbered(document: QTextDocument, writer: QPdfWriter) -> None:

@@ -129,12 +129,14 @@ def _results_table(sections: list[dict[str, Any]]) -> Table:
         rows.append([
             f"{number}. {section['name']}{''.join(filter(flaws.get, flaws))}",
             f"{count(cases)} of {count(card.confusion.correct.total)}",
-            f"{decimal(card.auc.value)} ({decimal_interval(card.auc)})",
+            f"{decimal(card.mean_auc.value)} ({decimal_interval(card.mean_auc)})",
             percent(card.sensitivity.value, 1),
             percent(card.specificity.value, 1),
         ])  # fmt: skip
     header = ["Result", "Positive of tested", "AUC (95% interval)", "Sensitivity", "Specificity"]
-    return Table("The results side by side", header, rows)
+    has_many_classes = any(section["findings"].has_many_classes for section in sections)
+    notes = ["With more than two classes, the AUC is their mean."] if has_many_classes else []
+    return Table("The results side by side", header, rows, notes=notes)
 
 
 def _experiment_section(experiment: Experiment, stale: str) -> dict[str, Any]:

@@ -155,13 +155,13 @@ def _intervals(evaluation: Evaluation) -> list[str]:
     held_out = evaluation.held_out
     sentences = ["Intervals are at 95%, and the AUC's variance is DeLong's."]
     if len(np.unique(held_out.patients)) < len(np.unique(held_out.rows)):
-        sentences.append("Variances were clustered over the rows that no split parts.")
+        sentences.append("Rows that were kept together in the splits counted as one cluster in the variances.")
     if np.ptp(held_out.weights) > 0:
         sentences.append("Row weights counted as sampling weights.")
     if len(evaluation.training_rows) > 1 and held_out.test_to_training:
         sentences.append("The variation between training sets was added by Nadeau and Bengio's correction.")
     else:
-        sentences.append("They hold for the models as trained, and leave out the variation between training sets.")
+        sentences.append("The intervals leave out the variation between training sets.")
     return sentences
 
 

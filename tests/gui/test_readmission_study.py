@@ -40,6 +40,12 @@ def open_export(user, path):
     return dialog
 
 
+def read_codes_as_labels(user):
+    check = page(user, "Check")
+    for name in ("admission_type_id", "discharge_disposition_id", "admission_source_id"):
+        user.click(check.buttons[f"retype attributes={name} to=nominal"])
+
+
 def choose_cohort(user):
     cohort = page(user, "Cohort")
     user.click(cohort.filter_button)
@@ -70,8 +76,6 @@ def recode(user):
 
     user.pick(select(user, "diag_1", "diag_2", "diag_3").recode_button, "Group into ICD")
     user.click(QApplication.activeModalWidget().add_button)
-    codes = select(user, "admission_type_id", "admission_source_id", modifier=SHIFT)
-    user.pick(codes.type_button, "Nominal")
     user.click(select(user, "weight", "payer_code", "medical_specialty").remove_button)
     for first, last in (("repaglinide", "citoglipton"), ("glyburide-metformin", "metformin-pioglitazone")):
         user.click(select(user, first, last, modifier=SHIFT).remove_button)
@@ -107,6 +111,7 @@ def test_from_the_raw_export_to_a_word_report(user, public, tmp_path):
     circulatory = sum(row["diag_1"][:3].isdigit() and 390 <= int(row["diag_1"][:3]) <= 459 for row in firsts)
 
     user.click(open_export(user, tmp_path / "visits.csv").import_button)
+    read_codes_as_labels(user)
     choose_cohort(user)
     recode(user)
     user.click(set_tolerances(user).use_button)

@@ -40,7 +40,7 @@ class ResultList(Checklist[Result]):
         at = last if len(results) > self.count() else min(self.currentRow(), last)
         known = self._aucs
         self._aucs = {
-            each.evaluation: known.get(each.evaluation) or decimal(each.evaluation.scorecard.auc.value)
+            each.evaluation: known.get(each.evaluation) or decimal(each.evaluation.scorecard.mean_auc.value)
             for each in results
         }
         with QSignalBlocker(self):

@@ -66,7 +66,7 @@ class ResultView(QWidget):
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.choices = label(look="muted", wrap=True)
         self.summary = TableView(services, "Summary")
-        self.confusion = TableView(services, "Confusion matrix").fit_height(most_rows=6)
+        self.confusion = TableView(services, "Confusion matrix").fit_height()
         self.whole_confusion = ConfusionPage(services)
         self.classes = TableView(services, "By class").fit_height(most_rows=40)
         self.clinical = TableView(services, "Clinical measures").fit_height()
@@ -118,6 +118,7 @@ class ResultView(QWidget):
 
     def _show(self, findings: Findings, wording: _Wording) -> None:
         self.headline.say(*wording.verdict)
+        self.headline.setVisible(findings.evaluation.valid)  # Otherwise the warning above says the same.
         self.details.setText("\n\n".join(wording.details))
         share = _SUMMARY_SHARE + _ARM_SHARE * len(findings.arms)
         self._summary_row.setStretch(0, share)

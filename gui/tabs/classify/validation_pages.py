@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from ....core.evaluate.subgroups import GROUPS
 from ....core.report.figures.validation import draw_forest, draw_importance
 from ....core.report.reading import Breakdown
 from ....core.report.results import Findings
@@ -40,6 +41,7 @@ class GroupsPage(QWidget):
         super().__init__()
         self.choice = combo("Divided by")
         self.table = NotedTable(services, "Sites or subgroups")
+        self.table.view.fit_height(most_rows=GROUPS.most)
         self.forest = PlotView(services, "Forest plot")
         self._breakdowns: list[tuple[Breakdown, Table]] = []
         self._parts = row(column(self.choice, (self.table, 1)), self.forest)
@@ -65,8 +67,8 @@ class GroupsPage(QWidget):
         """A few groups go above their plot, and many beside it."""
         are_few = groups <= _FEW_GROUPS
         self._parts.setDirection(QBoxLayout.Direction.TopToBottom if are_few else QBoxLayout.Direction.LeftToRight)
-        self._parts.setStretch(0, groups + 4 if are_few else 13)
-        self._parts.setStretch(1, 16 - groups if are_few else 7)
+        self._parts.setStretch(0, 0 if are_few else 7)
+        self._parts.setStretch(1, 3)
 
 
 class PredictorsPage(QWidget):
