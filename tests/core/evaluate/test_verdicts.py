@@ -82,7 +82,7 @@ def test_the_methods_claim_only_the_allowances_that_were_made(cohort, protocol, 
     data = cohort()
     text = methods(evaluate(data, LOGISTIC, protocol), data)
     assert ("Nadeau" in text) == allows_for_training
-    assert "clustered" in text
+    assert "one cluster" in text
     assert "sampling weights" not in text
 
 
