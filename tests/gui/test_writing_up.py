@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextTable
 
@@ -64,6 +65,21 @@ def test_no_small_table_of_a_pdf_is_split_or_parted_from_its_title(qapp, tmp_pat
     assert len(pages) == 26
     assert all(title == last_row for title, last_row in pages)
     assert 5 < pages[-1][1] < 15
+
+
+@pytest.mark.parametrize("rows", range(20, 30, 2))
+def test_a_pdf_loses_no_text_when_a_table_moves_to_the_next_page(qapp, tmp_path, monkeypatch, rows):
+    unprinted = []
+
+    def record(document, writer):
+        document.pageCount()
+        blocks = map(document.findBlockByNumber, range(document.blockCount()))
+        unprinted.extend(block.text() for block in blocks if block.text() and not block.layout().lineCount())
+
+    monkeypatch.setattr(printing, "_print_numbered", record)
+    table = f"<h4>Title</h4><table>{'<tr><td>a</td><td>b</td></tr>' * rows}</table>"
+    printing.save_page(5 * (table + "<p>A note.</p>") + 60 * "<p>The end.</p>", tmp_path / "long.pdf")
+    assert unprinted == []
 
 
 def test_a_pdf_keeps_the_indent_of_labels(qapp, tmp_path, monkeypatch):
