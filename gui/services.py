@@ -28,6 +28,7 @@ class Services(QObject):
         """For estimates that nobody asked for, which must not hold up a job that somebody did."""
         self.quick = ThreadRunner(self)
         self.scoring = ThreadRunner(self)
+        self.lookups = ThreadRunner(self)
         self.drawing = ThreadRunner(self)
         self.writer = ThreadRunner(self)
         """For saving, which is never cancelled."""
@@ -35,7 +36,7 @@ class Services(QObject):
         """Every data file and model that has been read. None may be written over."""
         self.documents: set[Path] = set()
         """Projects and profiles that have been opened. Each may be written over only by its own revision."""
-        self._runners = (self.jobs, self.previews, self.quick, self.scoring, self.drawing, self.writer)
+        self._runners = (self.jobs, self.previews, self.quick, self.scoring, self.lookups, self.drawing, self.writer)
         for runner in self._runners:
             runner.failed.connect(self.complain)
 
@@ -86,6 +87,7 @@ class Services(QObject):
         self.jobs.cancel()
         self.quick.discard()
         self.scoring.discard()
+        self.lookups.discard()
         if self.previews.current:
             self.previews.supersede(COST)
 
@@ -93,6 +95,7 @@ class Services(QObject):
         """End every runner, after waiting for any save."""
         self.quick.discard()
         self.scoring.discard()
+        self.lookups.discard()
         self.drawing.discard()
         for runner in self._runners:
             runner.stop()

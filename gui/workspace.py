@@ -1,7 +1,13 @@
 """The tabs of one open project."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QTabWidget
 
+from ..core.check import open_questions
+from ..core.data import Dataset
+from .jobs import Job
+from .lookups import QUICK_ROWS
 from .services import Services
 from .session import Session
 from .tabs.classify import ClassifyTab
@@ -35,3 +41,14 @@ class Workspace(QTabWidget):
             )
             self.setCornerWidget(mark)
         self.preprocess.finished.connect(lambda: self.setCurrentWidget(self.reduce))
+        self._services = services
+        self._checked: Dataset | None = None
+        session.changed.connect(self._find_questions)
+        self._find_questions()
+
+    def _find_questions(self) -> None:
+        """Ahead of need, so that no Run button waits for the data check."""
+        data = self.session.data
+        if data is not self._checked and len(data) > QUICK_ROWS:
+            self._checked = data
+            self._services.lookups.submit(Job("", partial(open_questions, data)))

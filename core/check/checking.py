@@ -1,6 +1,7 @@
 """Running every check on a table."""
 
 from collections.abc import Callable, Iterable
+from weakref import WeakKeyDictionary
 
 from ..data import Dataset
 from ..errors import InputError, counted
@@ -12,6 +13,9 @@ from .unmeasured import identifiers_and_dates
 from .values import doubtful_values
 
 _MOST_QUESTIONS_SHOWN = 20
+
+_questions: WeakKeyDictionary[Dataset, list[Finding]] = WeakKeyDictionary()
+"""They are asked for before every run, and a table never changes."""
 
 
 def check(data: Dataset, test: Dataset | None = None) -> list[Finding]:
@@ -46,7 +50,10 @@ def open_questions(data: Dataset) -> list[Finding]:
     """The questions among `check`'s findings, which take less time to find."""
     if not data.roles.checked:
         return []
-    return [each for each in _run(data, doubtful_outcome, repeated_patients, leaks) if each.level is Level.QUESTION]
+    if data not in _questions:
+        findings = _run(data, doubtful_outcome, repeated_patients, leaks)
+        _questions[data] = [each for each in findings if each.level is Level.QUESTION]
+    return list(_questions[data])
 
 
 def _run(data: Dataset, *checks: Callable[[Dataset], Iterable[Finding]]) -> list[Finding]:

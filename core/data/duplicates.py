@@ -9,6 +9,8 @@ from .dataset import Dataset
 from .text_columns import comparable_values, prose_columns
 
 _FEWEST_ROWS = 20
+_FIRST_COLUMNS = 4
+"""Fine measurements often tell all rows apart, and the other columns then need no look."""
 _MOST_ROWS_JUDGED = 20_000
 _MOST_COLUMNS_JUDGED = 100
 _TELLING_COLUMNS = 4
@@ -62,6 +64,8 @@ def accidental_copies(data: Dataset) -> int:
     if len(data) < _FEWEST_ROWS or data.is_sparse or len(data.predictors) < 2:
         return 0
     names = compared_columns(data)
+    if not count_repeats(row_hashes(data, names[:_FIRST_COLUMNS])):
+        return 0
     hashes = row_hashes(data, names)
     repeats = count_repeats(hashes)
     if not repeats:

@@ -46,6 +46,8 @@ class Cells(QAbstractTableModel):
         self.header = header
         self.rows = rows
         self.cell = cell
+        self.shown = cell
+        """What is painted. Unlike `cell`, which is also copied and exported, it may give a placeholder."""
         self.row_name = row_name
         self.text_columns = set(text_columns)
 
@@ -82,7 +84,7 @@ class Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
         if role == _DISPLAY:
-            return self.cell(index.row(), index.column())
+            return self.shown(index.row(), index.column())
         return self._alignment(index.column()) if role == _ALIGNMENT else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:

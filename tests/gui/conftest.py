@@ -32,7 +32,8 @@ class User:
 
     def is_idle(self):
         services = self.window.services
-        return not (services.jobs.current or services.writer.jobs or services.quick.jobs or services.scoring.jobs)
+        threads = (services.writer, services.quick, services.scoring, services.lookups)
+        return not (services.jobs.current or any(runner.jobs for runner in threads))
 
     def wait(self, condition=None):
         self.qtbot.waitUntil(condition or self.is_idle, timeout=PATIENCE)

@@ -207,3 +207,13 @@ def test_an_edit_made_while_another_file_loads_is_asked_about(user, ward):
     user.session.update(seed=5)
     user.wait()
     assert (len(user.session.data), user.session.project.seed) == (400, 5)
+
+
+def test_a_large_tables_counts_follow_its_names_and_are_never_copied_unfinished(user):
+    user.open("sample:waveform:60000")
+    page = user.attributes()
+    page.remove_button.click()
+    cells = page.list.grid.cells
+    assert (cells.shown(9, 2), cells.cell(8, 2)) == ("…", "0")
+    user.wait()
+    assert cells.shown(9, 2) == "0"

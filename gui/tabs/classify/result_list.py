@@ -11,6 +11,8 @@ from ....core.evaluate.run import Result
 from ....core.report.table import decimal
 from ....core.report.wording import result_name
 from ...dialogs import choose
+from ...lookups import PENDING, Lookups
+from ...services import Services
 from ...session import Session
 from ...widgets.basic import configured
 from ...widgets.checklist import Checklist
@@ -18,11 +20,15 @@ from ...widgets.checklist import Checklist
 _LINES_SHOWN = 7
 
 
+def _auc(evaluation: Evaluation) -> str:
+    return decimal(evaluation.scorecard.mean_auc.value)
+
+
 class ResultList(Checklist[Result]):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, services: Services) -> None:
         super().__init__("Results")
         self._session = session
-        self._aucs: dict[Evaluation, str] = {}
+        self._aucs = Lookups(services.lookups, _auc, self.refresh)
         configured(self, wordWrap=True, uniformItemSizes=False, alternatingRowColors=True)
         self.setToolTip("Ticked results go into the report.")
         self.setFixedHeight(_LINES_SHOWN * (self.fontMetrics().height() + 3) + 10)
@@ -38,11 +44,7 @@ class ResultList(Checklist[Result]):
         results = self._session.project.results
         last = len(results) - 1
         at = last if len(results) > self.count() else min(self.currentRow(), last)
-        known = self._aucs
-        self._aucs = {
-            each.evaluation: known.get(each.evaluation) or decimal(each.evaluation.scorecard.mean_auc.value)
-            for each in results
-        }
+        self._aucs.keep_only(each.evaluation for each in results)
         with QSignalBlocker(self):
             if len(results) == self.count():  # In place, because Qt may be in the middle of a click on an item.
                 self.values = list(results)
@@ -59,8 +61,8 @@ class ResultList(Checklist[Result]):
             "(not valid)": not result.evaluation.valid,
             "(out of date)": self._session.project.staleness(result),
         }
-        auc = f"AUC {self._aucs[result.evaluation]}"
-        return "   ".join([result.made[11:], auc, *filter(marks.get, marks)]) + f"\n{result_name(result)}"
+        auc = self._aucs.soon(result.evaluation) or PENDING
+        return "   ".join([result.made[11:], f"AUC {auc}", *filter(marks.get, marks)]) + f"\n{result_name(result)}"
 
     def change_selected(self, **changes: Any) -> None:
         if result := self.selected:

@@ -60,7 +60,7 @@ class ClassifyTab(Page):
         self.run_button.setShortcut("Ctrl+R")
         self.run_button.setToolTip("Ctrl+R")
         self.other_settings = Notice()
-        self.history = ResultList(self.session)
+        self.history = ResultList(self.session, self.services)
         self.result_button = menu_button(
             "Result",
             {

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel
@@ -32,6 +32,7 @@ from ....core.report.datasets import role_of, statistics_table
 from ....core.report.figures.data import draw_histogram
 from ...dialogs import choose
 from ...dialogs.step import StepDialog, step_actions
+from ...lookups import PENDING, QUICK_ROWS, Lookups
 from ...session import Session
 from ...widgets.basic import Notice, button, column, configured, label, menu_button, row
 from ...widgets.numbers import localised, read_numbers
@@ -111,7 +112,6 @@ class AttributesPage(Page):
         data = self.session.data
         grid = self.list.grid
 
-        @cache
         def describe(line: int) -> tuple[str, ...]:
             attribute = data.attributes[line]
             found = value_counts(data, data.attributes[line])
@@ -119,13 +119,17 @@ class AttributesPage(Page):
             flag = "looks like an id" if role != "patient id" and looks_like_id(data, attribute) else ""
             return f"{found.missing:,}", f"{found.distinct:,}", ", ".join(filter(None, [role, flag]))
 
-        def cell(line: int, at: int) -> str:
+        descriptions = Lookups(self.services.lookups, describe, grid.viewport().update)
+
+        def cell(line: int, at: int, wait: bool = True) -> str:
             if at >= 2:  # Counting is slow, so it waits until these cells are drawn.
-                return describe(line)[at - 2]
+                description = descriptions.now(line) if wait else descriptions.soon(line)
+                return description[at - 2] if description else PENDING
             attribute = data.attributes[line]
             return attribute.name if at == 0 else attribute.kind.value
 
         cells = Cells(["Name", "Type", "Missing", "Distinct", "Role"], len(data.attributes), cell, (0, 1, 4))
+        cells.shown = partial(cell, wait=len(data) <= QUICK_ROWS)
         scrolled = grid.verticalScrollBar().value()
         self.list.show_cells("Attributes", cells, sample_rows=1)
         longest = max((attribute.name for attribute in data.attributes), key=len)
