@@ -26,11 +26,12 @@ MILLIONS = (2, 6, 20)
 KEEP = 2000
 RECIPE = Recipe(reducers=(Boundary(keep=KEEP),))
 PARSE = """
-import sys, time, pyarrow.csv
-start = time.perf_counter()
-pyarrow.csv.read_csv(sys.argv[1])
-print(time.perf_counter() - start)
+import sys, timeit, pyarrow.csv
+whole = timeit.timeit(lambda: pyarrow.csv.read_csv(sys.argv[1]), number=1)
+in_batches = timeit.timeit(lambda: sum(map(len, pyarrow.csv.open_csv(sys.argv[1]))), number=1)
+print("seconds:", min(whole, in_batches))
 """
+"""The quicker of Arrow's two readers: on all cores into one table, or batch by batch with nothing kept."""
 
 
 def card_of(kept, test):
@@ -48,7 +49,9 @@ def sorted_files(folder):
         rows = pa.table({name: data.column(name) for name in data.positions})
         for code, part in enumerate(parts):
             with part.open("ab") as file:
-                pyarrow.csv.write_csv(rows.filter(data.classes == code), file, pyarrow.csv.WriteOptions(False))
+                pyarrow.csv.write_csv(
+                    rows.filter(data.classes == code), file, pyarrow.csv.WriteOptions(include_header=False)
+                )
         if million in MILLIONS:
             with path.open("wb") as file:
                 file.write(",".join(data.positions).encode() + b"\n")
@@ -64,7 +67,7 @@ def sizes(folder):
     yield "1 million, in memory", "", "", "", "", "", 100 * card_of(kept, test).accuracy.value
     for million, path in sorted_files(folder):
         output = folder / "kept.arff"
-        arrow = float(process(sys.executable, "-c", PARSE, path)[2])
+        arrow = float(process(sys.executable, "-c", PARSE, path)[2].split()[-1])
         seconds, megabytes, _ = process(*PARELAB, "reduce", path, "--method", RECIPE.reducers[0].spec, "-o", output)
         accuracy = 100 * card_of(load(Source(str(output))).data, test).accuracy.value
         size = path.stat().st_size / 1e9

@@ -113,7 +113,9 @@ def opened_raw(source: Source, expected: Sequence[Attribute], convert: Convert =
     from ..stream.large_file import LargeFile
     from ..training.data_setup import DataSetup
 
-    return _connected(LargeFile(DataSetup(source), expected, convert))
+    file = LargeFile(DataSetup(source), expected, convert)
+    note(file.notes)
+    return _connected(file)
 
 
 def reduce(file: LargeFile, recipe: Recipe) -> Reduced:

@@ -29,6 +29,7 @@ type Convert = Callable[[Dataset], Dataset]
 type Job[Found] = Callable[[Dataset, int, Any], tuple[Dataset, Found]]
 """Takes a piece's rows, its number and the latest hint. Gives the rows to hand on, and whatever else it found."""
 
+_FROM_SAMPLE = "The data is read in pieces. Notes on its columns, and their counts, are from a sample of {rows:,} rows."
 _MOST_NOTES = 20
 _SECONDS_BEFORE_ESTIMATE = 3
 
@@ -103,7 +104,7 @@ class LargeFile:
         self.setup = setup
         self.workers: Workers = Threads()
         self._loaded: Loaded = load(setup.source.reading("sample"), expected)
-        self.notes = [f"In the sample: {note}" if "cell" in note else note for note in self._loaded.notes[1:]]
+        self.notes = [_FROM_SAMPLE.format(rows=len(self._loaded.data)), *self._loaded.notes[1:]]
         self.skipped: list[str] = []
         if convert:
             self.sample = convert(self._loaded.data)

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..data import Dataset
 from ..data.groups import has_groups
+from ..data.outcomes import positive_class
 from ..data.splits import holdout
 from ..errors import InputError, quoted
 from ..reduce.representatives import class_totalled
@@ -46,7 +47,7 @@ class Summary:
         sample = drawn(file, "First pass", Draw(seed), int(room / (1 - min(test_share, 0.5))))
         if sample is None:
             raise InputError(f"There are no rows with a value of the outcome {quoted(file.sample.outcome.name)}.")
-        summary = cls(file, seed, room, sample, sample.counts)
+        summary = cls(file, seed, room, _with_positive(sample, sample.counts), sample.counts)
         return summary._holding_out(test_share) if test_share else summary
 
     def _holding_out(self, share: float) -> Summary:
@@ -93,4 +94,10 @@ class Summary:
         """From a further pass over the training rows, which draws so many of each class."""
         sample = drawn(self.file, title, Draw(self.seed, self.excluded), int(shares.sum()), shares)
         assert sample is not None
-        return replace(self, sample=sample)
+        return replace(self, sample=_with_positive(sample, self.file_counts))
+
+
+def _with_positive(sample: Sample, file_counts: Ints) -> Sample:
+    """Where the rarest class is taken as positive, that must be the file's. The sample has as many of each."""
+    rows = sample.rows
+    return sample._replace(rows=rows.with_roles(positive=rows.outcome.labels[positive_class(rows, file_counts)]))

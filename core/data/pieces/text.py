@@ -52,7 +52,9 @@ class TextFile:
             head = whole_rows(stream, _HEAD_BYTES, quoted=True)
             given = interview.given("encoding")
             if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in head:
-                raise LayoutError("Only text with single-byte line ends can be read in pieces. Save it as UTF-8.")
+                raise LayoutError(
+                    "UTF-16, or text with NUL bytes, has no pieces. Save it as UTF-8, or use --read whole."
+                )
             text, assumed = decode(head, given)
             encoding = given or assumed or "utf-8"
             if formats.is_arff(path, text, bool(interview.given("delimiter"))):
@@ -61,7 +63,7 @@ class TextFile:
                     read_header(decode(head, encoding).text + "\n@data")  # So that a faulty one is not read to its end.
                 return cls._arff(path, head, encoding)
         if not interview.given("delimiter") and looks_like_libsvm(text):
-            raise InputError("LIBSVM's format cannot be read in pieces. ARFF, CSV and Parquet can.")
+            raise InputError("LIBSVM's format cannot be read in pieces. Use --read whole.")
         columns, delimiter = read_delimited(text, Interview(interview.answers))
         first_line = int(columns[0].lines[0]) if len(columns[0].lines) else head.count(b"\n") + 2
         header = b"".join(head.splitlines(keepends=True)[: first_line - 1])

@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -31,7 +33,8 @@ def run():
 def visits():
     """Lines of an invented export, sorted by outcome: three visits a patient, and a rare class at the very end."""
 
-    def visits(rows=6000, seed=0):
+    @cache
+    def made(rows, seed):
         random = np.random.default_rng(seed)
         lines = ["patient_id,glucose,bmi,smoker,ward,seen,outcome"]
         for row in range(rows):
@@ -43,7 +46,7 @@ def visits():
             lines.append(",".join(map(str, cells)))
         return lines
 
-    return visits
+    return lambda rows=6000, seed=0: list(made(rows, seed))
 
 
 @pytest.fixture

@@ -31,7 +31,7 @@ def test_rows_are_added_to_a_reduction_and_to_a_model_without_the_old_file(how, 
     steps = ("--step", "rename attributes=bmi to=mass", "--step", "scale", *SVM)
     old = written(visits()[:-12])
     run("reduce", old, *steps, "--method", "boundary keep=60", "-o", "a.arff")
-    run("train", old, *steps, "--reduce", "boundary keep=1%", "-o", "a.model")
+    run("train", old, *steps, "--reduce", "dgsot keep=1%", "-o", "a.model")
     Path(old).unlink()
     new = written(visits(seed=1), "new.csv")
     assert "The class 'dying' is new" in run("add", "a.arff", new, *how, "-o", "b.arff")
@@ -89,7 +89,7 @@ def test_the_rows_in_a_model_have_no_ids_ignored_columns_or_free_text(visits, wr
         return [f"carer,bed,story,{header}", *(f"{more},SECRET{row}" for more, row in zip(extras, rows, strict=True))]
 
     steps = ("--step", "role attributes=carer to=ignored", "--step", "remove attributes=bed", *SVM)
-    run("train", written(table(0)), *steps, "--reduce", "boundary keep=5%", "-o", "a.model")
+    run("train", written(table(0)), *steps, "--reduce", "random keep=5%", "-o", "a.model")
     run("add", "a.model", written(table(1), "new.csv"), "-o", "b.model")
     for name in ("a.model", "b.model"):
         kept = load_model(Path(name)).kept

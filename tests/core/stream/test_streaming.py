@@ -67,6 +67,12 @@ def test_each_method_stands_for_the_whole_file_and_trains_well(method, visits, w
     assert (load_model(Path("m.model")).predict(test).classes == test.classes).mean() > 0.8
 
 
+def test_the_positive_class_is_the_rarer_one_of_the_file(written, run):
+    path = written(["level,group", *(f"{n % 97},{'a' if n % 97 < 70 else 'b'}" for n in range(6000))])
+    output = run("reduce", path, *PIECES, *SVM, "--no-check", "--method", "dgsot keep=20", "-o", "out.arff")
+    assert "weighted sample" in output and "positive class 'b'" in output
+
+
 def test_distil_shrinks_the_summary_though_its_share_of_the_file_is_larger(visits, written):
     recipe = Recipe(Svm(C=1.0), (REDUCERS.parse("distil keep=50%"),))
     assert stand_in(opened(written(visits())), recipe).recipe.reducers[0].keep == "90"
@@ -153,7 +159,7 @@ def test_a_large_file_goes_in_pieces_by_itself_unless_the_method_cannot(visits, 
 
 
 def test_predictions_in_pieces_are_those_of_the_whole_file(visits, written, run, cells):
-    output = run("train", written(visits()), *PIECES, *SVM, "--reduce", "boundary keep=60", "-o", "m.model")
+    output = run("train", written(visits()), *PIECES, *SVM, "--reduce", "dgsot keep=60", "-o", "m.model")
     assert "Trained on 60 of 6,000 rows" in output
     lines = visits(seed=1)
     for line in (1000, 5000):
