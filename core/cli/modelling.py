@@ -83,7 +83,9 @@ def reduce(
     note([*unused_rows(data if streamed else work.data), *prepared.reduction.notes, *prepared.choices])
     if not no_weights:
         note(rechosen(work.recipe, recipe))
-    way_back = " --row-map leads back to the rows, and --keep-identifiers exports them."
+    way_back = " --keep-identifiers exports them."
+    if not streamed:
+        way_back = " --row-map leads back to the rows, and --keep-identifiers exports them."
     note(text + way_back if text in left_out(private_columns(kept)) else text for text in written.notes)
     counts = streamed.summary.file_counts if streamed else data.class_counts()
     say(kept_table(data.outcome.labels, counts, kept.class_counts()).text())

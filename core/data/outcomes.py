@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from ..arrays import Ints
 from ..errors import quoted
 from .dataset import Attribute, Dataset, Kind
 from .serials import is_serial_number
@@ -99,13 +100,16 @@ def likely_outcome(data: Dataset) -> str | None:
     return usable[-1] if usable and data.roles.outcome not in data.roles.confirmed else data.roles.outcome
 
 
-def positive_class(data: Dataset) -> int:
-    """The class chosen as positive; failing that one named like "yes" or opposite "no", or else the rarest."""
+def positive_class(data: Dataset, counts: Ints | None = None) -> int:
+    """The class chosen as positive; failing that one named like "yes" or opposite "no", or else the rarest.
+
+    `counts` are the rows of each class in the file, if the data is a sample in other proportions.
+    """
     evident = _evident_positive(data)
     if evident is not None:
         return evident
-    counts = data.class_counts()
-    return int(np.where(counts > 0, counts, len(data) + 1).argmin())
+    counts = data.class_counts() if counts is None else counts
+    return int(np.where(counts > 0, counts, np.inf).argmin())
 
 
 def positive_is_guessed(data: Dataset) -> bool:

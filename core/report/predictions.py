@@ -94,6 +94,7 @@ def _flags(title: str, flagged: dict[str, Mask], rows: int) -> Column:
         return Attribute(title, Kind.STRING), np.full(rows, np.nan)
     # Rows that are flagged for the same attributes share one label.
     flags = np.column_stack(list(flagged.values()))
-    patterns, codes = np.unique(flags, axis=0, return_inverse=True)
-    labels = tuple(", ".join(compress(flagged, pattern)) for pattern in patterns)
+    packed = np.packbits(flags, axis=1)  # As strings of bytes they sort many times faster than as rows.
+    _, firsts, codes = np.unique(packed.view(f"S{packed.shape[1]}"), return_index=True, return_inverse=True)
+    labels = tuple(", ".join(compress(flagged, pattern)) for pattern in flags[firsts])
     return Attribute(title, Kind.STRING, labels), codes.ravel().astype(np.float64)
