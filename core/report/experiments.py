@@ -4,6 +4,7 @@ import math
 
 from ..data.outcomes import outcome_named
 from ..errors import counted
+from ..evaluate.cautions import advice_on_folds
 from ..experiment.plan import ALL_ROWS, Cell, Plan
 from ..experiment.results import COSTS, MEASURES, CellResult, Experiment, Summary
 from ..scoring import Change, Statistic
@@ -156,6 +157,7 @@ def experiment_cautions(experiment: Experiment) -> list[str]:
     if guessing := sum(not result.beats_guessing for result in finished):
         models = counted(guessing, "model is", "models are")
         cautions.append(f"WARNING: {models} not clearly better than guessing. See the verdicts under Every result.")
+        cautions += filter(None, [advice_on_folds(experiment.plan.protocol)])
     return cautions
 
 

@@ -33,10 +33,12 @@ class Mark:
     """Further rows that a reducer made up, such as centroids."""
     predicted: Ints | None = None
     """For errors, the class that each row was taken for."""
+    unplaced: int = 0
+    """Further computed rows, which have no place on the plot."""
     note: str = ""
 
     def __len__(self) -> int:
-        return len(self.rows) + len(self.computed or ())
+        return len(self.rows) + len(self.computed or ()) + self.unplaced
 
 
 def find_mark(kind: MarkKind, data: Dataset, recipe: Recipe, folds: int = 10) -> Mark:
@@ -59,7 +61,7 @@ def find_mark(kind: MarkKind, data: Dataset, recipe: Recipe, folds: int = 10) ->
     if rows.steps == data.steps:
         return replace(mark, computed=computed)
     lost = counted(len(computed), "computed row is", "computed rows are")
-    return replace(mark, note=f"{lost} not marked, since the steps have changed their units.")
+    return replace(mark, unplaced=len(computed), note=f"{lost} not marked, since the steps have changed their units.")
 
 
 def errors_in(data: Dataset, evaluation: Evaluation) -> Mark:

@@ -6,6 +6,7 @@ from functools import cached_property
 from ..data.outcomes import outcome_named
 from ..errors import InputError, quoted
 from ..evaluate import Evaluation
+from ..evaluate.cautions import advice_on_folds
 from ..evaluate.result import ALL_ROWS, RANDOM, Arm, gains
 from ..evaluate.subgroups import Grouping
 from ..scoring import Change, Scorecard, Statistic, Threshold, ThresholdRule
@@ -142,7 +143,10 @@ class Reading:
         sensitivity = card.confusion.rates(card.positive).sensitivity
         if not card.beats_guessing:
             warnings = ["WARNING: this model is not clearly better than guessing."]
-            if card.mean_auc.interval[0] > 0.5:
+            advice = advice_on_folds(self.evaluation.protocol)
+            if advice and sensitivity.hits:
+                warnings.append(advice)
+            elif card.mean_auc.interval[0] > 0.5:
                 warnings.append(
                     "It ranks the rows better than it calls them: choose a threshold, or balance the classes."
                 )

@@ -32,21 +32,21 @@ def _summary_column(reading: Reading, arm: Arm) -> dict[str, str]:
     card = reading.cards[arm.name]
     correct = card.confusion.correct
     gains = reading.gains(arm)
+    of_one_class = ", positive class" if reading.has_many_classes else ""
     return {
         "Rows trained on": count(round(arm.kept_rows.mean())),
-        "AUC": decimal(card.auc.value),
-        "AUC, 95% interval": decimal_interval(card.auc),
-        "Mean AUC of the classes": decimal(card.mean_auc.value) if reading.has_many_classes else "",
+        reading.auc_name: decimal(card.mean_auc.value),
+        f"{reading.auc_name}, 95% interval": decimal_interval(card.mean_auc),
         "Accuracy": percent(card.accuracy.value),
         "Accuracy, 95% interval": percent_interval(card.accuracy),
         "Correct": f"{count(correct.hits)} of {count(correct.total)}",
         "Majority-class baseline": percent(reading.evaluation.majority_accuracy),
-        "Sensitivity": percent(card.sensitivity.value),
-        "Specificity": percent(card.specificity.value),
+        f"Sensitivity{of_one_class}": percent(card.sensitivity.value),
+        f"Specificity{of_one_class}": percent(card.specificity.value),
         "Balanced accuracy": percent(card.balanced_accuracy.value),
         "Kappa": decimal(card.confusion.kappa),
         "MCC": decimal(card.confusion.mcc),
-        "Brier score": decimal(card.brier.value) if arm.calibrated else "",
+        f"Brier score{of_one_class}": decimal(card.brier.value) if arm.calibrated else "",
         "Time to reduce": "" if arm.name in (ALL_ROWS, COMPARATOR) else duration(float(arm.reduce_seconds.mean())),
         "Time to tune and train": duration(float(arm.train_seconds.mean())),
         "Time to predict": duration(float(arm.predict_seconds.mean())),

@@ -161,9 +161,9 @@ def test_a_trees_rules_are_in_the_users_terms(read):
     data = read("\n".join(["age,pain,outcome", *lines])).data
     rules, used = Tree(leaves="any").fit(data).predictor.printout(data.take(np.arange(0)))
     assert rules.rows == [
-        ["pain ≠ bad (or missing)", "well", "15", "100%"],
-        ["pain = bad and age > 52.5 (or missing)", "ill", "3", "100%"],
-        ["pain = bad and age ≤ 52.5", "well", "2", "100%"],
+        ["well", "15", "100%", "pain ≠ bad (or missing)"],
+        ["ill", "3", "100%", "pain = bad and age > 52.5 (or missing)"],
+        ["well", "2", "100%", "pain = bad and age ≤ 52.5"],
     ]
     assert [name for name, _ in used.rows] == ["pain", "age"]
 

@@ -42,9 +42,10 @@ def test_marks_follow_the_settings_and_a_click_shows_the_row(user):
     user.choose(page.up, x)
     assert "two different attributes" in page.problem.text()
     assert legend_of(user, page.plot) == list(data.outcome.labels)
+    assert user.figure(page.plot).legends[0].get_title().get_text() == data.outcome.name
     user.session.add_step(Remove(attributes=(x,)))
     user.wait()
-    assert page.across.currentData() != x and page.details.title.text() == "Click a point"
+    assert page.across.currentData() != x and page.hint.isVisible() and not page.details.isVisible()
 
 
 def test_reuters_corn_by_clicking(user, public):

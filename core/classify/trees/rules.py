@@ -26,7 +26,7 @@ class _Test(NamedTuple):
 
 
 def rules(nodes: Nodes, encoder: Encoder, class_factors: Floats, columns: Dataset) -> Listing:
-    """The largest leaves first."""
+    """The largest leaves first. The conditions come last, since a long one would push the rest out of sight."""
     splits = np.flatnonzero(nodes.columns != LEAF)
     parents = np.full(len(nodes.columns), -1)
     parents[nodes.children[splits]] = splits[:, None]
@@ -43,10 +43,10 @@ def rules(nodes: Nodes, encoder: Encoder, class_factors: Floats, columns: Datase
         rule = " and ".join(_condition(columns.attribute(name), own) for name, own in tests.items())
         called = (shares * class_factors).argmax()
         lines.append(
-            [rule or "Always", columns.outcome.labels[called], f"{nodes.sizes[leaf]:,}", f"{shares[called]:.0%}"]
+            [columns.outcome.labels[called], f"{nodes.sizes[leaf]:,}", f"{shares[called]:.0%}", rule or "Always"]
         )
     title = "Rules" if len(shown) == len(leaves) else f"Rules (the {len(shown)} largest of {len(leaves):,})"
-    return Listing(title, ["If", "Then", "Training rows", "Of that class"], lines, (0, 1))
+    return Listing(title, ["Class", "Training rows", "Of that class", "If"], lines, (0, 3))
 
 
 def _way_up(node: int, parents: Ints, children: Ints) -> Iterator[tuple[int, bool]]:

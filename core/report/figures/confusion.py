@@ -9,7 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ...arrays import Floats
 from ..table import count
-from .style import colour, ink, short
+from .style import colour, ink, paper, short
 
 _LEAST_FONT = 5
 """In points. Text that would have to be smaller is left out."""
@@ -41,6 +41,6 @@ def draw_confusion(figure: Figure, labels: Sequence[str], counts: Floats) -> Non
     font = min(10, cell_height / 1.1, cell_width / (0.66 * len(count(counts.max()))))
     if font >= _LEAST_FONT:
         for truth, called in np.argwhere(counts > 0):
-            shade = "white" if shares[truth, called] > 0.4 else ink()
+            shade = paper() if shares[truth, called] > 0.4 else ink()
             text = count(counts[truth, called])
             axes.text(called, truth, text, ha="center", va="center", fontsize=font, color=shade, in_layout=False)

@@ -23,7 +23,7 @@ _LONGEST_NAME = 44
 _SHORTEST_NAME = 8
 
 
-def side_legend(figure: Figure, entries: Sequence[LegendEntry]) -> float:
+def side_legend(figure: Figure, entries: Sequence[LegendEntry], title: str = "") -> float:
     """In as many columns as it takes, with names cut short if need be. Returns about the inches that it is wide.
 
     If there is still no room for all, the last line says how many are left out.
@@ -32,7 +32,7 @@ def side_legend(figure: Figure, entries: Sequence[LegendEntry]) -> float:
         return 0.0
     width, height = figure.get_size_inches()
     room = _MOST_WIDTH * width
-    lines = max(2, int((height - 0.25) / _LINE_HEIGHT))
+    lines = max(2, int((height - 0.25) / _LINE_HEIGHT) - bool(title))
     most_columns = max(1, int(room / (_SYMBOL_WIDTH + _SHORTEST_NAME * _CHARACTER_WIDTH)))
     if len(entries) > lines * most_columns:
         shown = lines * most_columns - 1
@@ -40,10 +40,14 @@ def side_legend(figure: Figure, entries: Sequence[LegendEntry]) -> float:
     columns = math.ceil(len(entries) / lines)
     longest = int(max(_SHORTEST_NAME, min(_LONGEST_NAME, (room / columns - _SYMBOL_WIDTH) / _CHARACTER_WIDTH)))
     names = [_shortened(name, longest) for _, name in entries]
+    title = _shortened(title, longest)
     figure.legend(
         [handle for handle, _ in entries],
         names,
         loc="outside right upper" if figure.get_constrained_layout() else "upper right",
+        title=title,
+        title_fontsize=_FONT_SIZE,
+        alignment="left",
         ncols=columns,
         fontsize=_FONT_SIZE,
         labelspacing=0.35,
@@ -53,7 +57,7 @@ def side_legend(figure: Figure, entries: Sequence[LegendEntry]) -> float:
     )
     # As matplotlib deals them: the first columns take one more if they do not come out even.
     widths = [max(map(len, column)) for column in np.array_split(names, columns)]
-    return float(sum(widths) * _CHARACTER_WIDTH + columns * _SYMBOL_WIDTH)
+    return float(max(sum(widths) * _CHARACTER_WIDTH + columns * _SYMBOL_WIDTH, len(title) * _CHARACTER_WIDTH))
 
 
 def _shortened(name: str, most: int) -> str:

@@ -16,7 +16,7 @@ from .style import NEUTRAL, colour, ink, legend, marker, short
 
 LINE_STYLES = ("-", "--", ":", "-.")
 """For a result's arms."""
-_VERDICT_STYLES = {"acceptable": 0, "inconclusive": 7, "worse": 5, "no better than guessing": 1}
+_VERDICT_STYLES = {"acceptable": 0, "inconclusive": 7, "worse": 5, "not shown to beat guessing": 1}
 """The index of each verdict's colour and marker."""
 _MOST_CURVE_POINTS = 1500
 _UNIT_SQUARE = {"xlim": (-0.01, 1.01), "ylim": (-0.01, 1.01)}

@@ -76,7 +76,7 @@ def draw_scatter(
 
     left, bottom = _label_axes(axes, scatter)
     width, height = figure.get_size_inches()
-    right = side_legend(figure, entries) + 0.15
+    right = side_legend(figure, entries, scatter.data.outcome.name if scatter.labels else "") + 0.15
     axes.set_position((left / width, bottom / height, max(0.1, 1 - (left + right) / width), 0.97 - bottom / height))
     has_place = ~np.isnan(points).any(axis=1)
     return Drawn(scatter.data, axes, rows[has_place], points[has_place])

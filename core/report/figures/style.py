@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from ...arrays import Array
@@ -27,6 +28,12 @@ _COLOURS = (
     "#D1173F", "#7FCB3F", "#3548D9", "#E83CCB", "#1FCFC0", "#556B1F", "#FF8F80", "#A89BF5", "#8F1D6B", "#C9A274",
     "#1D6670", "#F2D21B", "#86C9A3", "#A63A0D", "#4F5B8A", "#B13CF0",
 )  # fmt: skip
+_ON_DARK = {
+    "#0072B2": "#3F9BFF", "#56B4E9": "#ABE0FA", "#7B52AB": "#9A70D0", "#8C564B": "#B07A6C", "#D1173F": "#F0405F",
+    "#3548D9": "#6C78FF", "#556B1F": "#7C9438", "#8F1D6B": "#C4509C", "#1D6670": "#38929E", "#A63A0D": "#C26A45",
+    "#4F5B8A": "#7784B5",
+}  # fmt: skip
+"""For those that are dim on a dark background, and for the sky blue, which must stay apart from the blue."""
 _MARKERS = "os^DvP<X>"
 _MOST_ABOVE = 12
 _CHARACTERS_PER_INCH = 12.5
@@ -38,7 +45,10 @@ _one_figure_at_a_time = threading.RLock()
 
 
 def colour(index: int) -> str:
-    return _COLOURS[index % len(_COLOURS)]
+    """Of a class or a series, in the current theme."""
+    on_light = _COLOURS[index % len(_COLOURS)]
+    is_dark = max(to_rgb(paper())) < 0.5
+    return _ON_DARK.get(on_light, on_light) if is_dark else on_light
 
 
 def marker(index: int) -> str:
@@ -48,6 +58,11 @@ def marker(index: int) -> str:
 def ink() -> str:
     """The colour of text in the current theme."""
     return str(mpl.rcParams["text.color"])
+
+
+def paper() -> str:
+    """The colour of the background in the current theme."""
+    return str(mpl.rcParams["axes.facecolor"])
 
 
 def short(text: str, most: int = 24) -> str:

@@ -148,6 +148,19 @@ def test_the_step_follows_a_later_renaming_or_removal():
     assert steps("remove attributes=a,b") == ()
 
 
+def test_words_that_no_training_row_uses_do_not_turn_weights_into_counts():
+    random = np.random.default_rng(0)
+    weights = random.random((200, 1200)) * (random.random((200, 1200)) < 0.05)
+    weights[:, 600:] = 0
+    attributes = [*(Attribute(f"w{at}") for at in range(1200)), Attribute("y", Kind.NOMINAL, ("a", "b"))]
+
+    def counted_among(values):
+        return word_count_columns(Dataset.of("words", attributes, np.column_stack([values, np.arange(200) % 2])))
+
+    assert not counted_among(weights)
+    assert len(counted_among(np.ceil(weights))) == 1200
+
+
 def test_word_counts_are_told_from_measurements():
     random = np.random.default_rng(0)
     counts = random.poisson(random.uniform(0.01, 0.1, (200, 1)), (200, 600))
