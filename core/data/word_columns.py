@@ -50,7 +50,11 @@ def word_count_columns(data: Dataset) -> list[str]:
     for at in np.flatnonzero(is_count & is_large):
         with np.errstate(invalid="ignore", divide="ignore"):
             is_count[at] = np.corrcoef(data.column(names[at]), lengths)[0, 1] > 0.5
-    return [names[at] for at in np.flatnonzero(is_count)] if is_count.sum() >= _FEWEST_WORDS else []
+    # An empty column is no evidence: a file of TF-IDF weights has one for each word that only its test rows use.
+    is_used = np.bincount(cells.col, minlength=len(names)) > 0
+    if is_count.sum() < _FEWEST_WORDS or (is_count & is_used).sum() < min(_FEWEST_WORDS, is_used.sum() / 2):
+        return []
+    return [names[at] for at in np.flatnonzero(is_count)]
 
 
 def has_weighted_words(data: Dataset) -> bool:

@@ -14,6 +14,7 @@ NOT_VALID = (
 )
 OPEN_QUESTION = "The data check's questions were not answered."
 UNLESS_NEW = "The scores are optimistic if the model was trained on any of these patients."
+_ENOUGH_SPLITS = 5
 
 
 def is_optimistic(note: str) -> bool:
@@ -43,6 +44,13 @@ def cautions(data: Dataset, test: Dataset, protocol: Protocol) -> list[str]:
             f"folds ({protocol.folds}), so some folds test none of it.{advice}"
         )
     return notes
+
+
+def advice_on_folds(protocol: Protocol) -> str:
+    """A few splits tell the luck of training so roughly that a good model's interval may reach guessing."""
+    if isinstance(protocol, CrossValidation) and protocol.folds * protocol.repeats < _ENOUGH_SPLITS:
+        return f"With only {protocol.folds} folds, the intervals can be too wide to tell. Use 10."
+    return ""
 
 
 def condensed(by_split: list[list[str]]) -> list[str]:

@@ -17,7 +17,7 @@ MEASURES = get_args(Metric)
 COSTS = ("kept_rows", "support_vectors", "seconds")
 """What else methods can be ranked by. Less is better."""
 
-CellVerdict = Literal["acceptable", "inconclusive", "worse", "no better than guessing"]
+CellVerdict = Literal["acceptable", "inconclusive", "worse", "not shown to beat guessing"]
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Experiment:
         return summaries
 
     def _summary(self, result: CellResult, baseline: CellResult | None) -> Summary:
-        guessing: CellVerdict | None = None if result.beats_guessing else "no better than guessing"
+        guessing: CellVerdict | None = None if result.beats_guessing else "not shown to beat guessing"
         if baseline is None:
             return Summary(result.measures, {}, None, guessing)
         changes = {name: measure.change_from(baseline.measures[name]) for name, measure in result.measures.items()}

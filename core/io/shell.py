@@ -11,13 +11,21 @@ IS_WINDOWS = sys.platform == "win32"
 def command_line(words: Iterable[str], remark: str = "") -> str:
     """A line that passes these words to a program exactly as they are. The shell ignores `remark`."""
     if not IS_WINDOWS:
-        return shlex.join(words) + (f"  # {remark}" if remark else "")
+        return " ".join(map(_for_posix, words)) + (f"  # {remark}" if remark else "")
     return " ".join(map(_for_command_prompt, words)) + (f" & rem {remark}" if remark else "")
 
 
 def file_word(path: str) -> str:
     """So that a file's name is never taken for an option."""
     return f"./{path}" if path.startswith("-") else path
+
+
+def _for_posix(word: str) -> str:
+    # Single quotes nest unreadably. Double ones do not, but an interactive shell expands a "!" in them, save in "!=".
+    if "'" in word and not re.search(r"!(?!=)", word):
+        escaped = re.sub(r'["$`\\]', r"\\\g<0>", word)
+        return f'"{escaped}"'
+    return shlex.quote(word)
 
 
 def _for_command_prompt(word: str) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from matplotlib.backend_bases import MouseEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from ...core.data import Dataset
@@ -14,7 +15,6 @@ from ...core.report.figures.scatter import Drawn, draw_scatter
 from ...core.report.marks import TITLES, Mark, MarkKind, errors_in, find_boundaries, find_mark, on_two_attributes
 from ...core.report.one_row import row_table
 from ...core.report.scatter import Scatter, plottable
-from ...core.report.table import Table
 from ..jobs import Job
 from ..widgets.basic import Notice, button, column, combo, fill, form, label, panel, row, select
 from ..widgets.page import Page
@@ -48,7 +48,10 @@ class VisualizeTab(Page):
 
         axes = form(("Across", self.across), ("Up", self.up))
         swap = button("Swap", self._swap, "quiet")
-        side = column(row((axes, 1), swap), label("Mark", "heading"), *self.boxes.values(), (self.details, 1))
+        self.hint = label("Click a point to see its row.", "muted", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        marks = column(label("Mark", "heading"), *self.boxes.values())
+        side = column(row((axes, 1), swap), marks, (self.hint, 1), (self.details, 1))
         self.setLayout(row(panel(side, 44), (column(self.problem, (self.plot, 1), self.caption), 1), margin=8))
         for axis in (self.across, self.up):
             axis.activated.connect(self._take_axes)
@@ -151,7 +154,10 @@ class VisualizeTab(Page):
         boundaries = next((each for each in found if isinstance(each, list)), [])
         if failures := dict.fromkeys(each for each in found if isinstance(each, str)):
             self.problem.say(" ".join(failures), "caution")
+        self.hint.setVisible(self.selected is None)
+        self.details.setVisible(self.selected is not None)
         if self.scatter is None:
+            self.caption.clear()
             self.plot.show_drawing(None)
             return
         sentences = [self.scatter.caption(), *(mark.note for mark in marks)]
@@ -161,9 +167,7 @@ class VisualizeTab(Page):
         self.plot.show_drawing(
             partial(draw_scatter, scatter=self.scatter, marks=marks, boundaries=boundaries, selected=self.selected)
         )
-        if self.selected is None:
-            self.details.show_table(Table("Click a point", (), ()))
-        else:
+        if self.selected is not None:
             self.details.show_table(row_table(self.session.data, self.selected, marks))
 
     def _take_click(self, event: MouseEvent) -> None:

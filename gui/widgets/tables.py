@@ -155,7 +155,9 @@ class TableView(QWidget):
         self._make_table: Callable[[], Table] = partial(Table, name, (), ())
         self.grid = Grid(name)
         self.title = label(name, "heading", wrap=True)
-        self.tools = row((self.title, 1), button("Copy", self.copy, "quiet"), button("Export…", self.export, "quiet"))
+        self._buttons = (button("Copy", self.copy, "quiet"), button("Export…", self.export, "quiet"))
+        self._offer_buttons(False)
+        self.tools = row((self.title, 1), *self._buttons)
         self.setLayout(column(self.tools, (self.grid, 1)))
 
     @property
@@ -177,6 +179,11 @@ class TableView(QWidget):
         self._make_table = make_table
         self.title.setText(title)
         self.grid.show_cells(cells, sample_rows)
+        self._offer_buttons(bool(cells.header))
+
+    def _offer_buttons(self, has_table: bool) -> None:
+        for each in self._buttons:
+            each.setEnabled(has_table)
 
     def fit_height(self, most_rows: int = 12) -> Self:
         """Be no taller than the rows need, so that a short table leaves the room to its neighbours."""

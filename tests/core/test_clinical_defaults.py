@@ -76,6 +76,21 @@ def test_a_model_that_finds_nobody_is_called_out(rare):
     assert not findings.json()["beats_guessing"]
 
 
+def test_two_folds_are_blamed_for_an_interval_that_reaches_guessing(public):
+    data = load(Source(str(public / "papers/diabetes.arff"))).data
+    few, many = (Findings(evaluate(data, Recipe(seed=4), CrossValidation(folds))) for folds in (2, 10))
+    assert few.card.auc.value > 0.8 and not few.card.beats_guessing
+    assert few.warnings()[1:] == ["With only 2 folds, the intervals can be too wide to tell. Use 10."]
+    assert not many.warnings()
+
+
+def test_a_summary_of_many_classes_says_what_is_of_one_class(mixed):
+    findings = Findings(evaluate(mixed(classes=3), Recipe(Svm().plain()), PercentageSplit()))
+    summary = dict(findings.tables()[0].rows)
+    assert summary["Mean AUC"] == f"{findings.card.mean_auc.value:.3f}"
+    assert "Sensitivity, positive class" in summary and not {"AUC", "Sensitivity"} & summary.keys()
+
+
 def test_a_given_value_is_never_changed(rare):
     data = rare.take(np.arange(900))
     assert (settled("svm C=7", data).C, settled("svm C=7", data).gamma) == (7, "scale")
@@ -179,7 +194,7 @@ def test_an_experiment_does_not_accept_accuracy_bought_by_giving_up_on_a_class(r
     plan = Plan((DataSetup(Source("rare")),), (RandomSample(),), (), (Svm().plain(),), PercentageSplit())
     summary = run_experiment(plan, [rare], tmp_path).summaries()[1]
     assert summary.changes["accuracy"].verdict(0.005) == "acceptable"
-    assert summary.verdict == "no better than guessing"
+    assert summary.verdict == "not shown to beat guessing"
 
 
 def test_a_plan_of_format_1_keeps_its_meaning(tmp_path):

@@ -18,6 +18,8 @@ from parelab.core.report.figures.style import rendered
 ODD_WORDS = [
     "a b",
     "it's",
+    'it\'s $HOME `x` \\ "y" != z',
+    "it's!!",
     'say "no" & go',
     "keep=4%",
     "%PATH%",
@@ -38,6 +40,12 @@ def test_a_command_reaches_its_program_word_for_word():
     echo = [sys.executable, "-c", "import sys; print(ascii(sys.argv[1:]))"]
     line = shell.command_line([*echo, *ODD_WORDS], remark="not a word")
     assert subprocess.run(line, shell=True, capture_output=True, text=True).stdout.strip() == ascii(ODD_WORDS)
+
+
+def test_a_filter_stays_readable_in_a_posix_shell(monkeypatch):
+    monkeypatch.setattr(shell, "IS_WINDOWS", False)
+    assert shell.command_line(["filter where='age != 18'"]) == "\"filter where='age != 18'\""
+    assert shell.command_line(["'no!'"]).startswith("'")
 
 
 def test_commands_for_windows_use_its_quotes(monkeypatch):

@@ -27,7 +27,7 @@ def read_labels(survey: Survey, gap_spellings: set[str], interview: Interview) -
     note_missing(column, missing, interview)
     is_free_text = _is_free_text(survey, missing)
     if is_free_text and not survey.is_id and not column.is_ignored and not survey.expected:
-        interview.notes.append(f"{quoted(column.name)} is read as free text, so it is not used as a predictor.")
+        interview.notes.append(f"{quoted(column.name)} is read as free text, which only a text step learns from.")
 
     known = survey.expected.labels if survey.expected else ()
     case_matters = len(set(map(str.casefold, known))) < len(known)

@@ -69,7 +69,7 @@ class ReduceTab(Page):
         self.trade_off = TradeOffPage(self.session, self.services)
         self.pages = tabs({"Kept rows": kept_rows, "Trade-off": self.trade_off})
         self.setLayout(row(panel(settings, width=44), (self.pages, 1), margin=8))
-        self._tree_box.hide()
+        self._details.hide()
         QShortcut(QKeySequence("Ctrl+R"), self, self._run_visible_page)
 
     def _build_settings(self) -> QLayout:
@@ -101,8 +101,8 @@ class ReduceTab(Page):
         self._tree_box = panel(column(label("The tree", "heading"), self.tree))
 
         picture = column((self.plot, 1), self.stepper)
-        details = panel(column((self.kept, 1), (self._tree_box, 2)), width=46)
-        return column(self.summary, (row((picture, 1), details), 1), self.exports.command)
+        self._details = panel(column((self.kept, 1), (self._tree_box, 2)), width=46)
+        return column(self.summary, (row((picture, 1), self._details), 1), self.exports.command)
 
     def _current_request(self) -> Request:
         return Request(self.session.data, self.session.project.setup, self.session.project.recipe(reduced=True))
@@ -156,6 +156,7 @@ class ReduceTab(Page):
         self.kept.show_table(kept_table(labels, shown.counts, after))
         self.exports.offer(request, shown)
         self.tree.show_trace(trace, labels)
+        self._details.show()
         self._tree_box.setVisible(trace is not None)
         self.stepper.show_stages(*_stages(view))
         self.pages.setCurrentIndex(0)

@@ -71,6 +71,7 @@ def test_computed_rows_are_marked_only_in_the_table_s_own_units(data):
     assert find_mark("kept", data, Recipe(LINEAR, reducers)).computed.column("a").max() > 60
     scaled = find_mark("kept", data, Recipe(LINEAR, reducers, (Rescale(),)))
     assert scaled.computed is None and "not marked" in scaled.note
+    assert len(scaled) == 8
 
 
 def test_boundaries_lie_in_the_gap(data):
