@@ -17,6 +17,11 @@ settings.load_profile("seeded")
 PUBLIC_DATA = Path(os.environ.get("PARELAB_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+def pytest_runtest_setup(item):
+    if os.name != "posix" and item.get_closest_marker("posix"):
+        pytest.skip("it needs a POSIX system")
+
+
 @pytest.fixture(autouse=True)
 def private_log(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PARELAB_LOG", str(tmp_path_factory.getbasetemp() / "log"))

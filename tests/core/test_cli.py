@@ -244,6 +244,7 @@ def test_data_is_written_in_the_format_named(run, tmp_path, cells, name, start):
         ("experiment plan.toml -o .", "splits.csv"),
     ],
 )
+@pytest.mark.posix
 def test_no_output_replaces_a_profile(run, tmp_path, line, kept):
     for name in ("profile", "splits.csv"):
         (tmp_path / name).write_text("[attributes.glucose]")
@@ -265,6 +266,7 @@ def test_a_write_protected_file_is_not_replaced(run, tmp_path, mixed):
 
 
 @pytest.mark.parametrize(("mode", "allowed"), [(0o600, 0o700), (0o400, 0o700), (0o640, 0o770), (0o644, 0o777)])
+@pytest.mark.posix
 def test_outputs_are_no_more_readable_than_their_input(run, tmp_path, mode, allowed):
     out = tmp_path / "out"
     out.mkdir()
@@ -281,6 +283,7 @@ def test_outputs_are_no_more_readable_than_their_input(run, tmp_path, mode, allo
         assert path.stat().st_mode & 0o777 == usual[path.is_dir()] & allowed, path
 
 
+@pytest.mark.posix
 def test_an_output_in_another_group_is_closed_to_that_group(run, tmp_path):
     data = tmp_path / "ward.arff"
     data.chmod(0o640)

@@ -25,6 +25,7 @@ def test_two_windows_do_not_erase_each_others_saves(new_user, ward, tmp_path, en
     assert [load_project(each).seed for each in (path, tmp_path / "other.parelab")] == [3, 4]
 
 
+@pytest.mark.posix
 def test_outputs_are_as_private_as_the_data_or_the_project(new_user, ward, tmp_path):
     ward.chmod(0o600)
     user = new_user()

@@ -179,6 +179,7 @@ def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
 
 
+@pytest.mark.posix
 def test_a_pipe_is_not_replaced_by_a_file(tmp_path, mixed):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(InputError, match="not an ordinary file"):

@@ -1,10 +1,10 @@
 import csv
 import json
-import shlex
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from shell_words import words_of
 from sklearn.metrics import roc_auc_score
 
 from parelab.core.classify import Logistic, NaiveBayes
@@ -110,7 +110,7 @@ def test_a_result_is_repeated_by_its_command_and_survives_saving(protocol, cohor
         }
 
     found = untimed(Findings(result.evaluation, result.threshold).json())
-    words = [*shlex.split(evaluate_command(result))[1:], "--json", "--predictions", str(tmp_path / "rows.csv")]
+    words = [*words_of(evaluate_command(result))[1:], "--json", "--predictions", str(tmp_path / "rows.csv")]
     assert untimed(json.loads(CliRunner().invoke(cli, words).stdout)) == found
     save_project(Project(data, (), setup, protocol=protocol, results=(result,)), tmp_path / "study.parelab")
     project = load_project(tmp_path / "study.parelab")

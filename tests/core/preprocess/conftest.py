@@ -1,9 +1,9 @@
 import csv
-import shlex
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from shell_words import words_of
 
 from parelab.core.cli import cli
 from parelab.core.data.loading import Source
@@ -52,7 +52,7 @@ def run(tmp_path, monkeypatch):
         csv.writer(file).writerows(_invented_visits())
 
     def run(line, *steps, code=0):
-        words = [*shlex.split(line), *(word for step in steps for word in ("--step", step))]
+        words = [*words_of(line), *(word for step in steps for word in ("--step", step))]
         result = CliRunner().invoke(cli, words, catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
