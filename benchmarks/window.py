@@ -30,6 +30,37 @@ Welcome.paintEvent = lambda self, event: os._exit(0)
 main.main()
 """
 
+# With nothing compiled: the window stands for half a minute, and then a sample is opened and tested with the defaults.
+_FIRST_RESULT = """
+import time
+from PySide6.QtCore import QTimer
+from parelab.gui import application
+
+class Window(application.MainWindow):
+    def show(self):
+        super().show()
+        QTimer.singleShot(30_000, self.begin)
+
+    def begin(self):
+        self.began = time.perf_counter()
+        self.open("sample:breast-cancer")
+        self.pages.currentChanged.connect(lambda: QTimer.singleShot(0, self.classify))
+
+    def classify(self):
+        self.workspace.setCurrentWidget(self.workspace.classify)
+        self.workspace.classify.run_button.click()
+        self.workspace.session.changed.connect(self.finish)
+
+    def finish(self):
+        if self.workspace.session.project.results:
+            print(time.perf_counter() - self.began, flush=True)
+            self.services.stop()
+            application.QApplication.exit()
+
+application.MainWindow = Window
+application.run(None)
+"""
+
 
 class Driver:
     def __init__(self):
@@ -107,6 +138,7 @@ def modelling(driver, space):
     space.session.update(protocol=CrossValidation(3), classifier=NaiveBayes(), use_reducer=False)
     yield "Classify (Naive Bayes, 3 folds)", driver.measure(classify.run_button.click)
     yield "Results by class", driver.measure(lambda: classify.view.pages.setCurrentIndex(2))
+    yield "Visualize", driver.measure(lambda: space.setCurrentWidget(space.visualize))
     driver.measure(lambda: space.setCurrentIndex(3))
     space.experiment.form.reducers.list.tick_only(["rocchio"])
     space.experiment.form.protocol.folds.setValue(2)
@@ -129,12 +161,19 @@ def run():
     os.environ.setdefault("QT_QPA_PLATFORM", "xcb" if os.environ.get("DISPLAY") else "offscreen")
     start = time.perf_counter()
     subprocess.run([sys.executable, "-c", _START], check=True)
-    table("Start", ["", "Seconds"], [["From the command to the first paint", time.perf_counter() - start]])
+    starts = [["From the command to the first paint", time.perf_counter() - start]]
+    with tempfile.TemporaryDirectory() as folder:
+        fresh = os.environ | dict.fromkeys(("NUMBA_CACHE_DIR", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), folder)
+        seconds = subprocess.run(
+            [sys.executable, "-c", _FIRST_RESULT], env=fresh, capture_output=True, check=True
+        ).stdout
+    starts.append(["From opening a sample to its result, 30 s after the first launch", float(seconds)])
+    table("Start", ["", "Seconds"], starts)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_DATA_HOME"] = folder  # Or experiments would be found in the cache.
-        sources = {name: path_of(name) for name in ("support2", "diabetes-130", "kddcup99-10pct")}
+        sources = {name: path_of(name) for name in ("support2", "diabetes-130")}
         sources["wide sparse"] = write_wide_sparse(Path(folder) / "wide.arff")
-        sources |= {f"waveform, {rows:,}": f"sample:waveform:{rows}" for rows in (500_000, 1_000_000)}
+        sources["waveform, 500,000"] = "sample:waveform:500000"
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
         _application, driver = create_application(), Driver()
