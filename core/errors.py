@@ -1,5 +1,6 @@
 """The one kind of error that is the user's to fix, and wording for it."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -70,7 +71,7 @@ def explain(error: BaseException) -> str | None:
 
 def system_reason(error: OSError) -> str:
     """Why the system refused, as a sentence."""
-    reason = f"{error.strerror or error}."
+    reason = f"{os.strerror(error.errno) if error.errno else error}."  # The same words on every system.
     # Windows locks a file that another program has open, and then says only that access is denied.
     if sys.platform == "win32" and isinstance(error, PermissionError):
         reason += " If it is open in Excel or another program, close it there and try again."

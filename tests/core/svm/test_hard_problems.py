@@ -22,7 +22,7 @@ def gap(model, X, y):
     assert abs(beta.sum()) <= 1e-9 * np.abs(beta).sum()
     gamma = model.machine_.kernel.gamma
     kernel = pairwise_kernels(X, X[model.support_], metric=model.kernel, filter_params=True, gamma=gamma)
-    gradient = signs - kernel @ model.dual_coef_[0]
+    gradient = signs - kernel @ beta[model.support_]
     slack = 1e-10 * model.C
     rising, falling = beta < np.maximum(signs * model.C, 0) - slack, beta > np.minimum(signs * model.C, 0) + slack
     return gradient[rising].max() - gradient[falling].min()
