@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import simulation
 from scipy.sparse import random_array
 from scipy.spatial.distance import cdist
 from sklearn.ensemble import RandomForestClassifier
@@ -211,3 +212,9 @@ def test_a_damaged_tree_is_refused(name, damage, saved_tree, tmp_path):
             target.writestr(entry, content.getvalue())
     with pytest.raises(InputError, match=r"damaged.*tree's parts do not fit"):
         load_model(tmp_path / "damaged")
+
+
+def test_a_capped_k_counts_patients_and_not_their_visits():
+    visits = simulation.cohort(100, seed=0, visits=20)
+    assert Knn(k=1000, capped=True).fit(visits).predictor.k == 10 * 20
+    assert Knn(k=1000, capped=True).fit(simulation.cohort(2000, seed=0)).predictor.k == 44

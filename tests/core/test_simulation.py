@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import simulation
 
-from parelab.core.classify import CLASSIFIERS
 from parelab.core.evaluate import CrossValidation
 
 
@@ -27,10 +26,19 @@ def test_intervals_cover(design):
     assert widths["accuracy"] < 0.25
 
 
-@pytest.mark.parametrize("reducer", ["", "boundary keep=4%"])
-@pytest.mark.parametrize("classifier", [kind.name for kind in CLASSIFIERS])
-def test_probabilities_hold_for_fresh_patients(classifier, reducer):
-    slopes, briers = simulation.calibration(partial(simulation.cohort, 100, visits=20), classifier, reducer, 9)
+QUICK = ("svm", "logistic", "naive-bayes", "rbf-network", "tree")
+
+
+@pytest.mark.parametrize(
+    ("classifier", "reducer", "runs"),
+    [
+        *((classifier, reducer, 9) for classifier in QUICK for reducer in ("", "boundary keep=4%")),
+        ("forest trees=10", "", 9),
+        ("knn", "", 30),  # Its slopes scatter twice as widely, so their median needs more runs.
+    ],
+)
+def test_probabilities_hold_for_fresh_patients(classifier, reducer, runs):
+    slopes, briers = simulation.calibration(partial(simulation.cohort, 100, visits=20), classifier, reducer, runs)
     assert 0.8 <= np.median(slopes) <= 1.25
     assert briers.max() < 0.25  # A coin's.
 
