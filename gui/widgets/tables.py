@@ -88,6 +88,9 @@ class Cells(QAbstractTableModel):
         return self._alignment(index.column()) if role == _ALIGNMENT else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        sections = len(self.header) if orientation == Qt.Orientation.Horizontal else self.rows
+        if not 0 <= section < sections:  # While a view changes models, Qt asks about the old one's sections.
+            return None
         if role == _DISPLAY:
             if orientation == Qt.Orientation.Horizontal:
                 return self.header[section]
