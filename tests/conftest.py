@@ -11,6 +11,9 @@ from parelab.core.data.loading import Source, load
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Many tests start a process, and without bytecode each would spend seconds on compiling the source.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# The tests run side by side on all cores, where idle BLAS and OpenMP threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

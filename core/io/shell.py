@@ -21,10 +21,9 @@ def file_word(path: str) -> str:
 
 
 def _for_posix(word: str) -> str:
-    # Single quotes nest unreadably. Double ones do not, but an interactive shell expands a "!" in them, save in "!=".
-    if "'" in word and not re.search(r"!(?!=)", word):
-        escaped = re.sub(r'["$`\\]', r"\\\g<0>", word)
-        return f'"{escaped}"'
+    # Single quotes nest unreadably, so double ones are used where nothing in them is special. A "!" is, save in "!=".
+    if "'" in word and not re.search(r'["$`\\]|!(?!=)', word):
+        return f'"{word}"'
     return shlex.quote(word)
 
 
