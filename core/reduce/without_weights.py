@@ -64,6 +64,12 @@ class _Trial(NamedTuple):
         return self.lag.behind_lead + _PRICE_OF_TRAILING * self.lag.behind_sample + _PRICE_OF_MERIT * self.merit_lost
 
 
+def _is_futile(first: _Lag, latest: _Lag) -> bool:
+    """Whether there is next to nothing to gain, and swaps hardly move it, as when very many rows are kept."""
+    has_moved = abs(first.behind_lead - latest.behind_lead) > _NOISE / 2
+    return latest.behind_sample <= 2 * _NOISE and not has_moved
+
+
 class _Mending:
     def __init__(self, contest: Contest, uses: list[Contest], selection: Selection, weighted: bool) -> None:
         self._contest = contest
@@ -100,7 +106,7 @@ class _Mending:
                 latest = self._trial(entry)
             if latest.cost < best.cost and self._holds_its_own(entry):
                 best = latest
-            if latest.lag.behind_lead <= _NOISE:
+            if latest.lag.behind_lead <= _NOISE or (number > 0 and _is_futile(first.lag, latest.lag)):
                 break
         return best
 
