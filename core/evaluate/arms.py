@@ -27,7 +27,9 @@ class Trial(NamedTuple):
     @classmethod
     def of(cls, run: TrainingRun, test: Dataset) -> Trial:
         lap = stopwatch()
-        return cls(run, run.pipeline.scores(test), lap())
+        scores = run.pipeline.scores(test)
+        # Trials are kept until all the splits are done, so none may hold on to its training rows.
+        return cls(run._replace(kept=None, population=None), scores, lap())
 
 
 class SplitResult(NamedTuple):

@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from parelab.core.evaluate import (
     evaluate,
     prepare,
 )
+from parelab.core.evaluate.arms import try_recipe
 from parelab.core.evaluate.cautions import NOT_VALID
 from parelab.core.experiment.trade_off import trade_off
 from parelab.core.reduce.boundary import Boundary
@@ -117,3 +119,12 @@ def test_the_trade_off_has_its_references(mixed):
     result = trade_off(mixed(), Recipe(), [Boundary()])
     assert {point.reducer.name for point in result.points} == {"boundary", "random"}
     assert result.all_rows.kept_rows == 300 > max(point.kept_rows for point in result.points)
+
+
+def test_a_finished_fold_lets_go_of_its_training_rows():
+    training = waveform(300)
+    watched = weakref.ref(training)
+    result = try_recipe(training, waveform(50), Recipe(), None, with_random=False, calibrate=False)
+    del training
+    assert watched() is None
+    assert result.training_rows == 300
